@@ -1,0 +1,109 @@
+"""Generated from tritonserver.h by tools/generate.py, with ctypesgen. Do not edit."""
+
+from ctypes import CDLL, CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_int64, c_size_t, c_uint, c_uint32, c_uint64, c_void_p
+from typing import Any
+
+TRITONSERVER_API_VERSION_MAJOR = 1
+TRITONSERVER_ERROR_UNKNOWN = 0
+TRITONSERVER_ERROR_INTERNAL = 1
+TRITONSERVER_ERROR_NOT_FOUND = 2
+TRITONSERVER_ERROR_INVALID_ARG = 3
+TRITONSERVER_ERROR_UNAVAILABLE = 4
+TRITONSERVER_ERROR_UNSUPPORTED = 5
+TRITONSERVER_ERROR_ALREADY_EXISTS = 6
+TRITONSERVER_ERROR_CANCELLED = 7
+TRITONSERVER_Error_Code = c_int
+TRITONSERVER_TYPE_INVALID = 0
+TRITONSERVER_TYPE_BOOL = 1
+TRITONSERVER_TYPE_BYTES = 13
+TRITONSERVER_TYPE_UINT8 = 2
+TRITONSERVER_TYPE_UINT16 = 3
+TRITONSERVER_TYPE_UINT32 = 4
+TRITONSERVER_TYPE_UINT64 = 5
+TRITONSERVER_TYPE_INT8 = 6
+TRITONSERVER_TYPE_INT16 = 7
+TRITONSERVER_TYPE_INT32 = 8
+TRITONSERVER_TYPE_INT64 = 9
+TRITONSERVER_TYPE_FP16 = 10
+TRITONSERVER_TYPE_FP32 = 11
+TRITONSERVER_TYPE_FP64 = 12
+TRITONSERVER_TYPE_BF16 = 14
+TRITONSERVER_DataType = c_int
+TRITONSERVER_MEMORY_CPU = 0
+TRITONSERVER_MEMORY_CPU_PINNED = 1
+TRITONSERVER_MEMORY_GPU = 2
+TRITONSERVER_MemoryType = c_int
+TRITONSERVER_MODEL_CONTROL_NONE = 0
+TRITONSERVER_MODEL_CONTROL_POLL = 1
+TRITONSERVER_MODEL_CONTROL_EXPLICIT = 2
+TRITONSERVER_ModelControlMode = c_int
+TRITONSERVER_ResponseAllocatorAllocFn_t = CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_size_t, c_int, c_int64, c_void_p, POINTER(c_void_p), POINTER(c_void_p), POINTER(c_int), POINTER(c_int64))
+TRITONSERVER_ResponseAllocatorReleaseFn_t = CFUNCTYPE(c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_int, c_int64)
+TRITONSERVER_ResponseAllocatorStartFn_t = CFUNCTYPE(c_void_p, c_void_p, c_void_p)
+TRITONSERVER_REQUEST_RELEASE_ALL = 1
+TRITONSERVER_RequestReleaseFlag = c_int
+TRITONSERVER_RESPONSE_COMPLETE_FINAL = 1
+TRITONSERVER_ResponseCompleteFlag = c_int
+TRITONSERVER_InferenceRequestReleaseFn_t = CFUNCTYPE(None, c_void_p, c_uint32, c_void_p)
+TRITONSERVER_InferenceResponseCompleteFn_t = CFUNCTYPE(None, c_void_p, c_uint32, c_void_p)
+
+# The result type of each function, then its argument types.
+PROTOTYPES: dict[str, list[Any]] = {
+    "TRITONSERVER_ApiVersion": [c_void_p, POINTER(c_uint32), POINTER(c_uint32)],
+    "TRITONSERVER_ErrorNew": [c_void_p, c_int, c_char_p],
+    "TRITONSERVER_ErrorDelete": [None, c_void_p],
+    "TRITONSERVER_ErrorCode": [c_int, c_void_p],
+    "TRITONSERVER_ErrorMessage": [c_char_p, c_void_p],
+    "TRITONSERVER_MessageSerializeToJson": [c_void_p, c_void_p, POINTER(c_char_p), POINTER(c_size_t)],
+    "TRITONSERVER_MessageDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_DataTypeString": [c_char_p, c_int],
+    "TRITONSERVER_StringToDataType": [c_int, c_char_p],
+    "TRITONSERVER_DataTypeByteSize": [c_uint32, c_int],
+    "TRITONSERVER_MemoryTypeString": [c_char_p, c_int],
+    "TRITONSERVER_ServerOptionsNew": [c_void_p, POINTER(c_void_p)],
+    "TRITONSERVER_ServerOptionsDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_ServerOptionsSetModelRepositoryPath": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_ServerOptionsSetBackendDirectory": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_ServerOptionsSetBackendConfig": [c_void_p, c_void_p, c_char_p, c_char_p, c_char_p],
+    "TRITONSERVER_ServerOptionsSetModelControlMode": [c_void_p, c_void_p, c_int],
+    "TRITONSERVER_ServerOptionsSetExitTimeout": [c_void_p, c_void_p, c_uint],
+    "TRITONSERVER_ServerNew": [c_void_p, POINTER(c_void_p), c_void_p],
+    "TRITONSERVER_ServerStop": [c_void_p, c_void_p],
+    "TRITONSERVER_ServerDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_ServerIsLive": [c_void_p, c_void_p, POINTER(c_bool)],
+    "TRITONSERVER_ServerIsReady": [c_void_p, c_void_p, POINTER(c_bool)],
+    "TRITONSERVER_ServerMetadata": [c_void_p, c_void_p, POINTER(c_void_p)],
+    "TRITONSERVER_ServerLoadModel": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_ServerUnloadModel": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_ServerModelIsReady": [c_void_p, c_void_p, c_char_p, c_int64, POINTER(c_bool)],
+    "TRITONSERVER_ServerModelMetadata": [c_void_p, c_void_p, c_char_p, c_int64, POINTER(c_void_p)],
+    "TRITONSERVER_ServerInferAsync": [c_void_p, c_void_p, c_void_p, c_void_p],
+    "TRITONSERVER_ResponseAllocatorNew": [c_void_p, POINTER(c_void_p), CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_size_t, c_int, c_int64, c_void_p, POINTER(c_void_p), POINTER(c_void_p), POINTER(c_int), POINTER(c_int64)), CFUNCTYPE(c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_int, c_int64), CFUNCTYPE(c_void_p, c_void_p, c_void_p)],
+    "TRITONSERVER_ResponseAllocatorDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_InferenceRequestNew": [c_void_p, POINTER(c_void_p), c_void_p, c_char_p, c_int64],
+    "TRITONSERVER_InferenceRequestDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_InferenceRequestCancel": [c_void_p, c_void_p],
+    "TRITONSERVER_InferenceRequestAddInput": [c_void_p, c_void_p, c_char_p, c_int, POINTER(c_int64), c_uint64],
+    "TRITONSERVER_InferenceRequestAppendInputData": [c_void_p, c_void_p, c_char_p, c_void_p, c_size_t, c_int, c_int64],
+    "TRITONSERVER_InferenceRequestAddRequestedOutput": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_InferenceRequestSetReleaseCallback": [c_void_p, c_void_p, CFUNCTYPE(None, c_void_p, c_uint32, c_void_p), c_void_p],
+    "TRITONSERVER_InferenceRequestSetResponseCallback": [c_void_p, c_void_p, c_void_p, c_void_p, CFUNCTYPE(None, c_void_p, c_uint32, c_void_p), c_void_p],
+    "TRITONSERVER_InferenceResponseDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_InferenceResponseError": [c_void_p, c_void_p],
+    "TRITONSERVER_InferenceResponseOutputCount": [c_void_p, c_void_p, POINTER(c_uint32)],
+    "TRITONSERVER_InferenceResponseOutput": [c_void_p, c_void_p, c_uint32, POINTER(c_char_p), POINTER(c_int), POINTER(POINTER(c_int64)), POINTER(c_uint64), POINTER(c_void_p), POINTER(c_size_t), POINTER(c_int), POINTER(c_int64), POINTER(c_void_p)],
+}
+
+
+class Functions:
+    """The functions in `PROTOTYPES`, each looked up in a loaded library on first use."""
+
+    def __init__(self, library: CDLL) -> None:
+        self._library = library
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in PROTOTYPES:
+            raise AttributeError(name)
+        function = CFUNCTYPE(*PROTOTYPES[name])((name, self._library))
+        setattr(self, name, function)
+        return function
