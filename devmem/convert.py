@@ -1,0 +1,49 @@
+"""The one way in which a user's object becomes a tensor."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from devmem import arrays, dlpack, lists, pybuffer
+from devmem.dtypes import DataType
+from devmem.errors import DataTypeError
+from devmem.tensor import Tensor, TensorHolder
+
+
+def as_tensor(value: Any, list_dtype: DataType | None = None, *, in_place: bool = False) -> Tensor:
+    """Shares the memory of `value` where its layout allows.
+
+    Otherwise the result is a copy in logical order, or with `in_place` an AccessError. Python
+    lists and scalars are converted to `list_dtype`; all else keeps the dtype that it has.
+    """
+    if isinstance(value, TensorHolder):
+        return value._use()
+    if arrays.is_numpy(value):
+        return arrays.from_array(value, in_place)
+    if isinstance(value, lists.SEQUENCES + lists.SCALARS):
+        if in_place:
+            fault = f"a Python {type(value).__name__} has no memory to share"
+            raise arrays.not_in_place(fault, "copy it with Buffer.from_array")
+        return lists.from_list(value, list_dtype)
+    view = _memoryview(value)
+    if view is not None:
+        return pybuffer.from_memoryview(view, in_place)
+    if dlpack.is_producer(value):
+        return dlpack.consume(value, in_place)
+    if hasattr(value, "__array__") and not in_place:
+        return arrays.from_array(value)
+    raise DataTypeError(
+        f"{type(value).__name__} is not tensor data: "
+        "pass a Buffer, an array, a DLPack producer or an object with the buffer protocol"
+    )
+
+
+def _memoryview(value: Any) -> memoryview | None:
+    try:
+        return memoryview(value)
+    except TypeError:
+        return None
+    except (BufferError, ValueError):
+        if dlpack.is_producer(value):  # JAX and CuPy have the protocol for some arrays only
+            return None
+        raise

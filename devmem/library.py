@@ -1,0 +1,164 @@
+"""Finds and loads the native libraries. The working directory is never searched."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Callable, NamedTuple, TypeVar, Union
+
+from devmem.errors import LibraryError
+
+PathLike = Union[str, "os.PathLike[str]"]
+_Bound = TypeVar("_Bound")
+
+_WINDOWS = sys.platform == "win32"
+_MACOS = sys.platform == "darwin"
+_LOADER_PATH = "PATH" if _WINDOWS else "DYLD_LIBRARY_PATH" if _MACOS else "LD_LIBRARY_PATH"
+# Where a library may be, within a folder that the user or an installer names.
+_SUBFOLDERS = ("", "lib", "lib64", "bin", "capi", "Library/bin")
+
+
+class Spec(NamedTuple):
+    """Where one library is usually found, and what to tell a user who lacks it."""
+
+    name: str
+    sonames: tuple[str, ...]
+    wheel_folders: tuple[str, ...]
+    sdk_variables: tuple[str, ...]
+    sdk_folders: tuple[str, ...]
+    remedy: str
+
+    @property
+    def variable(self) -> str:
+        return f"DEVMEM_{self.name.upper()}"
+
+    def matches(self, filename: str) -> bool:
+        """Allows for versions and for the hash that wheel repair tools add."""
+        name = rf"{self.name}(64_\d+)?(-[0-9a-f]{{8,}})?"
+        pattern = rf"(lib)?{name}(\.so[.\d]*|[.\d]*\.dylib|\.dll)"
+        return re.fullmatch(pattern, filename) is not None
+
+
+ONNXRUNTIME = Spec(
+    "onnxruntime",
+    sonames=("libonnxruntime.so.1", "libonnxruntime.so"),
+    wheel_folders=("onnxruntime/capi",),
+    sdk_variables=(),
+    sdk_folders=("/opt/onnxruntime", "/opt/tritonserver/backends/onnxruntime", "/opt/homebrew"),
+    remedy='pip install "onnxruntime>=1.19"',
+)
+CUDART = Spec(
+    "cudart",
+    sonames=("libcudart.so.13", "libcudart.so.12", "libcudart.so.11.0", "libcudart.so"),
+    wheel_folders=("nvidia/cu13", "nvidia/cuda_runtime"),
+    sdk_variables=("CUDA_HOME", "CUDA_PATH"),
+    sdk_folders=("/usr/local/cuda", "/opt/cuda"),
+    remedy="pip install nvidia-cuda-runtime (nvidia-cuda-runtime-cu12 for a CUDA 12 driver)",
+)
+TRITONSERVER = Spec(
+    "tritonserver",
+    sonames=("libtritonserver.so",),
+    wheel_folders=("nvidia_pytriton.libs",),
+    sdk_variables=(),
+    sdk_folders=("/opt/tritonserver",),
+    remedy="pip install nvidia-pytriton",
+)
+
+
+def load(
+    spec: Spec, bind: Callable[[ctypes.CDLL], _Bound], path: PathLike | None = None
+) -> tuple[_Bound, str]:
+    """Returns `bind(library)` and the path, for the first copy that loads and that `bind` takes.
+
+    `bind` refuses a copy by raising OSError, or AttributeError for a missing symbol. A `path` or
+    the spec's environment variable ends the search there, whether or not it works.
+    """
+    tried: list[str] = []
+    seen = set()
+    setting = os.environ.get(spec.variable)
+    if path is not None or setting:
+        place = str(setting) if path is None else os.fspath(path)
+        source = spec.variable if path is None else "the given path"
+        searches: Iterable[tuple[str, list[str]]] = [
+            (f"{source} ({place})", copies_at(spec, place))
+        ]
+        advice = f"Correct {source}, or leave it out to let devmem search."
+    else:
+        searches = _searches(spec)
+        advice = f"To mend it: {spec.remedy}, or set {spec.variable} to the library or its folder."
+
+    for source, candidates in searches:
+        if not candidates:
+            tried.append(f"{source}: not there")
+        for candidate in candidates:
+            if candidate not in seen:
+                seen.add(candidate)
+                try:
+                    return bind(ctypes.CDLL(candidate)), candidate
+                except (OSError, AttributeError, ValueError) as error:
+                    reason = str(error).removeprefix(f"{candidate}: ")
+                    tried.append(f"{source}: {candidate}: {reason}")
+    raise LibraryError("\n  ".join([f"cannot load lib{spec.name}. Tried:", *tried]) + f"\n{advice}")
+
+
+def _searches(spec: Spec) -> Iterator[tuple[str, list[str]]]:
+    yield "already loaded in this process", [it for it in _loaded() if _is_copy(spec, it)]
+    wheels = [os.path.join(root, it) for root in _import_roots() for it in spec.wheel_folders]
+    yield "installed wheels", _within(spec, wheels)
+    prefixes = [sys.prefix] if os.path.isdir(os.path.join(sys.prefix, "conda-meta")) else []
+    yield "the conda prefix", _within(spec, [*prefixes, os.environ.get("CONDA_PREFIX", "")])
+    yield _LOADER_PATH, _within(spec, os.environ.get(_LOADER_PATH, "").split(os.pathsep))
+    if not _WINDOWS and not _MACOS:  # macOS would try a bare name in the working directory
+        yield "the system loader", list(spec.sonames)
+    folders = [os.environ.get(variable, "") for variable in spec.sdk_variables]
+    yield "SDK folders", _within(spec, [*folders, *spec.sdk_folders, "/usr/local"])
+
+
+def _loaded() -> list[str]:
+    try:
+        with open("/proc/self/maps", errors="surrogateescape") as maps:
+            rows = [line.rstrip("\n").split(maxsplit=5) for line in maps]
+    except OSError:
+        return []
+    return [row[5] for row in rows if len(row) == 6 and "x" in row[1]]
+
+
+def _is_copy(spec: Spec, path: str) -> bool:
+    return spec.name in path and spec.matches(os.path.basename(path))
+
+
+def _import_roots() -> Iterator[str]:
+    """`sys.path`, less the working directory that `python -m` and scripts put on it."""
+    for root in sys.path:
+        try:
+            if root.endswith("-packages") or not os.path.samefile(root, os.curdir):
+                yield root
+        except (OSError, AttributeError):
+            continue
+
+
+def copies_at(spec: Spec, path: PathLike) -> list[str]:
+    """The file that a user named, or the copies in the folder that they named."""
+    place = os.path.abspath(os.path.expanduser(path))
+    return [place] if os.path.isfile(place) else _within(spec, [place])
+
+
+def _within(spec: Spec, folders: Iterable[str]) -> list[str]:
+    """The copies under those `folders` that are absolute, the newest of each folder first."""
+    found = []
+    for root in filter(os.path.isabs, folders):
+        for subfolder in _SUBFOLDERS:
+            folder = os.path.normpath(os.path.join(root, subfolder))
+            try:
+                paths = [os.path.join(folder, name) for name in os.listdir(folder)]
+            except OSError:
+                continue
+            found += sorted((it for it in paths if _is_copy(spec, it)), key=_version, reverse=True)
+    return found
+
+
+def _version(path: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", os.path.basename(path))]

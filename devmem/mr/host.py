@@ -1,0 +1,56 @@
+"""Ordinary host memory, from the C library."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import sys
+from ctypes import POINTER, c_size_t, c_void_p
+from typing import Callable
+
+from devmem.errors import OutOfMemoryError
+from devmem.mr.resource import DEFAULT_ALIGNMENT, MemoryResourceBase, check_request
+
+
+class HostResource(MemoryResourceBase):
+    """Aligned blocks from the C heap. All instances are interchangeable."""
+
+    def __init__(self) -> None:
+        self._allocate, self._free = _c_heap()
+
+    def allocate_sync(self, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
+        nbytes, alignment = check_request(self, nbytes, alignment)
+        block = c_void_p()
+        try:
+            self._allocate(block, max(alignment, ctypes.sizeof(c_void_p)), nbytes or 1)
+        except BaseException:  # an interrupt, which is delivered just as the call returns
+            self._free(block)
+            raise
+        if not block.value:
+            raise OutOfMemoryError(f"cannot allocate {nbytes} bytes of host memory")
+        return block.value
+
+    def deallocate_sync(
+        self, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
+    ) -> None:
+        self._free(address)
+
+    def __repr__(self) -> str:
+        return "HostResource()"
+
+
+@functools.cache
+def _c_heap() -> tuple[Callable[[c_void_p, int, int], object], Callable[[object], object]]:
+    """`allocate(result, alignment, nbytes)` and `free(address)`."""
+    free = ctypes.CFUNCTYPE(None, c_void_p)
+    if sys.platform == "win32":
+        runtime = ctypes.CDLL("ucrtbase")
+        malloc = ctypes.CFUNCTYPE(c_void_p, c_size_t, c_size_t)(("_aligned_malloc", runtime))
+
+        def allocate(result: c_void_p, alignment: int, nbytes: int) -> None:
+            result.value = malloc(nbytes, alignment)
+
+        return allocate, free(("_aligned_free", runtime))
+    libc = ctypes.CDLL(None)
+    memalign = ctypes.CFUNCTYPE(ctypes.c_int, POINTER(c_void_p), c_size_t, c_size_t)
+    return memalign(("posix_memalign", libc)), free(("free", libc))

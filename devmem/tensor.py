@@ -1,0 +1,79 @@
+"""The inside of a Buffer: a typed range of an allocation, which cannot be closed."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+from typing import Any, NamedTuple
+
+from devmem import memory, ranges
+from devmem.dtypes import DataType
+from devmem.errors import AccessError
+from devmem.handle import Closeable
+from devmem.mr import SynchronousResource
+from devmem.mr.allocation import Allocation
+
+
+class Tensor(NamedTuple):
+    """Row-major, in native byte order, and aligned for its dtype."""
+
+    allocation: Allocation
+    offset: int
+    nbytes: int
+    shape: tuple[int, ...]
+    dtype: DataType
+    readonly: bool
+
+    @classmethod
+    def whole(
+        cls, allocation: Allocation, shape: tuple[int, ...], dtype: DataType, readonly: bool = False
+    ) -> Tensor:
+        return cls(allocation, 0, allocation.nbytes, shape, dtype, readonly)
+
+    @classmethod
+    def of_bytes(cls, data: bytes, shape: tuple[int, ...], dtype: DataType) -> Tensor:
+        address = ctypes.cast(data, ctypes.c_void_p).value or 0  # type: ignore[arg-type]
+        return cls.whole(Allocation(address, len(data), data), shape, dtype, readonly=True)
+
+    @property
+    def address(self) -> int:
+        return self.allocation.address + self.offset
+
+    @property
+    def holds_strings(self) -> bool:
+        """False for BYTES whose shape counts raw bytes. A framed string takes at least four."""
+        return self.dtype is DataType.BYTES and not 0 < self.nbytes == math.prod(self.shape)
+
+    def read(self) -> bytes:
+        return self.allocation.read(self.offset, self.offset + self.nbytes)
+
+    def copy_from(self, source: Tensor, offset: int = 0, stream: Any = None) -> None:
+        """Writes all of `source`, `offset` bytes in."""
+        start, _ = ranges.extent(offset, source.nbytes, self.nbytes)
+        self.allocation.copy_from(
+            self.offset + start, source.allocation, source.offset, source.nbytes, stream
+        )
+
+    def copy_to(self, resource: SynchronousResource, stream: Any = None) -> Tensor:
+        copy = Tensor.whole(memory.allocate(resource, self.nbytes, stream), self.shape, self.dtype)
+        copy.copy_from(self, 0, stream)
+        return copy
+
+    def clone(self, stream: Any = None) -> Tensor:
+        """A writable copy, from the same resource or else in the same kind of memory."""
+        block = self.allocation
+        place = block.memory_type if block.resource is None else block.resource
+        return self.copy_to(memory.resource_for(place, block.device_id), stream)
+
+    def overlaps(self, other: Tensor) -> bool:
+        return ranges.overlap(self.address, self.nbytes, other.address, other.nbytes)
+
+    def check_writable(self) -> None:
+        if self.readonly:
+            raise AccessError("the memory is read-only: write to a copy of it")
+
+
+class TensorHolder(Closeable[Tensor]):
+    """Buffer's base, by which the layers below it know one."""
+
+    __slots__ = ()

@@ -1,0 +1,8 @@
+from hypothesis import settings
+from hypothesis.stateful import run_state_machine_as_test
+
+from tests.buffer.model import BufferModel
+
+
+def test_buffers_views_and_closes_behave_like_bytearrays():
+    run_state_machine_as_test(BufferModel, settings=settings(stateful_step_count=40))

@@ -1,0 +1,51 @@
+import ctypes
+import gc
+import os
+import platform
+import weakref
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from devmem.handle import Handle
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# glibc then scribbles on what is allocated and freed, so that a use after free shows.
+os.environ["MALLOC_PERTURB_"] = "165"
+if platform.libc_ver()[0] == "glibc":
+    M_PERTURB = -6
+    ctypes.CDLL(None).mallopt(M_PERTURB, 165)
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("tests.support", "tests.buffer.model")
+
+
+@pytest.fixture(autouse=True)
+def live_handles():
+    """Fails any test that leaves a native object behind. Call it to list those now alive."""
+    made = []
+    initialize = Handle.__init__
+
+    def record(handle, *args, **kwargs):
+        initialize(handle, *args, **kwargs)
+        made.append(weakref.ref(handle))
+
+    def alive():
+        handles = [reference() for reference in made]
+        return [repr(it._release) for it in handles if it is not None and it.value]
+
+    Handle.__init__ = record
+    try:
+        yield alive
+    finally:
+        Handle.__init__ = initialize
+    if alive():
+        gc.collect()
+    assert alive() == []

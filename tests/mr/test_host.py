@@ -1,0 +1,32 @@
+import pytest
+
+from devmem import ClosedError, OutOfMemoryError, RangeError, mr
+
+
+@pytest.mark.parametrize("alignment", [1, 8, 256, 4096])
+@pytest.mark.parametrize("nbytes", [0, 1, 1000])
+def test_blocks_are_aligned(nbytes, alignment):
+    resource = mr.HostResource()
+    address = resource.allocate_sync(nbytes, alignment)
+    assert address
+    assert address % alignment == 0
+    resource.deallocate_sync(address, nbytes, alignment)
+
+
+@pytest.mark.parametrize(("nbytes", "alignment"), [(-1, 8), (2**64 + 8, 8), (8, 0), (8, 24)])
+def test_bad_requests_are_refused(nbytes, alignment):
+    with pytest.raises(RangeError):
+        mr.HostResource().allocate_sync(nbytes, alignment)
+
+
+def test_too_much_is_out_of_memory():
+    with pytest.raises(OutOfMemoryError, match=str(2**62)):
+        mr.HostResource().allocate_sync(2**62, 8)
+
+
+def test_a_closed_resource_still_takes_its_blocks_back():
+    with mr.HostResource() as resource:
+        address = resource.allocate_sync(8, 8)
+    with pytest.raises(ClosedError):
+        resource.allocate_sync(8, 8)
+    resource.deallocate_sync(address, 8, 8)

@@ -1,0 +1,62 @@
+from tests.support import run_python
+
+
+def test_importing_loads_no_library_and_starts_no_thread():
+    source = """
+        import os, sys
+        import devmem, devmem.mr, devmem.ort
+        maps = open("/proc/self/maps").read()
+        print([it for it in ("onnxruntime", "cudart", "triton") if f"lib{it}" in maps])
+        print(len(os.listdir("/proc/self/task")), "numpy" in sys.modules)
+    """
+    assert run_python(source).splitlines() == ["[]", "1 False"]
+
+
+def test_the_bindings_change_nothing_in_ctypes():
+    source = """
+        import ctypes, importlib, pkgutil
+
+        def snapshot():
+            types = (ctypes.c_void_p, ctypes.c_char_p, ctypes.POINTER(ctypes.c_char))
+            functions = {k: v.argtypes for k, v in vars(ctypes.pythonapi).items() if callable(v)
+                         and not k.startswith("_")}
+            return dict(vars(ctypes)), functions, [vars(it).get("from_param") for it in types]
+
+        before = snapshot()
+        import devmem_raw, devmem.ort
+        for module in pkgutil.iter_modules(devmem_raw.__path__):
+            importlib.import_module(f"devmem_raw.{module.name}")
+        print(snapshot() == before)
+    """
+    assert run_python(source) == "True"
+
+
+def test_buffers_and_sessions_work_without_numpy():
+    source = """
+        import sys, tiny_models
+        model = tiny_models.double()
+        for name in [it for it in sys.modules if it.startswith("numpy")]:
+            sys.modules[name] = None
+        from devmem import Buffer, MemoryType, ort
+
+        x = Buffer.from_array([[1, 2, 3, 4]], dtype="float32")
+        (y,) = ort.InferenceSession(model).run(None, {"x": x}, output_memory=MemoryType.CPU)
+        print(y.as_memoryview().cast("f").tolist(), Buffer.from_strings(["é"]).to_strings())
+    """
+    assert run_python(source) == "[2.0, 4.0, 6.0, 8.0] ['é']"
+
+
+def test_telemetry_is_off_unless_asked_for():
+    source = """
+        import os, sys
+        del os.environ["ORT_DISABLE_TELEMETRY"]
+        from devmem import library, ort
+
+        def stop(*args):
+            print(os.environ["ORT_DISABLE_TELEMETRY"])
+            sys.exit()
+
+        library.load = stop
+        ort.get_version_string()
+    """
+    assert run_python(source) == "1"
