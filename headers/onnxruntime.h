@@ -6,6 +6,7 @@
 typedef struct OrtAllocator OrtAllocator;
 typedef struct OrtCUDAProviderOptionsV2 OrtCUDAProviderOptionsV2;
 typedef struct OrtEnv OrtEnv;
+typedef struct OrtIoBinding OrtIoBinding;
 typedef struct OrtMapTypeInfo OrtMapTypeInfo;
 typedef struct OrtMemoryInfo OrtMemoryInfo;
 typedef struct OrtOptionalTypeInfo OrtOptionalTypeInfo;
@@ -184,13 +185,17 @@ typedef struct OrtApi {
     OrtStatus *(*ReleaseAvailableProviders)(char **, int count);
     void *GetStringTensorElementLength, *GetStringTensorElement, *FillStringTensorElement;
     OrtStatus *(*AddSessionConfigEntry)(OrtSessionOptions *, const char *key, const char *value);
-    void *CreateAllocator, *ReleaseAllocator, *RunWithBinding, *CreateIoBinding, *ReleaseIoBinding,
-        *BindInput, *BindOutput, *BindOutputToDevice, *GetBoundOutputNames, *GetBoundOutputValues,
-        *ClearBoundInputs, *ClearBoundOutputs, *TensorAt, *CreateAndRegisterAllocator,
-        *SetLanguageProjection, *SessionGetProfilingStartTimeNs, *SetGlobalIntraOpNumThreads,
-        *SetGlobalInterOpNumThreads, *SetGlobalSpinControl, *AddInitializer,
-        *CreateEnvWithCustomLoggerAndGlobalThreadPools, *SessionOptionsAppendExecutionProvider_CUDA,
-        *SessionOptionsAppendExecutionProvider_ROCM,
+    void *CreateAllocator, *ReleaseAllocator;
+    OrtStatus *(*RunWithBinding)(OrtSession *, const OrtRunOptions *, const OrtIoBinding *);
+    OrtStatus *(*CreateIoBinding)(OrtSession *, OrtIoBinding **);
+    void (*ReleaseIoBinding)(OrtIoBinding *);
+    OrtStatus *(*BindInput)(OrtIoBinding *, const char *name, const OrtValue *);
+    OrtStatus *(*BindOutput)(OrtIoBinding *, const char *name, const OrtValue *);
+    void *BindOutputToDevice, *GetBoundOutputNames, *GetBoundOutputValues, *ClearBoundInputs,
+        *ClearBoundOutputs, *TensorAt, *CreateAndRegisterAllocator, *SetLanguageProjection,
+        *SessionGetProfilingStartTimeNs, *SetGlobalIntraOpNumThreads, *SetGlobalInterOpNumThreads,
+        *SetGlobalSpinControl, *AddInitializer, *CreateEnvWithCustomLoggerAndGlobalThreadPools,
+        *SessionOptionsAppendExecutionProvider_CUDA, *SessionOptionsAppendExecutionProvider_ROCM,
         *SessionOptionsAppendExecutionProvider_OpenVINO, *SetGlobalDenormalAsZero, *CreateArenaCfg,
         *ReleaseArenaCfg, *ModelMetadataGetGraphDescription,
         *SessionOptionsAppendExecutionProvider_TensorRT, *SetCurrentGpuDeviceId,
