@@ -58,7 +58,9 @@ class Printer:
             lines += ["PROTOTYPES: dict[str, list[Any]] = {", *prototypes, "}", ""]
             lines.append(_FUNCTIONS)
         body = re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines).strip())
-        used = re.findall(r"\b(?:c_[a-z0-9_]+|CDLL|CFUNCTYPE|POINTER|Structure|Union|sizeof)\b", body)
+        used = re.findall(
+            r"\b(?:c_[a-z0-9_]+|CDLL|CFUNCTYPE|POINTER|Structure|Union|sizeof)\b", body
+        )
         return (
             f'"""Generated from {source} by tools/generate.py, with ctypesgen. Do not edit."""\n\n'
             f"from ctypes import {', '.join(sorted(set(used)))}\n"

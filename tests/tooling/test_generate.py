@@ -1,0 +1,54 @@
+import ctypes
+import importlib
+import runpy
+import shutil
+from pathlib import Path
+
+import nvidia
+import pytest
+
+import c_declarations
+import generate
+from devmem import library
+
+
+def test_the_committed_bindings_are_what_the_headers_give():
+    assert generate.main(["--check"]) == 0, "run tools/generate.py"
+
+
+def test_a_changed_header_makes_them_stale(tmp_path, monkeypatch, capsys):
+    headers = shutil.copytree(generate.HEADERS, tmp_path / "headers")
+    with (headers / "dlpack.h").open("a") as header:
+        header.write("#define ADDED 1\n")
+    monkeypatch.setattr(generate, "HEADERS", headers)
+    assert generate.main(["--check"]) == 1
+    assert ": dlpack.py." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("header", sorted(generate.HEADERS.glob("*.h")), ids=lambda it: it.name)
+def test_generated_structs_have_the_compilers_size(header):
+    module = vars(importlib.import_module(f"devmem_raw.{header.stem}"))
+    structs = {
+        name: ctypes.sizeof(value)
+        for name, value in module.items()
+        if hasattr(value, "_fields_") and value is not ctypes.Structure
+    }
+    records = c_declarations.read(header).records
+    assert structs == {name: records[name].size for name in structs}
+
+
+def test_a_declaration_that_ctypesgen_loses_is_an_error(tmp_path):
+    header = tmp_path / "sample.h"
+    header.write_text("int kept(int);\n__typeof__(1) dropped(int);\n")
+    with pytest.raises(c_declarations.HeaderError, match=r"lost.*: dropped$"):
+        generate.generate(header)
+
+
+def test_an_sdks_own_header_gives_complete_bindings(tmp_path):
+    header = next(it for root in nvidia.__path__ for it in Path(root).rglob("cuda_runtime_api.h"))
+    assert generate.main(["--output", str(tmp_path), str(header)]) == 0
+    module = runpy.run_path(str(tmp_path / "cuda_runtime_api.py"))
+    assert len(module["PROTOTYPES"]) > 250
+    assert (module["cudaStreamLegacy"], module["cudaStreamPerThread"]) == (1, 2)
+    functions, _ = library.load(library.CUDART, module["Functions"])
+    assert functions.cudaGetErrorName(module["cudaErrorNoDevice"]) == b"cudaErrorNoDevice"
