@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from devmem import strings, views
 from devmem.dtypes import DataType
 from devmem.errors import AccessError, DataTypeError
-from devmem.mr.allocation import Allocation
 from devmem.tensor import Tensor
 
 if TYPE_CHECKING:
@@ -41,10 +40,10 @@ def from_array(value: Any, in_place: bool = False) -> Tensor:
     if not (flags.c_contiguous and flags.aligned and array.dtype.isnative):
         if in_place:
             raise not_in_place(_layout_fault(array), "copy it with Buffer.from_array")
+        views.settle(array)
         array = array.astype(dtype.numpy_dtype, order="C")
         flags = array.flags
-    allocation = Allocation(_address(array), array.nbytes, array)
-    return Tensor.whole(allocation, array.shape, dtype, not flags.writeable)
+    return views.borrow(array, address_of(array), array.shape, dtype, not flags.writeable)
 
 
 def not_in_place(fault: str, remedy: str) -> AccessError:
@@ -57,6 +56,7 @@ def can_share(tensor: Tensor) -> bool:
 
 def share(tensor: Tensor) -> NDArray[Any]:
     """An array over the tensor's own memory."""
+    tensor.touch(writes=not tensor.readonly)
     if not can_share(tensor):
         raise DataTypeError(f"numpy lays out {tensor.dtype} in its own way: to_numpy() copies it")
     dtype = DataType.UINT8 if tensor.dtype is DataType.BYTES else tensor.dtype
@@ -80,7 +80,7 @@ def copy_out(tensor: Tensor) -> NDArray[Any]:
 
 
 def cast(array: NDArray[Any], dtype: DataType) -> NDArray[Any]:
-    """Converts values. Floats may round; nothing else may change."""
+    """Converts values. Floats may round, as far as infinity; nothing else may change."""
     import numpy as np
 
     given = DataType.of(array.dtype)
@@ -97,12 +97,20 @@ def cast(array: NDArray[Any], dtype: DataType) -> NDArray[Any]:
             changed = (exact.astype(array.dtype) != array) | ((exact < 0) != (array < 0))
             if array.dtype.kind == "f":  # some processors saturate, and the limit then rounds back
                 changed |= array >= np.float64(2 ** (dtype.bits - ("uint" not in str(dtype))))
-            if changed.any():
-                raise DataTypeError(f"{array[changed].flat[0]} does not fit {dtype}")
+        elif "fn" in str(dtype):  # with no infinity, an overflow would turn to NaN or be clipped
+            import ml_dtypes
+
+            largest = float(ml_dtypes.finfo(converted.dtype).max)  # type: ignore[no-untyped-call]
+            changed = np.abs(array.astype(np.float64)) > largest
+            changed |= np.isnan(array) != np.isnan(converted)
+        else:
+            return converted
+    if changed.any():
+        raise DataTypeError(f"{array[changed].flat[0]} does not fit {dtype}")
     return converted
 
 
-def _address(array: NDArray[Any]) -> int:
+def address_of(array: NDArray[Any]) -> int:
     try:
         return ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
     except (TypeError, ValueError):  # read-only, empty, or a dtype of ml_dtypes

@@ -6,12 +6,23 @@ import weakref
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Callable, TypeVar, overload
 
-from devmem import arrays, dlpack, dtypes, lists, pybuffer, ranges, slices, strings, views
+from devmem import (
+    arrays,
+    cuda_array,
+    dlpack,
+    dtypes,
+    lists,
+    pybuffer,
+    ranges,
+    slices,
+    strings,
+    views,
+)
 from devmem.convert import as_tensor
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import AccessError, DataTypeError
-from devmem.memory import allocate, borrow, resource_for
-from devmem.mr import SynchronousResource
+from devmem.memory import allocate, borrow, resolve_stream, resource_for
+from devmem.mr import SynchronousResource, ordering
 from devmem.ranges import ShapeLike
 from devmem.tensor import Tensor, TensorHolder
 
@@ -31,10 +42,21 @@ class Buffer(TensorHolder):
     views, arrays, DLPack consumers and prepared calls each keep it alive.
 
     `dtype` arguments take whatever `DataType.of` takes. `memory` arguments take a MemoryType or
-    anything that `mr.get_memory_resource` resolves.
+    anything that `mr.get_memory_resource` resolves. `device_id=None` is the current CUDA device.
+
+    With no `stream`, a call is complete when it returns. With one, a copy to or from a device is
+    queued and keeps both ends alive; later uses of those bytes, on any stream, wait for it.
     """
 
-    __slots__ = ("_device_id", "_dtype", "_memory_type", "_nbytes", "_readonly", "_shape")
+    __slots__ = (
+        "_described",
+        "_device_id",
+        "_dtype",
+        "_memory_type",
+        "_nbytes",
+        "_readonly",
+        "_shape",
+    )
 
     _device_id: int
     _dtype: DataType
@@ -70,7 +92,9 @@ class Buffer(TensorHolder):
         """A new buffer, zeroed unless `zero=False`. With BYTES, `shape` counts raw bytes."""
         shape, dtype = ranges.shape_of(shape), DataType.of(dtype)
         nbytes = ranges.byte_size(shape, dtype.bits)
-        block = allocate(resource_for(memory, device_id), nbytes, stream)
+        resource = resource_for(memory, device_id)
+        stream = resolve_stream(stream, resource)
+        block = allocate(resource, nbytes, stream)
         if zero:
             block.zero(stream)
         return cls._of(Tensor.whole(block, shape, dtype))
@@ -157,7 +181,9 @@ class Buffer(TensorHolder):
             raise DataTypeError(f"memory_type must be a MemoryType, not {memory_type!r}")
         if release is not None and not callable(release):
             raise DataTypeError(f"release must be callable, and {release!r} is not")
-        block = borrow(address, nbytes, owner, memory_type, device_id, release)
+        block = borrow(address, nbytes, owner, memory_type, device_id)
+        if release is not None:
+            block.release_with(release)
         return cls._of(Tensor.whole(block, shape, dtype))
 
     # What it is. All but `address` and `resource` can be read after close().
@@ -189,7 +215,10 @@ class Buffer(TensorHolder):
     @property
     def address(self) -> int:
         """A bare address, which keeps nothing alive. It may be 0 for an empty buffer."""
-        return self._use().address
+        tensor = self._use()
+        if self._memory_type is MemoryType.OPAQUE:
+            raise AccessError("OPAQUE memory has no address")
+        return tensor.address
 
     @property
     def resource(self) -> SynchronousResource | None:
@@ -198,6 +227,8 @@ class Buffer(TensorHolder):
 
     def __repr__(self) -> str:
         notes = [f"{self._nbytes} bytes", self._memory_type.name]
+        if self._memory_type in (MemoryType.GPU, MemoryType.MANAGED):
+            notes[-1] += f":{self._device_id}"
         notes += ["read-only"] * self._readonly + ["closed"] * self.closed
         return f"<{type(self).__name__} {self._dtype}{list(self._shape)}, {', '.join(notes)}>"
 
@@ -258,7 +289,8 @@ class Buffer(TensorHolder):
         tensor = self._use()
         block, resource = tensor.allocation, resource_for(memory, device_id)
         is_there = resource is block.resource or (
-            memory is block.memory_type and resource.device_id == block.device_id
+            memory is block.memory_type
+            and (memory is MemoryType.PINNED or resource.device_id == block.device_id)
         )
         return self._of(tensor if is_there else tensor.copy_to(resource, stream))
 
@@ -288,11 +320,11 @@ class Buffer(TensorHolder):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         tensor = self._use()
-        must_copy = copy is not False and not arrays.can_share(tensor)
+        must_copy = copy or (copy is None and not arrays.can_share(tensor))
         array = arrays.copy_out(tensor) if must_copy else arrays.share(tensor)
         if copy is False and dtype is not None and array.dtype != dtype:
             raise ValueError(f"converting {tensor.dtype} to {dtype} needs a copy")
-        return array.astype(array.dtype if dtype is None else dtype, copy=bool(copy))
+        return array.astype(array.dtype if dtype is None else dtype, copy=False)
 
     def __dlpack__(
         self,
@@ -302,15 +334,25 @@ class Buffer(TensorHolder):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> object:
-        tensor = self._use()
-        if dl_device is not None and tuple(dl_device) != dlpack.device_of(tensor):
-            raise AccessError(f"cannot export to DLPack device {dl_device}: move it with to()")
-        if stream not in (None, -1):
-            raise AccessError(f"host memory is exported with stream=None, not {stream!r}")
-        return dlpack.export(tensor.clone() if copy else tensor, max_version, bool(copy))
+        return dlpack.export(self._use(), stream, max_version, dl_device, copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return dlpack.device_of(self._use())
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        """A consumer holds only this Buffer, so the memory now lasts until that is collected."""
+        tensor = self._use()
+        interface = cuda_array.export(tensor)
+        self._described = tensor.allocation
+        return interface
+
+    # Letting go
+
+    def close(self) -> None:
+        tensor, self._state = self._state, None
+        if tensor is not None and tensor.allocation.pending:
+            ordering.reap()
 
     def detach(self) -> int:
         """Closes the buffer and returns its block's address, which the caller must free.
@@ -322,6 +364,7 @@ class Buffer(TensorHolder):
         handle = block.handle
         if handle is None or self._nbytes != block.nbytes:
             raise AccessError("only a buffer that owns its whole block can detach it")
+        ordering.wait(block.access(0, block.nbytes, True))
         # Let go, and see whether anything else keeps the block alive.
         alive = weakref.ref(block)
         self._state = None

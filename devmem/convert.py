@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from devmem import arrays, dlpack, lists, pybuffer
+from devmem import arrays, cuda_array, dlpack, lists, pybuffer
 from devmem.dtypes import DataType
-from devmem.errors import DataTypeError
+from devmem.errors import AccessError, DataTypeError
 from devmem.tensor import Tensor, TensorHolder
 
 
@@ -30,6 +30,9 @@ def as_tensor(value: Any, list_dtype: DataType | None = None, *, in_place: bool 
         return pybuffer.from_memoryview(view, in_place)
     if dlpack.is_producer(value):
         return dlpack.consume(value, in_place)
+    interface = getattr(value, "__cuda_array_interface__", None)
+    if interface is not None:
+        return cuda_array.consume(value, interface)
     if hasattr(value, "__array__") and not in_place:
         return arrays.from_array(value)
     raise DataTypeError(
@@ -43,7 +46,7 @@ def _memoryview(value: Any) -> memoryview | None:
         return memoryview(value)
     except TypeError:
         return None
-    except (BufferError, ValueError):
+    except (BufferError, ValueError) as error:
         if dlpack.is_producer(value):  # JAX and CuPy have the protocol for some arrays only
             return None
-        raise
+        raise AccessError(f"this {type(value).__name__} gives no buffer: {error}") from None

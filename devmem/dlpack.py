@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import sys
 from ctypes import c_char_p, c_int, c_void_p, py_object
 from typing import Any
 
@@ -21,6 +22,8 @@ _STRUCTS: dict[bytes, Any] = {
 }
 _USED = {name: b"used_" + name for name in _STRUCTS}
 _MEMORY_TYPES = {it.dlpack_code: it for it in MemoryType}
+_ON_DEVICE = (MemoryType.GPU, MemoryType.MANAGED)
+_LEGACY_STREAM = 1
 # Deleters may touch Python objects, so this prototype keeps the GIL.
 _Deleter = ctypes.PYFUNCTYPE(None, c_void_p)
 
@@ -39,7 +42,7 @@ def is_producer(value: object) -> bool:
 def consume(producer: Any, in_place: bool = False) -> Tensor:
     """Shares a producer's or a capsule's memory. Strided data is copied unless `in_place`."""
     _check_interpreter()
-    capsule = _request(producer, in_place) if hasattr(producer, "__dlpack__") else producer
+    capsule = _ask(producer, in_place) if hasattr(producer, "__dlpack__") else producer
     name = _capsule_name(capsule) if type(capsule).__name__ == "PyCapsule" else None
     if name not in _STRUCTS:
         raise AccessError(f"{capsule!r} is not a DLPack capsule, or has been consumed already")
@@ -51,20 +54,55 @@ def consume(producer: Any, in_place: bool = False) -> Tensor:
     owner = Handle(_Deleter(deleter) if deleter else id)
     # Until the capsule is renamed it stays the producer's, so a refusal here changes nothing.
     tensor = _describe(managed.dl_tensor, getattr(managed, "flags", 0), owner, in_place)
-    _rename_capsule(capsule, _USED[name])
-    owner.value = ctypes.addressof(managed)
+    address = ctypes.addressof(managed)
+    try:
+        _rename_capsule(capsule, _USED[name])
+        owner.value = address
+    except BaseException:  # an interrupt, on one side or the other of the renaming
+        owner.value = address if _capsule_name(capsule) != name else None
+        raise
+    if tensor.allocation.memory_type in _ON_DEVICE:
+        memory.follow_producer(tensor.allocation, _LEGACY_STREAM)
     return tensor
 
 
-def export(tensor: Tensor, max_version: tuple[int, int] | None, copied: bool) -> object:
+def device_of(tensor: Tensor) -> tuple[int, int]:
+    block = tensor.allocation
+    if block.memory_type.dlpack_code is None:
+        raise AccessError("OPAQUE memory has no address for DLPack: copy it with to()")
+    if block.memory_type in _ON_DEVICE:
+        return block.memory_type.dlpack_code, block.device_id
+    return raw.kDLCPU, 0  # pinned memory too, since torch rejects kDLCUDAHost
+
+
+def export(
+    tensor: Tensor,
+    stream: Any,
+    max_version: tuple[int, int] | None,
+    device: tuple[int, int] | None,
+    copy: bool | None,
+) -> object:
+    """What `__dlpack__` does, with its arguments."""
+    _check_interpreter()
+    if tensor.dtype.dlpack_code is None:
+        raise AccessError("DLPack has no strings: export view(dtype='uint8') for the raw bytes")
+    here = device_of(tensor)
+    if device is not None and tuple(device) != here:
+        if tuple(device) != (raw.kDLCPU, 0) or copy is False:
+            raise AccessError(f"cannot export from DLPack device {here} to {device}: use to()")
+        tensor, copy = tensor.copy_to(memory.resource_for(MemoryType.CPU)), True
+    elif copy:
+        tensor = tensor.clone()
+    tensor.allocation.lend(tensor.offset, tensor.nbytes, not tensor.readonly, stream)
+    return _capsule(tensor, max_version, bool(copy))
+
+
+def _capsule(tensor: Tensor, max_version: tuple[int, int] | None, copied: bool) -> object:
     """A capsule that keeps the tensor's allocation alive until its consumer lets go.
 
     numpy builds it, for a carrier array, and it is then pointed at the tensor. A destructor
     written with ctypes would crash whenever a capsule is dropped with an exception pending.
     """
-    _check_interpreter()
-    if tensor.dtype.dlpack_code is None:
-        raise AccessError("DLPack has no strings: export view(dtype='uint8') for the raw bytes")
     import numpy as np
 
     # The carrier is never read. Its rank reserves room for the shape in numpy's struct.
@@ -95,20 +133,43 @@ def export(tensor: Tensor, max_version: tuple[int, int] | None, copied: bool) ->
     return capsule
 
 
-def device_of(tensor: Tensor) -> tuple[int, int]:
-    return raw.kDLCPU, 0
-
-
 def _check_interpreter() -> None:
     if not HAS_PYTHON_API:
         raise AccessError("DLPack needs CPython")
 
 
-def _request(producer: Any, in_place: bool) -> object:
+def _ask(producer: Any, in_place: bool) -> object:
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(producer, torch.Tensor):
+        producer = _steady(torch, producer, in_place)
     try:
-        return producer.__dlpack__(max_version=_VERSION, copy=False if in_place else None)
+        kind, device_id = getattr(producer, "__dlpack_device__", lambda: (raw.kDLCPU, 0))()
+        memory_type = _MEMORY_TYPES.get(kind, MemoryType.CPU)
+        stream = {"stream": _LEGACY_STREAM} if memory_type in _ON_DEVICE else {}
+        with memory.current_device(memory_type, device_id):
+            return _request(producer, in_place, **stream)
+    except BufferError as error:
+        raise AccessError(f"this {type(producer).__name__} will not export: {error}") from None
+
+
+def _steady(torch: Any, tensor: Any, in_place: bool) -> Any:
+    """torch's capsules ignore its lazy negation, and do not stop `resize_` or `set_`."""
+    if tensor.is_neg() or tensor.is_conj():
+        if in_place:
+            raise arrays.not_in_place("it is lazily negated or conjugated", "clone it")
+        tensor = tensor.resolve_neg().resolve_conj()
+    if tensor.layout != torch.strided:
+        return tensor
+    if tensor.device.type == "cpu":  # numpy() is torch's one way to fix a storage's size
+        torch.empty(0, dtype=torch.uint8, device="cpu").set_(tensor.untyped_storage()).numpy()
+    return tensor[...]
+
+
+def _request(producer: Any, in_place: bool, **stream: int) -> object:
+    try:
+        return producer.__dlpack__(max_version=_VERSION, copy=False if in_place else None, **stream)
     except TypeError:  # it predates these keywords
-        return producer.__dlpack__()
+        return producer.__dlpack__(**stream)
 
 
 def _describe(described: Any, flags: int, owner: Handle, in_place: bool) -> Tensor:
@@ -126,9 +187,10 @@ def _describe(described: Any, flags: int, owner: Handle, in_place: bool) -> Tens
 
     strides = described.strides[:rank] if described.strides else ranges.row_major_strides(shape)
     if ranges.is_row_major(shape, strides) and not (nbytes and address % dtype.alignment):
-        block = memory.borrow(address, nbytes, owner, memory_type, described.device.device_id)
+        device_id = described.device.device_id if memory_type is not MemoryType.CPU else 0
+        block = memory.borrow(address, nbytes, owner, memory_type, device_id)
         return Tensor.whole(block, shape, dtype, readonly)
-    if in_place or dtype.bits < 8 or not memory_type.host_accessible:
+    if in_place or dtype.bits < 8 or memory_type in _ON_DEVICE:
         fault = f"it is unaligned or not C-contiguous (shape {shape}, strides {tuple(strides)})"
         raise arrays.not_in_place(fault, "make it contiguous first")
     import numpy as np

@@ -6,10 +6,12 @@ import ctypes
 import os
 import re
 import sys
+import threading
 from collections.abc import Iterable, Iterator
-from typing import Callable, NamedTuple, TypeVar, Union
+from typing import Callable, Generic, NamedTuple, TypeVar, Union
 
 from devmem.errors import LibraryError
+from devmem.process import after_fork
 
 PathLike = Union[str, "os.PathLike[str]"]
 _Bound = TypeVar("_Bound")
@@ -68,6 +70,30 @@ TRITONSERVER = Spec(
 )
 
 
+class Once(Generic[_Bound]):
+    """A library that is loaded on first use, and stays for the life of the process."""
+
+    def __init__(self, spec: Spec, bind: Callable[[ctypes.CDLL], _Bound]) -> None:
+        self._spec, self._bind = spec, bind
+        self._lock = threading.RLock()
+        self.bound: _Bound | None = None
+        self.path = ""
+        after_fork(lambda: setattr(self, "_lock", threading.RLock()))
+
+    def get(self, path: PathLike | None = None) -> _Bound:
+        if self.bound is None:
+            with self._lock:
+                if self.bound is None:
+                    bound, self.path = load(self._spec, self._bind, path)
+                    self.bound = bound
+        return self.bound
+
+    def choose(self, path: PathLike) -> None:
+        self.get(path)
+        if os.path.realpath(self.path) not in map(os.path.realpath, _copies_at(self._spec, path)):
+            raise LibraryError(f"cannot load {os.fspath(path)}: {self.path} is in use already")
+
+
 def load(
     spec: Spec, bind: Callable[[ctypes.CDLL], _Bound], path: PathLike | None = None
 ) -> tuple[_Bound, str]:
@@ -83,7 +109,7 @@ def load(
         place = str(setting) if path is None else os.fspath(path)
         source = spec.variable if path is None else "the given path"
         searches: Iterable[tuple[str, list[str]]] = [
-            (f"{source} ({place})", copies_at(spec, place))
+            (f"{source} ({place})", _copies_at(spec, place))
         ]
         advice = f"Correct {source}, or leave it out to let devmem search."
     else:
@@ -140,7 +166,7 @@ def _import_roots() -> Iterator[str]:
             continue
 
 
-def copies_at(spec: Spec, path: PathLike) -> list[str]:
+def _copies_at(spec: Spec, path: PathLike) -> list[str]:
     """The file that a user named, or the copies in the folder that they named."""
     place = os.path.abspath(os.path.expanduser(path))
     return [place] if os.path.isfile(place) else _within(spec, [place])

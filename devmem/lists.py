@@ -30,9 +30,14 @@ _TYPECODES = {
 
 def from_list(value: Any, dtype: DataType | None = None) -> Tensor:
     """Converts, unless that would drop a fraction or overflow an integer."""
-    shape, items, numpy_dtypes = _flatten(value)
+    shape, items, has_numpy = _flatten(value)
     kinds = set(map(type, items))
-    dtype = dtype or _infer(kinds, numpy_dtypes)
+    if has_numpy and not kinds & {str, bytes} and (dtype is None or not items):
+        import numpy as np  # which knows how dtypes combine, and the shape of an empty array
+
+        stacked = np.asarray(value)
+        return arrays.from_array(stacked if dtype is None else stacked.astype(dtype.numpy_dtype))
+    dtype = dtype or _infer(kinds)
     if dtype is DataType.BYTES:
         return strings.frame(items, shape)
     is_integer = "int" in str(dtype) or dtype is DataType.BOOL
@@ -51,19 +56,19 @@ def from_list(value: Any, dtype: DataType | None = None) -> Tensor:
         raise DataTypeError(f"an integer is too large for {dtype}") from None
 
 
-def _flatten(value: Any) -> tuple[tuple[int, ...], list[Any], set[DataType]]:
-    """The shape, the leaves, and the dtypes of any numpy objects that were among them."""
+def _flatten(value: Any) -> tuple[tuple[int, ...], list[Any], bool]:
+    """The shape, the leaves, and whether any numpy objects were among them."""
     shape: tuple[int, ...] = ()
     items = [value]
-    numpy_dtypes = set()
+    has_numpy = False
     while True:
         kinds = set(map(type, items))
         if not kinds <= {*SEQUENCES, *SCALARS, bool, bytes}:
-            numpy_dtypes |= {DataType.of(it.dtype) for it in items if arrays.is_numpy(it)}
+            has_numpy = has_numpy or any(map(arrays.is_numpy, items))
             items = [it.tolist() if arrays.is_numpy(it) else it for it in items]
             kinds = set(map(type, items))
         if not any(issubclass(kind, SEQUENCES) for kind in kinds):
-            return shape, items, numpy_dtypes
+            return shape, items, has_numpy
         lengths = {len(it) if isinstance(it, SEQUENCES) else None for it in items}
         if len(lengths) > 1:
             raise RangeError(f"the nested lists differ in length along axis {len(shape)}")
@@ -71,11 +76,9 @@ def _flatten(value: Any) -> tuple[tuple[int, ...], list[Any], set[DataType]]:
         items = [leaf for row in items for leaf in row]
 
 
-def _infer(kinds: set[type], numpy_dtypes: set[DataType]) -> DataType:
+def _infer(kinds: set[type]) -> DataType:
     if any(issubclass(kind, (str, bytes, bytearray)) for kind in kinds):
         return DataType.BYTES
-    if len(numpy_dtypes) == 1 and len(kinds) == 1:
-        return next(iter(numpy_dtypes))
     for kind in (bool, int):
         if kinds and all(issubclass(it, kind) for it in kinds):
             return DataType.of(kind)

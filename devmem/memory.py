@@ -1,28 +1,34 @@
-"""Turns a user's choice of memory into a resource, and a resource or an address into a block."""
+"""Turns a user's choice of memory and stream into resources and blocks.
+
+CUDA is imported only when it is asked for, so that host-only programs start sooner.
+"""
 
 from __future__ import annotations
 
-from typing import Any, Callable
+import contextlib
+from typing import Any
 
 from devmem import ranges
 from devmem.dtypes import MemoryType
-from devmem.errors import AccessError, OutOfMemoryError, RangeError
-from devmem.handle import Handle
-from devmem.mr import DEFAULT_ALIGNMENT, HostResource, SynchronousResource, get_memory_resource
+from devmem.errors import AccessError, RangeError
+from devmem.mr import HostResource, SynchronousResource, get_memory_resource
 from devmem.mr.allocation import Allocation
-from devmem.mr.resource import check_open
-
-_defaults: dict[MemoryType, HostResource] = {}
+from devmem.mr.opaque import OpaqueAllocation
+from devmem.mr.resource import check_stream, copier_of
 
 
 def resource_for(memory: Any, device_id: int | None = None) -> SynchronousResource:
     """The resource for a MemoryType, or the one that `memory` is or gives."""
     resource: SynchronousResource
-    if isinstance(memory, MemoryType):
-        _check_supported(memory)
-        if memory not in _defaults or _defaults[memory].closed:
-            _defaults[memory] = HostResource()
-        resource = _defaults[memory]
+    if memory is MemoryType.CPU:
+        resource = HostResource()
+    elif memory is MemoryType.OPAQUE:
+        raise AccessError("OPAQUE memory has no default resource: pass the one that provides it")
+    elif isinstance(memory, MemoryType):
+        from devmem import cuda
+
+        kinds = {"PINNED": cuda.PinnedResource, "MANAGED": cuda.ManagedResource}
+        resource = kinds.get(memory.name, cuda.DeviceResource)(device_id)
     else:
         resource = get_memory_resource(memory)
     if device_id is not None and ranges.integer(device_id, "device_id") != resource.device_id:
@@ -30,40 +36,61 @@ def resource_for(memory: Any, device_id: int | None = None) -> SynchronousResour
     return resource
 
 
+def resolve_stream(stream: Any, *places: Any) -> Any:
+    """A stream that stays usable even if the user closes theirs.
+
+    `places` are the resources or blocks involved, for a stream that does not know its device.
+    """
+    if stream is None:
+        return None
+    from devmem.cuda import Stream, queues
+
+    devices = [it.device_id for it in places if it.memory_type is MemoryType.GPU]
+    if isinstance(stream, Stream) or devices or queues.foreign_address(stream) is not None:
+        return Stream.wrap(stream, min(devices, default=None))
+    check_stream(stream)
+    return stream
+
+
 def allocate(resource: SynchronousResource, nbytes: int, stream: Any = None) -> Allocation:
-    """An uninitialised block. An empty one takes nothing from the resource."""
-    _check_supported(resource.memory_type)
-    check_open(resource)
-    handle = Handle(
-        lambda address: resource.deallocate_sync(address, nbytes, DEFAULT_ALIGNMENT),
-        survives_fork=True,
-    )
-    if nbytes:
-        handle.value = resource.allocate_sync(nbytes, DEFAULT_ALIGNMENT)
-        if not handle.value:
-            raise OutOfMemoryError(f"{resource!r} gave a null address for {nbytes} bytes")
-    allocation = borrow(handle.value or 0, nbytes, None, resource.memory_type, resource.device_id)
-    allocation.handle, allocation.resource = handle, resource
-    return allocation
+    """An uninitialised block, for a resolved `stream`."""
+    if resource.memory_type is MemoryType.OPAQUE:
+        copier_of(resource)
+    return _kind(resource.memory_type).take(resource, nbytes, stream)
 
 
 def borrow(
-    address: int,
-    nbytes: int,
-    keep: object,
-    memory_type: MemoryType = MemoryType.CPU,
-    device_id: int = 0,
-    release: Callable[[int], object] | None = None,
+    address: int, nbytes: int, keep: object, memory_type: MemoryType, device_id: int
 ) -> Allocation:
-    """A block that `keep` owns, or that `release(address)` will free."""
-    _check_supported(memory_type)
-    allocation = Allocation(address, nbytes, keep, memory_type, device_id)
-    if release is not None:
-        allocation.handle = Handle(release, keep)
-        allocation.handle.value = address
-    return allocation
+    """A block that `keep` owns."""
+    return _kind(memory_type)(address, nbytes, keep, memory_type, device_id)
 
 
-def _check_supported(memory_type: MemoryType) -> None:
-    if memory_type is not MemoryType.CPU:
-        raise AccessError(f"buffers hold CPU memory only, not {memory_type.name}")
+def current_device(
+    memory_type: MemoryType, device_id: int
+) -> contextlib.AbstractContextManager[None]:
+    """Makes the device of GPU or managed memory current, for a call into another library."""
+    if memory_type not in (MemoryType.GPU, MemoryType.MANAGED):
+        return contextlib.nullcontext()
+    from devmem.cuda.runtime import get_runtime
+
+    return get_runtime().on(get_runtime().device(device_id))
+
+
+def follow_producer(block: Allocation, stream: int) -> None:
+    """Orders uses of a borrowed device block after the work on a bare stream handle."""
+    from devmem.cuda import Stream
+
+    block.follow(Stream.from_address(stream, block.device_id))
+
+
+def _kind(memory_type: MemoryType) -> type[Allocation]:
+    if memory_type is MemoryType.CPU:
+        return Allocation
+    if memory_type is MemoryType.OPAQUE:
+        return OpaqueAllocation
+    from devmem.cuda import allocation
+
+    if memory_type is MemoryType.PINNED:
+        return allocation.PinnedAllocation
+    return allocation.DeviceAllocation

@@ -55,10 +55,11 @@ _delaying_exit: set[CodeType] = set()
 _interrupters: list[Callable[[], contextlib.AbstractContextManager[object]]] = []
 
 
-def after_fork(action: Callable[[], object]) -> None:
+def after_fork(action: _Function) -> _Function:
     """Runs `action` in every forked child."""
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=action)
+    return action
 
 
 def delays_exit(function: _Function) -> _Function:
@@ -87,7 +88,6 @@ def _others_are_busy() -> bool:
     return any(map(_delays, frames.values()))
 
 
-@atexit.register
 def _wait_for_daemon_threads() -> None:
     PROCESS.exiting_thread, PROCESS.running = get_ident(), None
     if _others_are_busy():
@@ -99,4 +99,23 @@ def _wait_for_daemon_threads() -> None:
                 time.sleep(0.001)
 
 
+class _AfterExitHandlers:
+    """Other exit handlers may need their daemon threads, to flush a queue for instance.
+
+    CPython drops its handlers only once all have run, so a finalizer on one comes last.
+    """
+
+    exiting = False  # atexit also drops its handlers unrun, in a multiprocessing child
+
+    def __call__(self) -> None:
+        self.exiting = True
+        if sys.implementation.name != "cpython":
+            _wait_for_daemon_threads()
+
+    def __del__(self) -> None:
+        if self.exiting:
+            _wait_for_daemon_threads()
+
+
+atexit.register(_AfterExitHandlers())
 after_fork(PROCESS.__init__)  # type: ignore[misc]

@@ -7,11 +7,10 @@ import ctypes
 import sys
 from ctypes import c_int, c_void_p, py_object
 
-from devmem import arrays
+from devmem import arrays, views
 from devmem.dtypes import DataType
 from devmem.errors import DataTypeError
 from devmem.handle import HAS_PYTHON_API, python_api
-from devmem.mr.allocation import Allocation
 from devmem.tensor import Tensor
 
 _KINDS = {
@@ -51,10 +50,11 @@ def from_memoryview(view: memoryview, in_place: bool = False) -> Tensor:
     if view.c_contiguous or not view.nbytes:
         address = _address(view) if view.nbytes else 0
         if not address % dtype.alignment:
-            return Tensor.whole(Allocation(address, view.nbytes, view), shape, dtype, view.readonly)
+            return views.borrow(view, address, shape, dtype, view.readonly)
     if in_place:
         fault = "is not aligned for its dtype" if view.c_contiguous else "is not C-contiguous"
         raise arrays.not_in_place(f"the memory {fault}", "copy it with Buffer.from_array")
+    views.settle(view)
     return Tensor.of_bytes(view.tobytes(), shape, dtype)
 
 

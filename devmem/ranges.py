@@ -59,6 +59,8 @@ def extent(offset: Any, length: int, size: int) -> tuple[int, int]:
 
 def shape_of(shape: Any) -> tuple[int, ...]:
     """A checked tuple, from one length or an iterable of them."""
+    if isinstance(shape, (str, bytes, bytearray, set, frozenset, dict)):
+        raise DataTypeError(f"a shape is an integer or a tuple of them, not {type(shape).__name__}")
     try:
         lengths = iter(shape)
     except TypeError:
@@ -108,7 +110,7 @@ def row_major_strides(shape: Sequence[int]) -> tuple[int, ...]:
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
-def is_row_major(shape: Sequence[int], strides: Sequence[int]) -> bool:
+def is_row_major(shape: Sequence[int], strides: Sequence[float]) -> bool:
     """Whether `strides`, in elements, leave no gaps."""
     return not all(shape) or all(
         length == 1 or stride == expected

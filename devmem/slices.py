@@ -7,8 +7,8 @@ from typing import Any
 
 from devmem import dtypes, pybuffer, ranges
 from devmem.convert import as_tensor
-from devmem.dtypes import DataType
-from devmem.errors import DataTypeError, RangeError
+from devmem.dtypes import DataType, MemoryType
+from devmem.errors import AccessError, DataTypeError, RangeError
 from devmem.tensor import Tensor
 
 
@@ -16,7 +16,10 @@ def view(tensor: Tensor, start: Any, stop: Any, dtype: Any = None, shape: Any = 
     start, stop = ranges.span(start, stop, tensor.nbytes)
     nbytes = stop - start
     dtype = tensor.dtype if dtype is None else dtypes.stored_as(dtype)
-    if dtype is tensor.dtype:
+    if tensor.allocation.memory_type is MemoryType.OPAQUE:
+        if nbytes != tensor.nbytes:
+            raise AccessError("a view of OPAQUE memory must cover all of it; copies take offsets")
+    elif dtype is tensor.dtype:
         ranges.check_aligned(start, dtype.itemsize, f"the start of a {dtype} view")
     else:
         ranges.check_aligned(tensor.address + start, dtype.alignment, f"a {dtype} view's address")

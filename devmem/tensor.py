@@ -7,7 +7,7 @@ import math
 from typing import Any, NamedTuple
 
 from devmem import memory, ranges
-from devmem.dtypes import DataType
+from devmem.dtypes import DataType, MemoryType
 from devmem.errors import AccessError
 from devmem.handle import Closeable
 from devmem.mr import SynchronousResource
@@ -47,14 +47,20 @@ class Tensor(NamedTuple):
     def read(self) -> bytes:
         return self.allocation.read(self.offset, self.offset + self.nbytes)
 
+    def touch(self, writes: bool) -> None:
+        """Call this before the host uses the bytes in place. It waits, or raises AccessError."""
+        self.allocation.touch(self.offset, self.nbytes, writes)
+
     def copy_from(self, source: Tensor, offset: int = 0, stream: Any = None) -> None:
         """Writes all of `source`, `offset` bytes in."""
+        stream = memory.resolve_stream(stream, self.allocation, source.allocation)
         start, _ = ranges.extent(offset, source.nbytes, self.nbytes)
         self.allocation.copy_from(
             self.offset + start, source.allocation, source.offset, source.nbytes, stream
         )
 
     def copy_to(self, resource: SynchronousResource, stream: Any = None) -> Tensor:
+        stream = memory.resolve_stream(stream, resource, self.allocation)
         copy = Tensor.whole(memory.allocate(resource, self.nbytes, stream), self.shape, self.dtype)
         copy.copy_from(self, 0, stream)
         return copy
@@ -62,10 +68,13 @@ class Tensor(NamedTuple):
     def clone(self, stream: Any = None) -> Tensor:
         """A writable copy, from the same resource or else in the same kind of memory."""
         block = self.allocation
-        place = block.memory_type if block.resource is None else block.resource
+        usable = block.resource is not None and not getattr(block.resource, "closed", False)
+        place = block.resource if usable else block.memory_type
         return self.copy_to(memory.resource_for(place, block.device_id), stream)
 
     def overlaps(self, other: Tensor) -> bool:
+        if MemoryType.OPAQUE in (self.allocation.memory_type, other.allocation.memory_type):
+            return self.allocation is other.allocation  # their addresses are mere tokens
         return ranges.overlap(self.address, self.nbytes, other.address, other.nbytes)
 
     def check_writable(self) -> None:

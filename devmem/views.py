@@ -5,6 +5,8 @@ from __future__ import annotations
 import ctypes
 from typing import TYPE_CHECKING, Any
 
+from devmem.dtypes import DataType
+from devmem.mr.allocation import Allocation
 from devmem.tensor import Tensor
 
 if TYPE_CHECKING:
@@ -15,11 +17,11 @@ if TYPE_CHECKING:
 class _Anchor:
     """The `base` of an array. It has no buffer protocol, so numpy cannot make it writable."""
 
-    __slots__ = ("__array_interface__", "keep")
+    __slots__ = ("__array_interface__", "_devmem_keep")
 
     def __init__(self, interface: dict[str, Any], keep: object) -> None:
         self.__array_interface__ = interface
-        self.keep = keep
+        self._devmem_keep = keep
 
 
 def array_at(
@@ -50,7 +52,38 @@ def array_at(
 
 
 def memoryview_of(tensor: Tensor) -> memoryview:
+    tensor.touch(writes=not tensor.readonly)
     anchor = (ctypes.c_ubyte * tensor.nbytes).from_address(tensor.address or 1)
-    anchor._allocation = tensor.allocation  # type: ignore[attr-defined]
+    anchor._devmem_keep = tensor.allocation  # type: ignore[attr-defined]
     view = memoryview(anchor).cast("B") if tensor.nbytes else memoryview(bytearray())
     return view.toreadonly() if tensor.readonly else view
+
+
+def owner_of(view: Any) -> Allocation | None:
+    """The allocation behind an array or memoryview that came from a Buffer."""
+    while view is not None:
+        keep = getattr(view, "_devmem_keep", None)
+        if keep is not None:
+            return keep if isinstance(keep, Allocation) else None
+        view = view.obj if isinstance(view, memoryview) else getattr(view, "base", None)
+    return None
+
+
+def borrow(
+    view: Any, address: int, shape: tuple[int, ...], dtype: DataType, readonly: bool
+) -> Tensor:
+    """A tensor over a contiguous array or memoryview.
+
+    One that came from a Buffer rejoins its block, and so is still pinned and ordered with its work.
+    """
+    block = owner_of(view)
+    if block is None or not view.nbytes:
+        return Tensor.whole(Allocation(address, view.nbytes, view), shape, dtype, readonly)
+    return Tensor(block, address - block.address, view.nbytes, shape, dtype, readonly)
+
+
+def settle(view: Any) -> None:
+    """Call this before copying from an array or memoryview that may have come from a Buffer."""
+    block = owner_of(view)
+    if block is not None:
+        block.touch(0, block.nbytes, False)

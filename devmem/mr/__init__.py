@@ -1,17 +1,38 @@
-"""Memory resources: the objects that a `Buffer` takes its block from."""
+"""Memory resources: the objects that a `Buffer` takes its block from.
 
+Their methods deal in bare addresses. All the resources here are thread-safe, and adaptors stack.
+"""
+
+from devmem.mr.adapter import SynchronousResourceAdapter
+from devmem.mr.guarded import GuardedResource
 from devmem.mr.host import HostResource
+from devmem.mr.limiting import LimitingResource
+from devmem.mr.pool import PoolResource
 from devmem.mr.resource import (
     DEFAULT_ALIGNMENT,
+    CopyingResource,
     MemoryResourceBase,
+    StreamOrderedResource,
     SynchronousResource,
     get_memory_resource,
 )
+from devmem.mr.shared import SharedResource, make_shared_resource
+from devmem.mr.tracking import Leak, TrackingResource
 
 __all__ = [
     "DEFAULT_ALIGNMENT",
+    "CopyingResource",
+    "GuardedResource",
     "HostResource",
+    "Leak",
+    "LimitingResource",
     "MemoryResourceBase",
+    "PoolResource",
+    "SharedResource",
+    "StreamOrderedResource",
     "SynchronousResource",
+    "SynchronousResourceAdapter",
+    "TrackingResource",
     "get_memory_resource",
+    "make_shared_resource",
 ]

@@ -11,6 +11,9 @@ from typing import Callable
 from devmem.errors import OutOfMemoryError
 from devmem.mr.resource import DEFAULT_ALIGNMENT, MemoryResourceBase, check_request
 
+# ctypes makes a class for each array length, which is slow. One length serves for all.
+_ANY_LENGTH = ctypes.c_ubyte * sys.maxsize
+
 
 class HostResource(MemoryResourceBase):
     """Aligned blocks from the C heap. All instances are interchangeable."""
@@ -35,8 +38,19 @@ class HostResource(MemoryResourceBase):
     ) -> None:
         self._free(address)
 
+    def copy_to_host(self, address: int, offset: int, target: memoryview) -> None:
+        target[:] = host_bytes(address + offset, target.nbytes)
+
+    def copy_from_host(self, address: int, offset: int, source: memoryview) -> None:
+        host_bytes(address + offset, source.nbytes)[:] = source
+
     def __repr__(self) -> str:
         return "HostResource()"
+
+
+def host_bytes(address: int, nbytes: int) -> memoryview:
+    """A view of a bare address, which keeps nothing alive."""
+    return memoryview(_ANY_LENGTH.from_address(address or 1)).cast("B")[:nbytes]
 
 
 @functools.cache

@@ -29,6 +29,30 @@ class SynchronousResource(Protocol):
     def deallocate_sync(self, address: int, nbytes: int, alignment: int, /) -> None: ...
 
 
+@runtime_checkable
+class StreamOrderedResource(SynchronousResource, Protocol):
+    """Also hands out and takes back blocks in the order of a stream's work.
+
+    A stream, here, is any object with `synchronize()`.
+    """
+
+    def allocate(self, stream: Any, nbytes: int, alignment: int, /) -> int: ...
+
+    def deallocate(self, stream: Any, address: int, nbytes: int, alignment: int, /) -> None: ...
+
+
+@runtime_checkable
+class CopyingResource(SynchronousResource, Protocol):
+    """Also copies between its blocks and the host, as a resource of OPAQUE memory must.
+
+    `address` is always a block's own, with nothing added. A copy is complete when it returns.
+    """
+
+    def copy_to_host(self, address: int, offset: int, target: memoryview, /) -> None: ...
+
+    def copy_from_host(self, address: int, offset: int, source: memoryview, /) -> None: ...
+
+
 class MemoryResourceBase:
     """A base for resources, which answers `get_memory_resource` and gives `close()` and `with`.
 
@@ -85,6 +109,35 @@ def _is_resource(candidate: Any) -> bool:
         and hasattr(candidate, "device_id")
         and isinstance(getattr(candidate, "memory_type", None), MemoryType)
     )
+
+
+def is_stream_ordered(resource: object) -> bool:
+    return hasattr(resource, "allocate") and hasattr(resource, "deallocate")
+
+
+def innermost(resource: Any) -> Any:
+    """The resource at the bottom of a stack of adaptors."""
+    while hasattr(resource, "upstream"):
+        resource = resource.upstream
+    return resource
+
+
+def copier_of(resource: SynchronousResource) -> CopyingResource:
+    """The first in a stack of adaptors that can copy."""
+    found: Any = resource
+    while not isinstance(found, CopyingResource):
+        found = getattr(found, "upstream", None)
+        if found is None:
+            raise DataTypeError(
+                f"{resource!r} needs copy_to_host and copy_from_host, because the host cannot "
+                f"touch {resource.memory_type.name} memory"
+            )
+    return found
+
+
+def check_stream(stream: Any) -> None:
+    if not hasattr(stream, "synchronize"):
+        raise DataTypeError(f"a stream must have synchronize(), and {stream!r} does not")
 
 
 def check_open(resource: object) -> None:

@@ -6,7 +6,6 @@ import ctypes
 import os
 import re
 import sys
-import threading
 from collections.abc import Iterable
 from ctypes import byref, c_char_p, c_void_p
 from typing import Any
@@ -14,9 +13,9 @@ from typing import Any
 from devmem import library
 from devmem.errors import DataTypeError, LibraryError, OrtError
 from devmem.handle import Handle
-from devmem.library import ONNXRUNTIME, PathLike
+from devmem.library import PathLike
 from devmem.ort import errors
-from devmem.process import PROCESS, after_fork
+from devmem.process import PROCESS
 from devmem_raw import onnxruntime as raw
 
 OLDEST_VERSION = 16
@@ -47,7 +46,6 @@ class Api:
         # Asking for a version that the library lacks would make it print to stderr.
         self.version = min(minor, max(LAST_SLOT)) if major == 1 else max(LAST_SLOT)
         self._table = base.GetApi(self.version).contents
-        self.path = ""
 
         # These three last as long as the process, so nothing can be released after them.
         self.env = self.get(c_void_p, self.CreateEnv, raw.ORT_LOGGING_LEVEL_WARNING, b"devmem")
@@ -113,7 +111,7 @@ class Api:
         )
         if since > self.version:
             raise LibraryError(
-                f"{name} needs ONNX Runtime 1.{since}, and {self.path} is {self.version_string}"
+                f"{name} needs ONNX Runtime 1.{since}, and {LIBRARY.path} is {self.version_string}"
             )
         return c_void_p.from_address(ctypes.addressof(self._table) + offset).value or 0
 
@@ -146,37 +144,31 @@ def c_path(path: PathLike) -> bytes:
     return os.fsencode(text)
 
 
-class _Loaded:
-    api: Api | None = None
-    lock = threading.Lock()
+LIBRARY = library.Once(library.ONNXRUNTIME, Api)
 
 
-after_fork(lambda: setattr(_Loaded, "lock", threading.Lock()))
-
-
-def get_api(path: PathLike | None = None) -> Api:
+def get_api() -> Api:
     PROCESS.end_thread_if_exiting()
-    if _Loaded.api is None:
-        with _Loaded.lock:
-            if _Loaded.api is None:
-                # The library reads this as it starts; the API call alone would come too late.
-                os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-                api, found = library.load(ONNXRUNTIME, Api, path)
-                api.path = found
-                _Loaded.api = api
-    return _Loaded.api
+    if LIBRARY.bound is None:
+        _turn_telemetry_off()
+    return LIBRARY.get()
 
 
 def load_library(path: PathLike) -> None:
     """Uses the libonnxruntime at `path`, a file or a folder. Call it before anything else."""
-    loaded = get_api(path).path
-    if os.path.realpath(loaded) not in map(os.path.realpath, library.copies_at(ONNXRUNTIME, path)):
-        raise LibraryError(f"cannot load {os.fspath(path)}: {loaded} is in use already")
+    _turn_telemetry_off()
+    LIBRARY.choose(path)
+
+
+def _turn_telemetry_off() -> None:
+    # The library reads this as it starts; the API call alone would come too late.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def get_library_path() -> str:
     """The file that ONNX Runtime was loaded from."""
-    return get_api().path
+    get_api()
+    return LIBRARY.path
 
 
 def get_version_string() -> str:

@@ -6,12 +6,17 @@ from collections.abc import Sequence
 from ctypes import c_void_p
 from functools import partial
 
+from devmem.errors import OrtError
 from devmem.handle import Handle
 from devmem.ort import values
 from devmem.ort.api import argument, c_strings
+from devmem.ort.errors import InvalidShape
 from devmem.ort.model import Model
 from devmem.ort.options import RunOptions
 from devmem.tensor import Tensor
+
+# The library's words, across versions, for a result that does not fit the memory bound for it.
+_MISFIT = ("OrtValue shape verification failed", "pre-allocated output")
 
 
 class Call:
@@ -21,7 +26,7 @@ class Call:
     with the default options. Its result goes to `finish`, unless that and `echoes` are empty.
     """
 
-    __slots__ = ("_inputs", "_keep", "_model", "_slots", "echoes", "start")
+    __slots__ = ("_bound", "_inputs", "_keep", "_model", "_slots", "echoes", "pending", "start")
 
     def __init__(
         self,
@@ -34,7 +39,8 @@ class Call:
         api = model.api
         given = {model.feedable[it]._c_name: values.from_tensor(api, inputs[it]) for it in inputs}
         places = {model.outputs[it]._c_name: values.from_tensor(api, bound[it]) for it in bound}
-        self._model, self._inputs = model, inputs
+        self._model, self._inputs, self._bound = model, inputs, bound
+        self.pending = [it.allocation.pending for it in (*inputs.values(), *bound.values())]
         self._keep: list[object] = [given, places]
         self._slots: dict[str, Handle] = {}
         # For an output that is itself an input, the library ignores the memory that was bound.
@@ -48,6 +54,12 @@ class Call:
         arguments = [model.handle, model.default_options, *arguments]
         self.start = partial(function, *(map(argument, arguments)))
 
+    def settle(self) -> None:
+        """Waits for the copies queued on the tensors since they were checked."""
+        for tensors, writes in ((self._inputs, False), (self._bound, True)):
+            for tensor in tensors.values():
+                tensor.touch(writes)
+
     def run(self, options: RunOptions | None) -> None:
         self.finish(self.start() if options is None else self.start_with(options))
 
@@ -58,7 +70,7 @@ class Call:
 
     def finish(self, status: int | None) -> None:
         if status:
-            raise self._model.api.error(status)
+            raise self._explained(self._model.api.error(status))
         for target, source in self.echoes:
             target.copy_from(source)
 
@@ -70,6 +82,12 @@ class Call:
         value.value = self._slots[name].disown()
         tensor = values.to_tensor(api, value, dtype)
         return tensor.clone() if any(map(tensor.overlaps, self._inputs.values())) else tensor
+
+    def _explained(self, error: OrtError) -> OrtError:
+        if not (self._bound and any(words in str(error) for words in _MISFIT)):
+            return error
+        shapes = {name: list(tensor.shape) for name, tensor in self._bound.items()}
+        return InvalidShape(f"a result does not fit its output, of {shapes}. {error}")
 
     def _bind(self, given: dict[bytes, Handle], places: dict[bytes, Handle]) -> list[object]:
         api, session = self._model.api, self._model.handle

@@ -8,7 +8,7 @@ from typing import Any
 from devmem import strings
 from devmem.convert import as_tensor
 from devmem.dtypes import DataType
-from devmem.errors import DataTypeError, DevmemError
+from devmem.errors import AccessError, DataTypeError, DevmemError
 from devmem.handle import Handle
 from devmem.ort import errors, signature
 from devmem.ort.api import Api
@@ -24,9 +24,10 @@ class Model:
     def __init__(self, api: Api, handle: Handle, cpu_only: bool) -> None:
         self.api = api
         self.handle = handle
-        self.inputs = signature.read(api, handle, "Input")
-        self.outputs = signature.read(api, handle, "Output")
-        self.initializers = signature.read(api, handle, "OverridableInitializer")
+        self.output_list = signature.read(api, handle, "Output")  # where a name may repeat
+        self.outputs = _by_name(self.output_list)
+        self.inputs = _by_name(signature.read(api, handle, "Input"))
+        self.initializers = _by_name(signature.read(api, handle, "OverridableInitializer"))
         self.cpu_only = cpu_only
         self.native_run = api.unchecked("Run")
         self.native_run_with_binding = api.unchecked("RunWithBinding")
@@ -47,7 +48,8 @@ class Model:
                 f"output_names must be a list or None, not a {type(output_names).__name__}: "
                 'for instance run(None, {"x": x})'
             )
-        names = list(() if output_names is None else output_names) or list(self.outputs)
+        names = list(() if output_names is None else output_names)
+        names = names or [node.name for node in self.output_list]
         for name in names:
             _find("output", name, self.outputs)
         return names
@@ -80,6 +82,10 @@ class Model:
         return options._native(self.api)
 
 
+def _by_name(nodes: list[NodeArg]) -> dict[str, NodeArg]:
+    return {node.name: node for node in nodes}
+
+
 def _find(role: str, name: object, nodes: dict[str, NodeArg]) -> NodeArg:
     node = nodes.get(name) if isinstance(name, str) else None
     if node is None:
@@ -103,6 +109,9 @@ def _check(
                 tensor = _check_strings(tensor, in_place)
             if role == "output":
                 tensor.check_writable()
+            if not tensor.allocation.memory_type.host_accessible:
+                raise AccessError("sessions take host memory: move it with to(MemoryType.CPU)")
+            tensor.touch(writes=role == "output")
             node._check(tensor)
         except DevmemError as error:
             raise errors.about(f"{role} {name!r}", error) from None

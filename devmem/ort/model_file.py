@@ -57,7 +57,9 @@ def load(api: Api, source: ModelSource, options: Handle, keep_bytes: bool) -> Ha
 
 def _explained(error: OrtError, name: str, file: BinaryIO) -> OrtError:
     cause = _diagnose(file)
-    return type(error)(f"{name} is {cause}", error.code) if cause else error
+    return (
+        type(error)(f"{name} is {cause}. The library says: {error}", error.code) if cause else error
+    )
 
 
 def _diagnose(file: BinaryIO) -> str | None:

@@ -10,13 +10,14 @@ from collections.abc import Iterator
 from typing import Any, Callable, ClassVar, Generic, TypeVar
 
 from devmem import ranges
-from devmem.errors import DataTypeError
+from devmem.errors import DataTypeError, RangeError
 from devmem.handle import Handle
 from devmem.ort.api import Api, c_path, c_string
 from devmem.process import PROCESS, after_fork, hastens_exit
 from devmem_raw import onnxruntime as raw
 
 _Value = TypeVar("_Value")
+_Member = TypeVar("_Member", bound=enum.IntEnum)
 
 
 class GraphOptimizationLevel(enum.IntEnum):
@@ -87,8 +88,13 @@ def _path(value: Any, name: str) -> str:
     return _text(os.fsdecode(value) if isinstance(value, os.PathLike) else value, name)
 
 
-def _member_of(kind: type[_Value]) -> Callable[[Any, str], _Value]:
-    return lambda value, name: kind(ranges.integer(value, name))  # type: ignore[call-arg]
+def _member_of(kind: type[_Member]) -> Callable[[Any, str], _Member]:
+    def check(value: Any, name: str) -> _Member:
+        if ranges.integer(value, name) not in list(kind):
+            raise RangeError(f"{name} must be a member of {kind.__name__}, not {value!r}")
+        return kind(value)
+
+    return check
 
 
 class _Options:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from _thread import get_ident
+
 from devmem.handle import RuntimeObject
 from devmem.ort.call import Call
 from devmem.ort.errors import Fail
@@ -15,11 +17,11 @@ class PreparedCall(RuntimeObject[Call]):
     It is one thread's object: a call that overlaps another raises.
     """
 
-    __slots__ = ("_idle",)
+    __slots__ = ("_claim",)
 
     def __init__(self, call: Call) -> None:
         super().__init__(call)
-        self._idle = True
+        self._claim: dict[None, int] = {}
 
     @delays_exit
     def __call__(self, run_options: RunOptions | None = None) -> None:
@@ -27,14 +29,15 @@ class PreparedCall(RuntimeObject[Call]):
         call = self._state
         if call is None or self._process is not PROCESS.running:
             call = self._use()
+        # Unlike a lock, a claim that an interrupt leaves behind does not shut out its own thread.
+        caller, claim = get_ident(), self._claim
+        if claim.setdefault(None, caller) != caller:
+            raise Fail("this call is running already: prepare one for each thread")
         try:
-            # Atomic like a lock, but cheaper, and with no moment for an interrupt to leave it held.
-            del self._idle
-        except AttributeError:
-            raise Fail("this call is running already: prepare one for each thread") from None
-        try:
+            if any(call.pending):
+                call.settle()
             status = call.start() if run_options is None else call.start_with(run_options)
             if status or call.echoes:
                 call.finish(status)
         finally:
-            self._idle = True
+            claim.clear()

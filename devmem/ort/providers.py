@@ -10,7 +10,7 @@ from typing import Any, Union
 
 from devmem.errors import OrtError
 from devmem.handle import Handle
-from devmem.ort.api import Api, c_string, c_strings, get_api
+from devmem.ort.api import LIBRARY, Api, c_string, c_strings, get_api
 from devmem.ort.errors import EPFail, InvalidValue
 from devmem.ort.signature import suggest
 
@@ -79,7 +79,7 @@ def _append(api: Api, options: Handle, name: str, settings: Mapping[str, str]) -
     available = get_available_providers()
     if name not in available:
         hint = suggest(name, available, closeness=0.95)  # all these names are much alike
-        raise EPFail(f"{api.path} has no such provider{hint}")
+        raise EPFail(f"{LIBRARY.path} has no such provider{hint}")
     entries = (
         c_strings(c_string(key, "a provider option") for key in settings),
         c_strings(c_string(value, "a provider option") for value in settings.values()),

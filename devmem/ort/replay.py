@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from devmem import arrays
 from devmem.buffer import Buffer
 from devmem.dtypes import DataType, MemoryType
-from devmem.errors import OrtError
 from devmem.ort.call import Call
+from devmem.ort.errors import InvalidShape
 from devmem.ort.model import Model
 from devmem.ort.options import RunOptions
 from devmem.ort.signature import Dimension
@@ -89,7 +89,11 @@ class Replayer:
             stage[...] = feed[name]
         for name, memory in frame.buffer_stages:
             tensor = feed[name]._state
-            if tensor is None or tensor.allocation.memory_type is not _CPU:
+            if (
+                tensor is None
+                or tensor.allocation.memory_type is not _CPU
+                or tensor.allocation.pending
+            ):
                 return None
             block, start, nbytes, _, _, _ = tensor
             memory[:] = block.host[start : start + nbytes]
@@ -98,12 +102,10 @@ class Replayer:
             status = call.start() if options is None else call.start_with(options)
             if status:  # there are no echoes, as an output that is an input is never bound
                 call.finish(status)
-        except OrtError as error:
+        except InvalidShape:
             # A model may declare an output shape, honour it for some inputs and not for others.
             # Memory of that shape is then refused, and the library must allocate after all.
-            if recipe.known_outputs and "shape" in str(error).lower():
-                return None
-            raise
+            return None
         results = []
         for result in frame.results:  # before Python 3.12, a comprehension costs a function call
             results.append(result())
@@ -119,7 +121,7 @@ class Replayer:
         if not (
             type(feed) is dict
             and (output_names is None or type(output_names) in (list, tuple))
-            and len(output_names or outputs) == len(outputs)
+            and len(output_names or self._model.output_list) == len(outputs)
             and all(type(value) in (ndarray, Buffer) for value in feed.values())
             and _can_stage(list(inputs.values()))
         ):

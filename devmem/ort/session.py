@@ -63,7 +63,7 @@ class InferenceSession(RuntimeObject[_Loaded]):
         return list(self._use().model.inputs.values())
 
     def get_outputs(self) -> list[NodeArg]:
-        return list(self._use().model.outputs.values())
+        return list(self._use().model.output_list)
 
     def get_overridable_initializers(self) -> list[NodeArg]:
         """Inputs that have a default in the model."""

@@ -60,13 +60,13 @@ class NodeArg:
             raise RangeError(f"the model wants shape {self.shape}, and was given {list(given)}")
 
 
-def read(api: Api, session: Handle, kind: str) -> dict[str, NodeArg]:
+def read(api: Api, session: Handle, kind: str) -> list[NodeArg]:
     """`kind` is "Input", "Output" or "OverridableInitializer"."""
-    nodes = {}
+    nodes = []
     for index in range(api.get(c_size_t, getattr(api, f"SessionGet{kind}Count"), session)):
         name = api.text(getattr(api, f"SessionGet{kind}Name"), session, index)
         info = api.new("TypeInfo", getattr(api, f"SessionGet{kind}TypeInfo"), session, index)
-        nodes[name] = NodeArg(name, *_describe(api, info))
+        nodes.append(NodeArg(name, *_describe(api, info)))
     return nodes
 
 

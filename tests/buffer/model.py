@@ -7,14 +7,15 @@ import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, rule
 
-from devmem import Buffer, ClosedError, DataTypeError, RangeError
-from tests.support import RecordingResource
+from devmem import Buffer, ClosedError, DataTypeError, RangeError, mr
+from devmem.mr import ordering
 
 positions = st.one_of(
     st.integers(0, 6).map(lambda it: it * 4),
     st.integers(-1, 25),
     st.sampled_from([2**63, 2**64 - 1, 2**64, 2**64 + 4]),
 )
+choices = st.integers(0, 14)
 dtypes = st.sampled_from(["uint8", "uint8", "int32"])
 
 
@@ -31,14 +32,20 @@ class Pair(NamedTuple):
 
 
 class BufferModel(RuleBasedStateMachine):
+    """With streams, contents are compared only now and then, since reading waits for them."""
+
     pairs = Bundle("pairs")
 
-    def __init__(self):
+    def __init__(self, resources, streams=(None,)):
         super().__init__()
-        self.resource = RecordingResource()
+        self.resources = [mr.TrackingResource(resource) for resource in resources]
+        self.streams = streams
         self.made = []
         self.closed = set()
         self.arrays = []
+
+    def stream(self, choice):
+        return self.streams[choice % len(self.streams)]
 
     def add(self, buffer, block, start, stop, dtype):
         self.made.append(Pair(buffer, block, start, stop, np.dtype(dtype)))
@@ -56,16 +63,18 @@ class BufferModel(RuleBasedStateMachine):
             action()
         return False, None
 
-    @rule(target=pairs, count=st.integers(0, 6), dtype=dtypes)
-    def allocate(self, count, dtype):
+    @rule(target=pairs, count=st.integers(0, 6), dtype=dtypes, place=choices, on=choices)
+    def allocate(self, count, dtype, place, on):
         count *= 4 // np.dtype(dtype).itemsize
         block = bytearray(count * np.dtype(dtype).itemsize)
-        return self.add(Buffer.alloc(count, dtype, self.resource), block, 0, len(block), dtype)
+        resource = self.resources[place % len(self.resources)]
+        buffer = Buffer.alloc(count, dtype, resource, stream=self.stream(on))
+        return self.add(buffer, block, 0, len(block), dtype)
 
-    @rule(target=pairs, index=pairs)
-    def clone(self, index):
+    @rule(target=pairs, index=pairs, on=choices)
+    def clone(self, index, on):
         pair = self.made[index]
-        ran, clone = self.attempt(pair.buffer.clone, index)
+        ran, clone = self.attempt(lambda: pair.buffer.clone(stream=self.stream(on)), index)
         block = bytearray(pair.mirror)
         return self.add(clone, block, 0, len(block), pair.dtype) if ran else index
 
@@ -81,20 +90,24 @@ class BufferModel(RuleBasedStateMachine):
         first, last = pair.start + start, pair.start + end
         return self.add(view, pair.block, first, last, dtype) if ran else index
 
-    @rule(index=pairs, offset=positions, data=st.binary(max_size=9))
-    def write(self, index, offset, data):
+    @rule(index=pairs, offset=positions, data=st.binary(max_size=9), on=choices)
+    def write(self, index, offset, data, on):
         pair = self.made[index]
         fits = 0 <= offset <= offset + len(data) <= len(pair.mirror)
-        if self.attempt(lambda: pair.buffer.copy_from_slice(offset, data), index, in_range=fits)[0]:
+        if self.attempt(
+            lambda: pair.buffer.copy_from_slice(offset, data, stream=self.stream(on)),
+            index,
+            in_range=fits,
+        )[0]:
             pair.mirror[offset : offset + len(data)] = data
 
-    @rule(to=pairs, source=pairs, offset=positions)
-    def copy_between(self, to, source, offset):
+    @rule(to=pairs, source=pairs, offset=st.just(0) | positions, on=choices)
+    def copy_between(self, to, source, offset, on):
         target, origin = self.made[to], self.made[source]
         data = bytes(origin.mirror)
         fits = 0 <= offset <= offset + len(data) <= len(target.mirror)
         if self.attempt(
-            lambda: target.buffer.copy_from_slice(offset, origin.buffer),
+            lambda: target.buffer.copy_from_slice(offset, origin.buffer, stream=self.stream(on)),
             *(to, source),
             wrong_type=target.dtype != origin.dtype,
             in_range=fits and offset % target.dtype.itemsize == 0,
@@ -113,9 +126,11 @@ class BufferModel(RuleBasedStateMachine):
     @rule(index=pairs)
     def share_with_numpy(self, index):
         pair = self.made[index]
-        ran, array = self.attempt(pair.buffer.as_numpy, index)
-        if ran and array.size:
-            self.arrays.append((array, pair))
+        if pair.buffer.memory_type.host_accessible:
+            ran, array = self.attempt(pair.buffer.as_numpy, index)
+            if ran and array.size:
+                assert array.tobytes() == pair.mirror
+                self.arrays.append((array, pair))
 
     @rule(index=pairs)
     def close(self, index):
@@ -126,19 +141,26 @@ class BufferModel(RuleBasedStateMachine):
         return [pair for index, pair in enumerate(self.made) if index not in self.closed]
 
     @invariant()
+    def with_no_streams_everything_always_agrees(self):
+        if len(self.streams) == 1:
+            self.everything_agrees()
+
+    @rule()
     def everything_agrees(self):
-        for pair in self.open_pairs():
+        for pair in reversed(self.open_pairs()):
             assert pair.buffer.get_owned_slice() == pair.mirror
+        ordering.drain()
         for array, pair in self.arrays:
             assert array.tobytes() == pair.mirror
-
-    @invariant()
-    def exactly_the_blocks_in_use_are_allocated(self):
         users = self.open_pairs() + [pair for _, pair in self.arrays]
-        assert len(self.resource.blocks) == len({id(pair.block) for pair in users if pair.block})
+        assert self.blocks_out() == len({id(pair.block) for pair in users if pair.block})
+
+    def blocks_out(self):
+        return sum(len(resource.leaks()) for resource in self.resources)
 
     def teardown(self):
+        self.everything_agrees()
         for pair in self.made:
             pair.buffer.close()
         self.arrays.clear()
-        assert not self.resource.blocks
+        assert self.blocks_out() == 0

@@ -41,7 +41,7 @@ def test_impossible_shapes_are_refused(shape):
         Buffer.alloc(shape, "float32")
 
 
-@pytest.mark.parametrize("shape", [1.0, "3", None, (2, 2.0)])
+@pytest.mark.parametrize("shape", [1.0, "3", "", b"\2\3", {2, 3}, None, (2, 2.0)])
 def test_shapes_are_integers(shape):
     with pytest.raises(DataTypeError):
         Buffer.alloc(shape, "float32")
@@ -76,6 +76,9 @@ def test_four_bit_types_are_packed_low_half_first():
         (range(3), "int64"),
         (np.float16(3), "float16"),
         ([np.ones(2, np.float32)] * 2, "float32"),
+        ([np.zeros((0, 3), np.float32)], "float32"),
+        ([np.float16(1), 0.1, 1e6], "float64"),
+        ([np.int8(1), 1000], "int64"),
         (array.array("h", [1, 2]), "int16"),
         ((ctypes.c_float * 2 * 3)(), "float32"),
         ((ctypes.c_int32.__ctype_be__ * 2)(1, 2), "int32"),
@@ -104,6 +107,9 @@ def test_from_array_copies_in_logical_order(data, dtype):
         ([float("nan")], "int32"),
         ([float("inf")], "int32"),
         ([1j], "float32"),
+        ([1000], "float8_e4m3fn"),
+        ([100.0], "float4_e2m1fn"),
+        ([float("nan")], "float4_e2m1fn"),
         (["1"], "float32"),
         ([1], "bytes"),
         ([None], "float32"),

@@ -1,4 +1,6 @@
+import contextlib
 import ctypes
+import sys
 import weakref
 
 import numpy as np
@@ -152,3 +154,18 @@ def test_capsules_may_be_dropped_during_an_exception_or_at_exit():
         kept = Buffer.wrap(capsule), np.from_dlpack(Buffer.alloc(4, "int8"))
     """
     assert run_python(source).split() == ["caught", "caught"]
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+def test_an_interrupt_while_taking_a_capsule_leaves_it_exactly_one_owner(renamed, monkeypatch):
+    def interrupted(*arguments, rename=dlpack._rename_capsule):
+        if renamed:
+            rename(*arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(dlpack, "_rename_capsule", interrupted)
+    array = np.arange(3)
+    references = sys.getrefcount(array)
+    with contextlib.suppress(KeyboardInterrupt):
+        Buffer.from_dlpack(array)
+    assert sys.getrefcount(array) == references

@@ -176,3 +176,19 @@ def test_host_buffers_work_in_a_forked_child_and_at_exit():
         assert os.wait()[1] == 0
     """
     assert run_python(source).split() == ["b'Xbc'", "b'abc'"]
+
+
+def test_an_interrupt_as_the_allocation_returns_leaks_nothing():
+    resource, freed = mr.HostResource(), []
+    allocate, free = resource._allocate, resource._free
+
+    def interrupted(*arguments):
+        allocate(*arguments)
+        raise KeyboardInterrupt
+
+    resource._allocate = interrupted
+    resource._free = lambda block: (freed.append(block.value), free(block))
+    with pytest.raises(KeyboardInterrupt):
+        Buffer.alloc(8, "uint8", resource)
+    assert len(freed) == 1
+    assert freed[0]

@@ -201,3 +201,38 @@ def test_the_native_heap_stays_level():
     """
     # glibc's smallest block is 32 bytes. The library itself keeps about 18 for each session.
     assert int(run_python(PRELUDE + source)) < 100 * 32
+
+
+def test_an_exit_handler_can_wait_for_a_daemon_thread_to_finish_its_runs():
+    source = """
+        import atexit, queue
+        jobs = queue.Queue()
+        atexit.register(lambda: (jobs.put(x), jobs.join()))
+    """
+    rest = """
+        session = ort.InferenceSession(model, options)
+
+        def work():
+            print(session.run(None, {"x": jobs.get()})[0].sum())
+            jobs.task_done()
+
+        threading.Thread(target=work, daemon=True).start()
+    """
+    assert run_python(source + PRELUDE + rest, timeout=25) == "8.0"
+
+
+def test_interrupts_never_leave_a_prepared_call_stuck():
+    source = """
+        import signal
+        call = ort.InferenceSession(model, options).prepare({"x": x}, {"y": x.copy()})
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for turn in range(1000):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 1e-5 + turn * 1e-8)
+                while True:
+                    call()
+            except KeyboardInterrupt:
+                call()
+        print("done")
+    """
+    assert run_python(PRELUDE + source) == "done"

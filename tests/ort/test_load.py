@@ -148,7 +148,7 @@ def test_model_bytes_that_the_library_borrows_are_kept(load, tmp_path):
         ("intra_op_num_threads", 2**32 + 1, RangeError),
         ("intra_op_num_threads", 1.5, DataTypeError),
         ("log_severity_level", 5, RangeError),
-        ("graph_optimization_level", 7, ValueError),
+        ("graph_optimization_level", 7, RangeError),
         ("enable_mem_pattern", "False", DataTypeError),
         ("logid", "a\0b", ValueError),
         ("intra_op_threads", 1, AttributeError),

@@ -13,7 +13,6 @@ from devmem import (
     DataType,
     DataTypeError,
     MemoryType,
-    OrtError,
     RangeError,
     ort,
 )
@@ -105,6 +104,13 @@ def test_outputs_come_in_the_order_asked_for(load):
             np.testing.assert_equal(
                 session.run(names, feed), [expected[it] for it in names or expected]
             )
+
+
+def test_an_output_that_the_model_lists_twice_comes_twice(load):
+    session = load("g (float[N, 4] x) => (float[N, 4] y, float[N, 4] y) { y = Neg(x) }")
+    for _ in BOTH_PATHS:
+        np.testing.assert_equal(session.run(None, {"x": X}), [-X, -X])
+    assert [node.name for node in session.get_outputs()] == ["y", "y"]
 
 
 def test_an_initializer_may_be_overridden(load):
@@ -243,7 +249,7 @@ def test_an_output_that_cannot_be_written_in_place_is_refused(double, bind, y, e
 @pytest.mark.parametrize("rows", [1, 3])
 def test_an_output_of_the_wrong_dynamic_length_is_not_written(double, rows):
     block = np.zeros((4, 4), np.float32)
-    with pytest.raises(OrtError, match=r"(?i)shape"):
+    with pytest.raises(RangeError, match=rf"'y': \[{rows}, 4\]"):
         double.run(None, {"x": X}, out={"y": block[:rows]})
     assert not block.any()
 

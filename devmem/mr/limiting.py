@@ -1,0 +1,45 @@
+"""An adaptor that caps the bytes in use."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from devmem import ranges
+from devmem.errors import OutOfMemoryError
+from devmem.mr.adapter import SynchronousResourceAdapter
+from devmem.mr.meter import Meter
+
+
+class LimitingResource(SynchronousResourceAdapter):
+    """Raises OutOfMemoryError for a block that would take the total past `limit` bytes."""
+
+    def __init__(self, upstream: Any, limit: int) -> None:
+        super().__init__(upstream)
+        self._limit = ranges.bounded(limit, 0, ranges.MAX_BYTES, "limit")
+        self._meter = Meter()
+
+    @property
+    def limit(self) -> int:
+        return self._limit
+
+    @property
+    def current_bytes(self) -> int:
+        return self._meter.total
+
+    def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
+        if not self._meter.add(nbytes, self._limit):
+            raise OutOfMemoryError(
+                f"cannot allocate {nbytes} bytes: {self.current_bytes} are in use, "
+                f"and the limit is {self._limit}"
+            )
+        try:
+            return super()._take(stream, nbytes, alignment)
+        except BaseException:
+            self._meter.subtract(nbytes)
+            raise
+
+    def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
+        try:
+            super()._give_back(stream, address, nbytes, alignment)
+        finally:
+            self._meter.subtract(nbytes)

@@ -1,0 +1,58 @@
+"""A count of bytes that many threads, and finalizers, may change."""
+
+from __future__ import annotations
+
+import threading
+import weakref
+from collections import deque
+
+from devmem.process import after_fork
+
+
+class Meter:
+    """Subtracting takes no lock, since the collector can free a block at any moment."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._total = 0
+        self._subtracted: deque[int] = deque()
+        self.peak = 0
+        _METERS.add(self)
+
+    def add(self, nbytes: int, limit: float = float("inf")) -> bool:
+        """Adds `nbytes`, unless the total would then pass `limit`."""
+        with self._lock:
+            while self._subtracted:
+                freed = self._subtracted.popleft()
+                self._total -= freed
+            if self._total + nbytes > limit:
+                return False
+            self._total += nbytes
+            self.peak = max(self.peak, self._total)
+            return True
+
+    def add_without_waiting(self, nbytes: int, limit: int) -> bool:
+        """`add`, except that it also declines while another thread is adding."""
+        if not self._lock.acquire(blocking=False):
+            return False
+        try:
+            return self.add(nbytes, limit)
+        finally:
+            self._lock.release()
+
+    def subtract(self, nbytes: int) -> None:
+        self._subtracted.append(nbytes)
+
+    @property
+    def total(self) -> int:
+        self.add(0)
+        return self._total
+
+
+_METERS: weakref.WeakSet[Meter] = weakref.WeakSet()
+
+
+@after_fork
+def _forget_other_threads() -> None:
+    for meter in _METERS:
+        meter._lock = threading.RLock()

@@ -1,0 +1,240 @@
+/* Blocks, pools, and the copies and fills between them. */
+#include "double.h"
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+typedef struct Pool {
+    bool dead;
+    int device;
+    unsigned long long used, reserved, threshold;
+} Pool;
+
+enum { PAGE = 4096, GARBAGE = 0xab, MOST_GARBAGE = 1 << 20 };
+
+static Block *blocks;
+static size_t used[DEVICES];
+
+static char *map(size_t size, int protection) {
+    return mmap(NULL, size + PAGE, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
+static Block *add(char *address, char *bytes, size_t size, Kind kind, int device) {
+    Block *block = malloc(sizeof *block);
+    *block = (Block){blocks, address, bytes, size, kind, device};
+    live_objects++;
+    return blocks = block;
+}
+
+static cudaError_t allocate(void **result, size_t size, Kind kind, int device) {
+    if (size > CAPACITY - used[device]) return cudaErrorMemoryAllocation;
+    used[device] += size;
+    char *bytes = map(size, PROT_READ | PROT_WRITE);
+    memset(bytes, GARBAGE, size < MOST_GARBAGE ? size : MOST_GARBAGE);
+    madvise(bytes, size, MADV_DONTFORK);
+    *result = add(kind == DEVICE ? map(size, PROT_NONE) : bytes, bytes, size, kind, device)->address;
+    return cudaSuccess;
+}
+
+static Block *find(const void *address) {
+    for (Block *block = blocks; block; block = block->next)
+        if ((size_t)((const char *)address - block->address) < block->size) return block;
+    return NULL;
+}
+
+static void bury(Block *block) {
+    if (is_queued_on(block)) fault("a block was freed with work still queued on it");
+    block->dead = true;
+    if (block->kind != REGISTERED) {
+        used[block->device] -= block->size;
+        mmap(block->bytes, block->size, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    }
+    if (block->pool) block->pool->used -= block->size;
+    Block **link = &blocks;
+    while (*link != block) link = &(*link)->next;
+    *link = block->next;
+}
+
+static Block *claim(void *address, Kind kind, Kind or_kind, const char *call) {
+    Block *block = find(address);
+    if (!block || block->address != address || block->freeing)
+        return fault("%s of what is not a live block", call), NULL;
+    if (block->kind != kind && block->kind != or_kind)
+        return fault("%s of the wrong kind of memory", call), NULL;
+    is_current(block->device, call);
+    block->freeing = true;
+    live_objects--;
+    return block;
+}
+
+static cudaError_t release(void *address, Kind kind, Kind or_kind, const char *call) {
+    Block *block = claim(address, kind, or_kind, call);
+    breaks_capture(call);
+    return block ? (bury(block), cudaSuccess) : cudaErrorInvalidValue;
+}
+
+static cudaError_t pin(char *address, size_t size) {
+    for (Block *block = blocks; block; block = block->next)
+        if (address < block->address + block->size && block->address < address + size)
+            return cudaErrorHostMemoryAlreadyRegistered;
+    add(address, address, size, REGISTERED, current_device);
+    return cudaSuccess;
+}
+
+cudaError_t cudaMalloc(void **result, size_t size)
+    CALL(allocate(result, size, DEVICE, current_device))
+cudaError_t cudaMallocManaged(void **result, size_t size, unsigned flags)
+    CALL(flags == cudaMemAttachGlobal ? allocate(result, size, MANAGED, current_device)
+                                      : fault("managed flags %u", flags))
+cudaError_t cudaHostAlloc(void **result, size_t size, unsigned flags)
+    CALL(flags & cudaHostAllocPortable ? allocate(result, size, PINNED, current_device)
+                                       : fault("pinned for one device only"))
+cudaError_t cudaHostRegister(void *address, size_t size, unsigned flags) CALL(pin(address, size))
+cudaError_t cudaFree(void *address) CALL_REGARDLESS(release(address, DEVICE, MANAGED, __func__))
+cudaError_t cudaFreeHost(void *address) CALL_REGARDLESS(release(address, PINNED, PINNED, __func__))
+cudaError_t cudaHostUnregister(void *address)
+    CALL_REGARDLESS(release(address, REGISTERED, REGISTERED, __func__))
+cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total)
+    CALL((*free_bytes = CAPACITY - used[current_device], *total = CAPACITY, cudaSuccess))
+cudaError_t cudaHostGetDevicePointer(void **result, void *address, unsigned flags)
+    CALL(find(address) ? (*result = address, cudaSuccess) : cudaErrorInvalidValue)
+
+static cudaError_t locate(struct cudaPointerAttributes *found, const void *address) {
+    static const enum cudaMemoryType types[] = {cudaMemoryTypeDevice, cudaMemoryTypeManaged,
+                                                cudaMemoryTypeHost, cudaMemoryTypeHost};
+    Block *block = find(address);
+    *found = (struct cudaPointerAttributes){cudaMemoryTypeUnregistered, cudaInvalidDeviceId};
+    if (block)
+        *found = (struct cudaPointerAttributes){types[block->kind], block->device, (void *)address,
+                                                block->kind == DEVICE ? NULL : (void *)address};
+    return cudaSuccess;
+}
+cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *found, const void *address)
+    CALL(locate(found, address))
+
+/* Copies and fills */
+
+static bool is_usable(const Block *block) {
+    return !block || !(block->dead || block->unborn) ||
+           !fault("work ran on a block %s", block->dead ? "after its free" : "before it existed");
+}
+
+void perform(const Work *work) {
+    if (work->kind == BIRTH) work->to_block->unborn = false;
+    else if (!is_usable(work->to_block) || !is_usable(work->from_block)) return;
+    else if (work->kind == DEATH) bury(work->to_block);
+    else if (work->kind == FILL) memset(work->to, work->value, work->size);
+    else memcpy(work->to, work->from, work->size);
+}
+
+/* Where the bytes of a range really are. `device` is the one that may own it. */
+static char *resolve(const void *address, size_t size, int device, Block **result) {
+    Block *block = *result = find(address);
+    if (!block) return (char *)address;
+    size_t offset = (const char *)address - block->address;
+    if (size > block->size - offset) return fault("an overrun of a block"), NULL;
+    if (block->freeing) return fault("work queued on a block after its free"), NULL;
+    if (block->kind == DEVICE && block->device != device)
+        return fault("memory of device %d used as device %d's", block->device, device), NULL;
+    return block->bytes + offset;
+}
+
+static cudaError_t copy(void *to, int to_device, const void *from, int from_device, size_t size,
+                        cudaStream_t handle) {
+    Stream *stream = find_stream(handle, "a copy");
+    Work work = {COPY, .size = size};
+    work.to = resolve(to, size, to_device, &work.to_block);
+    work.from = resolve(from, size, from_device, &work.from_block);
+    if (!stream || !work.to || !work.from) return cudaErrorInvalidValue;
+    if (work.to < work.from + size && work.from < work.to + size) return fault("a copy overlaps");
+    return enqueue(stream, work), cudaSuccess;
+}
+
+static cudaError_t fill(void *to, int value, size_t size, cudaStream_t handle) {
+    Stream *stream = find_stream(handle, "a fill");
+    Work work = {FILL, .size = size, .value = value};
+    work.to = resolve(to, size, current_device, &work.to_block);
+    if (!stream || !work.to) return cudaErrorInvalidValue;
+    return work.to_block ? (enqueue(stream, work), cudaSuccess) : fault("a fill of pageable memory");
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
+                            cudaStream_t handle)
+    CALL(kind == cudaMemcpyDefault ? copy(to, current_device, from, current_device, size, handle)
+                                   : fault("only cudaMemcpyDefault is modelled"))
+cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
+                                size_t size, cudaStream_t handle)
+    CALL(copy(to, to_device, from, from_device, size, handle))
+cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t handle)
+    CALL(fill(to, value, size, handle))
+
+/* Stream-ordered pools */
+
+static cudaError_t create_pool(cudaMemPool_t *result, const struct cudaMemPoolProps *given) {
+    struct cudaMemPoolProps plain;
+    memset(&plain, 0, sizeof plain);
+    plain.allocType = cudaMemAllocationTypePinned;
+    plain.location.type = cudaMemLocationTypeDevice;
+    plain.location.id = given->location.id;
+    if (memcmp(&plain, given, sizeof plain)) return fault("odd pool properties");
+    Pool *pool = calloc(1, sizeof *pool);
+    pool->device = given->location.id;
+    live_objects++;
+    *result = (cudaMemPool_t)pool;
+    return cudaSuccess;
+}
+
+#define WITH_POOL(body)                                                                            \
+    ({                                                                                             \
+        Pool *pool = (Pool *)pool_handle;                                                          \
+        pool->dead ? fault("%s on a dead pool", __func__) : (body);                                \
+    })
+
+static cudaError_t allocate_later(void **result, size_t size, Pool *pool, cudaStream_t handle) {
+    Stream *stream = find_stream(handle, "a pooled allocation");
+    cudaError_t status = stream ? allocate(result, size, DEVICE, pool->device) : 1;
+    if (status) return status;
+    blocks->unborn = true;
+    blocks->pool = pool;
+    if ((pool->used += size) > pool->reserved) pool->reserved = pool->used;
+    return enqueue(stream, (Work){BIRTH, blocks}), cudaSuccess;
+}
+
+static cudaError_t free_later(void *address, cudaStream_t handle) {
+    Stream *stream = find_stream(handle, "cudaFreeAsync");
+    Block *block = find(address);
+    if (!stream || !block || !block->pool) return fault("cudaFreeAsync of an unpooled block");
+    int device = current_device;
+    current_device = block->device; /* any device's stream may free it */
+    block = claim(address, DEVICE, DEVICE, "cudaFreeAsync");
+    current_device = device;
+    return block ? (enqueue(stream, (Work){DEATH, block}), cudaSuccess) : cudaErrorInvalidValue;
+}
+
+static cudaError_t trim(Pool *pool, size_t keep) {
+    if (pool->reserved > keep) pool->reserved = pool->used > keep ? pool->used : keep;
+    return cudaSuccess;
+}
+
+static unsigned long long *attribute_of(Pool *pool, enum cudaMemPoolAttr attribute) {
+    return attribute == cudaMemPoolAttrUsedMemCurrent       ? &pool->used
+           : attribute == cudaMemPoolAttrReservedMemCurrent ? &pool->reserved
+           : attribute == cudaMemPoolAttrReleaseThreshold   ? &pool->threshold
+                                                            : NULL;
+}
+
+cudaError_t cudaMemPoolCreate(cudaMemPool_t *result, const struct cudaMemPoolProps *properties)
+    CALL(create_pool(result, properties))
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool_handle)
+    CALL_REGARDLESS(WITH_POOL((pool->dead = true, live_objects--, cudaSuccess)))
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool_handle, size_t keep)
+    CALL(WITH_POOL(trim(pool, keep)))
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool_handle, enum cudaMemPoolAttr it, void *value)
+    CALL(WITH_POOL((memcpy(value, attribute_of(pool, it), 8), cudaSuccess)))
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool_handle, enum cudaMemPoolAttr it, void *value)
+    CALL(WITH_POOL((memcpy(attribute_of(pool, it), value, 8), cudaSuccess)))
+cudaError_t cudaMallocFromPoolAsync(void **result, size_t size, cudaMemPool_t pool_handle,
+                                    cudaStream_t handle)
+    CALL(WITH_POOL(allocate_later(result, size, pool, handle)))
+cudaError_t cudaFreeAsync(void *address, cudaStream_t handle)
+    CALL_REGARDLESS(free_later(address, handle))

@@ -1,0 +1,122 @@
+/* Errors, devices, and the controls that tests use. */
+#include "double.h"
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+__thread int current_device;
+int live_objects;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static __thread cudaError_t last_error;
+static __thread enum cudaStreamCaptureMode capture_mode;
+static char faults[4096];
+static long calls, failing_call;
+static cudaError_t failure;
+static bool capturing, concurrent_managed_access = true;
+
+cudaError_t enter(void) {
+    pthread_mutex_lock(&lock);
+    return ++calls == failing_call ? failure : cudaSuccess;
+}
+
+cudaError_t leave(cudaError_t status) {
+    pthread_mutex_unlock(&lock);
+    if (status && status != cudaErrorNotReady) last_error = status;
+    return status;
+}
+
+cudaError_t fault(const char *format, ...) {
+    size_t used = strlen(faults);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(faults + used, sizeof faults - used, format, arguments);
+    va_end(arguments);
+    strncat(faults, "\n", sizeof faults - strlen(faults) - 1);
+    return cudaErrorInvalidValue;
+}
+
+/* After an injected failure, the switch itself may have been what failed. */
+static bool has_failed(void) { return failing_call && calls >= failing_call; }
+
+bool is_current(int device, const char *call) {
+    return device == current_device || has_failed() ||
+           !fault("%s for device %d with device %d current", call, device, current_device);
+}
+
+bool breaks_capture(const char *call) {
+    return capturing && capture_mode != cudaStreamCaptureModeRelaxed &&
+           fault("%s during another library's graph capture", call);
+}
+
+const char *double_take_faults(void) {
+    static char taken[sizeof faults];
+    strcpy(taken, faults);
+    faults[0] = 0;
+    return taken;
+}
+int double_live_objects(void) { return live_objects; }
+int double_calls(void) { return calls; }
+void double_fail_call(int nth, cudaError_t code) { calls = 0, failing_call = nth, failure = code; }
+void double_set_capturing(int on) { capturing = on; }
+void double_set_concurrent_managed_access(int on) { concurrent_managed_access = on; }
+
+const char *cudaGetErrorName(cudaError_t code) {
+    return code == cudaErrorMemoryAllocation ? "cudaErrorMemoryAllocation" : "cudaErrorOfSomeKind";
+}
+const char *cudaGetErrorString(cudaError_t code) { return code ? "a failure" : "no error"; }
+
+cudaError_t cudaGetLastError(void) {
+    cudaError_t code = last_error;
+    last_error = cudaSuccess;
+    return code;
+}
+
+#define SET(target, value) (*(target) = (value), cudaSuccess)
+static bool exists(int device) { return device >= 0 && device < DEVICES; }
+
+cudaError_t cudaRuntimeGetVersion(int *version) CALL(SET(version, CUDART_VERSION))
+cudaError_t cudaDriverGetVersion(int *version) CALL(SET(version, CUDART_VERSION))
+cudaError_t cudaGetDeviceCount(int *count) CALL(SET(count, DEVICES))
+cudaError_t cudaGetDevice(int *device) CALL(SET(device, current_device))
+cudaError_t cudaSetDevice(int device)
+    CALL(exists(device) ? SET(&current_device, device) : cudaErrorInvalidDevice)
+
+static cudaError_t describe(struct cudaDeviceProp *properties, int device) {
+    if (!exists(device)) return cudaErrorInvalidDevice;
+    memset(properties, 0x5a, sizeof *properties);
+    snprintf(properties->name, sizeof properties->name, "Double %d", device);
+    return cudaSuccess;
+}
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device)
+    CALL(describe(properties, device))
+
+static cudaError_t get_attribute(int *value, enum cudaDeviceAttr attribute, int device) {
+    if (!exists(device)) return cudaErrorInvalidDevice;
+    switch (attribute) {
+    case cudaDevAttrComputeCapabilityMajor: return SET(value, 8);
+    case cudaDevAttrComputeCapabilityMinor: return SET(value, 6 + device);
+    case cudaDevAttrIntegrated: return SET(value, 0);
+    case cudaDevAttrConcurrentManagedAccess: return SET(value, concurrent_managed_access);
+    case cudaDevAttrCanMapHostMemory:
+    case cudaDevAttrManagedMemory:
+    case cudaDevAttrMemoryPoolsSupported: return SET(value, 1);
+    default: return fault("unknown attribute %d", attribute);
+    }
+}
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device)
+    CALL(get_attribute(value, attribute, device))
+
+static cudaError_t exchange(enum cudaStreamCaptureMode *mode) {
+    enum cudaStreamCaptureMode previous = capture_mode;
+    capture_mode = *mode;
+    return SET(mode, previous);
+}
+cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode)
+    CALL(exchange(mode))
+enum cudaStreamCaptureMode double_take_capture_mode(void) {
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
+    exchange(&mode);
+    return mode;
+}

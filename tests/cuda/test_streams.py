@@ -1,0 +1,296 @@
+import ctypes
+import gc
+import threading
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from devmem import Buffer, ClosedError, CudaError, DataTypeError, MemoryType, RangeError, cuda, mr
+from devmem.mr import ordering
+from tests.support import RecordingResource
+
+SIZE = 4096
+ONES, TWOS = b"\1" * SIZE, b"\2" * SIZE
+
+
+def on_gpu(gpu, data):
+    return Buffer.from_array(data, MemoryType.GPU, device_id=gpu.last_device)
+
+
+def late(gpu):
+    return gpu.delay(cuda.Stream(gpu.last_device))
+
+
+READERS = {
+    "bytes": Buffer.get_owned_slice,
+    "array": lambda it: it.to_numpy().tobytes(),
+    "clone": lambda it: it.clone().get_owned_slice(),
+    "other stream": lambda it: it.to(
+        cuda.DeviceResource(it.device_id), stream=cuda.Stream(it.device_id)
+    ).get_owned_slice(),
+    "view": lambda it: it.view().get_owned_slice(),
+}
+
+
+@pytest.mark.parametrize("read", READERS.values(), ids=READERS)
+def test_a_read_waits_for_a_queued_write(gpu, resource, read):
+    target = Buffer.alloc(SIZE, "uint8", resource)
+    target.copy_from_slice(0, on_gpu(gpu, ONES), stream=late(gpu))
+    assert read(target) == ONES
+
+
+@pytest.mark.parametrize("memory", [MemoryType.CPU, MemoryType.PINNED, MemoryType.MANAGED])
+@pytest.mark.parametrize("share", [Buffer.as_numpy, Buffer.as_memoryview])
+def test_a_new_host_view_waits(gpu, memory, share):
+    assert bytes(share(on_gpu(gpu, ONES).to(memory, stream=late(gpu)))) == ONES
+
+
+@pytest.mark.parametrize("share", [Buffer.as_numpy, Buffer.as_memoryview])
+@pytest.mark.parametrize("step", [1, 2])
+def test_copying_from_an_earlier_host_view_waits(gpu, share, step):
+    pinned = Buffer.alloc(SIZE, "uint8", MemoryType.PINNED)
+    view = share(pinned)[::step]
+    pinned.copy_from_slice(0, on_gpu(gpu, ONES), stream=late(gpu))
+    assert Buffer.from_array(view).get_owned_slice() == ONES[::step]
+
+
+@pytest.mark.parametrize("queued", [False, True])
+def test_a_write_waits_for_a_queued_read(gpu, resource, queued):
+    source, target = Buffer.from_array(ONES, resource), on_gpu(gpu, bytes(SIZE))
+    target.copy_from_slice(0, source, stream=late(gpu))
+    second = cuda.Stream(gpu.last_device) if queued else None
+    source.copy_from_slice(0, on_gpu(gpu, TWOS) if queued else TWOS, stream=second)
+    assert (source.get_owned_slice(), target.get_owned_slice()) == (TWOS, ONES)
+
+
+def test_a_host_copy_comes_after_the_kernels_on_its_stream(gpu):
+    pinned, stream = Buffer.alloc(SIZE, "uint8", MemoryType.PINNED), late(gpu)
+    gpu.kernel(stream, pinned.address, 1, SIZE)
+    assert Buffer.from_array(pinned, stream=stream).get_owned_slice() == ONES
+
+
+def test_copies_are_queued_and_wait_only_for_what_conflicts(double):
+    block, first, second = on_gpu(double, ONES + ONES), late(double), late(double)
+    block.copy_from_slice(0, TWOS, stream=first)
+    block.view(SIZE).clone(stream=first)
+    assert block.view(SIZE).clone(stream=second).get_owned_slice() == ONES
+    assert not first.query()
+    assert block.get_owned_slice() == TWOS + ONES
+
+
+def test_many_queued_copies_keep_the_books_short(double):
+    block, stream = on_gpu(double, bytes(100)), late(double)
+    for offset in range(100):
+        block.copy_from_slice(offset, bytes([offset]), stream=stream)
+    assert len(block._use().allocation.pending) == 1
+    assert block.get_owned_slice(0, 1) + block.get_owned_slice(1) == bytes(range(100))
+
+
+@pytest.mark.parametrize("finish", ["synchronize", "event", "device", "query", "close"])
+def test_a_queued_copy_keeps_both_ends_until_it_is_done(double, resource, finish):
+    ends = mr.TrackingResource(resource), mr.TrackingResource(cuda.DeviceResource(1))
+    source, target = (Buffer.from_array(ONES, end) for end in ends)
+    stream, last = late(double), target.view()
+    target.copy_from_slice(0, source, stream=stream)
+    source.close(), target.close()
+    assert [end.current_bytes for end in ends] == [SIZE, SIZE]
+    if finish in ("query", "close"):
+        with double.runtime.on(1):
+            double.raw.cudaStreamSynchronize(stream.address)
+    {
+        "synchronize": stream.synchronize,
+        "event": lambda: stream.record().synchronize(),
+        "device": cuda.devices()[1].synchronize,
+        "query": stream.query,
+        "close": last.close,
+    }[finish]()
+    assert ends[0].current_bytes == 0
+
+
+def test_temporaries_and_a_closed_stream_survive_their_queued_work(gpu, resource):
+    with late(gpu) as stream:
+        Buffer.alloc(SIZE, "uint8", resource, stream=stream).close()
+        buffer = Buffer.from_array(np.ones(SIZE, np.uint8), resource, stream=stream)
+        buffer.copy_from_slice(1, buffer.view(0, SIZE - 1), stream=stream)
+    with pytest.raises(ClosedError):
+        buffer.clone(stream=stream)
+    assert buffer.get_owned_slice() == ONES
+
+
+def test_a_block_from_a_stream_is_usable_at_once_on_another(gpu, resource):
+    buffer = Buffer.alloc(SIZE, "uint8", resource, zero=False, stream=late(gpu))
+    buffer.copy_from_slice(0, on_gpu(gpu, ONES), stream=cuda.Stream(gpu.last_device))
+    assert buffer.get_owned_slice() == ONES
+
+
+@pytest.mark.parametrize("same_stream", [False, True])
+def test_a_block_is_not_reused_under_the_kernels_of_its_stream(gpu, resource, same_stream):
+    if resource.memory_type is MemoryType.CPU:
+        resource = mr.PoolResource(cuda.ManagedResource())
+    stream = cuda.Stream(gpu.last_device)
+    with Buffer.alloc(SIZE, "uint8", resource, stream=stream) as first:
+        stream.synchronize()
+        gpu.kernel(gpu.delay(stream), first.address, 2, SIZE)
+    second = Buffer.alloc(
+        SIZE, "uint8", resource, zero=False, stream=stream if same_stream else None
+    )
+    second.copy_from_slice(0, ONES)
+    stream.synchronize()
+    assert second.get_owned_slice() == ONES
+
+
+def test_a_collected_buffer_is_freed_first_and_on_its_own_stream(gpu):
+    log = []
+
+    class Resource(cuda.MemoryPool):
+        def deallocate(self, stream, *block):
+            log.append(stream.address)
+            super().deallocate(stream, *block)
+
+        def __del__(self):
+            log.append("resource")
+
+    resource, stream = Resource(), cuda.Stream()
+    cycle = [resource, stream, Buffer.alloc(8, "uint8", resource, stream=stream)]
+    cycle.append(cycle)
+    stream.synchronize()
+    address = stream.address
+    del resource, stream, cycle
+    gc.collect()
+    assert log == [address, "resource"]
+
+
+def test_detach_waits_for_queued_work(gpu):
+    pinned = on_gpu(gpu, ONES).to(MemoryType.PINNED, stream=late(gpu))
+    resource, address = pinned.resource, pinned.detach()
+    assert ctypes.string_at(address, SIZE) == ONES
+    resource.deallocate_sync(address, SIZE)
+
+
+def test_memory_held_only_by_queued_copies_is_reclaimed_before_running_out(gpu):
+    limited, stream = mr.LimitingResource(cuda.PinnedResource(), SIZE), late(gpu)
+    target = on_gpu(gpu, bytes(SIZE))
+    for data in (ONES, TWOS):
+        target.copy_from_slice(0, Buffer.from_array(data, limited), stream=stream)
+    assert target.get_owned_slice() == TWOS
+
+
+def test_a_stream_of_either_device_copies_between_them_and_no_other_does(two_gpus):
+    source = Buffer.from_array(ONES, MemoryType.GPU, device_id=1)
+    for device in (0, 1):
+        moved = source.to(cuda.MemoryPool(0), stream=two_gpus.delay(cuda.Stream(device)))
+        assert moved.get_owned_slice() == ONES
+    with pytest.raises(RangeError, match="stream is on device 0, and the memory on 1"):
+        source.copy_from_slice(0, TWOS, stream=cuda.Stream(0))
+    with pytest.raises(RangeError):
+        cuda.Event(0).record(cuda.Stream(1))
+
+
+@pytest.mark.parametrize("by_event", [False, True])
+def test_one_stream_can_wait_for_another(gpu, by_event):
+    pinned = Buffer.alloc(SIZE, "uint8", MemoryType.PINNED)
+    first, second = late(gpu), cuda.Stream(gpu.last_device, priority=-1)
+    gpu.kernel(first, pinned.address, 1, SIZE)
+    second.wait(first.record() if by_event else first)
+    second.synchronize()
+    assert pinned.get_owned_slice() == ONES
+    assert first.query()
+
+
+def test_events_time_the_work_between_them(gpu):
+    start = cuda.Event(gpu.last_device).record()
+    stream = late(gpu)
+    end = stream.record()
+    assert 0 < start.elapsed_time(end) < 60_000
+    assert end.query()
+    for other in (cuda.Event(gpu.last_device), stream.record(timing=False)):
+        with pytest.raises(CudaError, match="timing=True"):
+            start.elapsed_time(other)
+
+
+def foreign(stream, spelling):
+    """As each library presents a stream, with the device where it gives one."""
+    address, device = stream.address, stream.device_id
+    attributes = {
+        "cupy": {"ptr": address, "device_id": device, "synchronize": None},
+        "torch": {"cuda_stream": address, "device_index": device, "synchronize": None},
+        "cuda.core": {
+            "__cuda_stream__": lambda: (0, stream.address),
+            "device": SimpleNamespace(device_id=device),
+        },
+        "protocol": {"__cuda_stream__": lambda: (0, address)},
+    }
+    return SimpleNamespace(**attributes[spelling], keep=stream)
+
+
+@pytest.mark.parametrize("spelling", ["cupy", "torch", "cuda.core", "protocol"])
+def test_other_libraries_streams_are_used_and_kept_alive(gpu, spelling):
+    buffer, stream = on_gpu(gpu, bytes(SIZE)), late(gpu)
+    gpu.kernel(stream, buffer.address, 1, SIZE)
+    assert cuda.Stream.wrap(foreign(stream, spelling), gpu.last_device) == stream
+    copy = buffer.to(cuda.MemoryPool(gpu.last_device), stream=foreign(stream, spelling))
+    del stream
+    assert copy.get_owned_slice() == ONES
+
+
+def test_a_buffer_outlives_a_stream_that_its_own_library_closed(gpu):
+    stream, pool = cuda.Stream(gpu.last_device), cuda.MemoryPool(gpu.last_device)
+    buffer = Buffer.from_array(ONES, pool, stream=foreign(stream, "cuda.core"))
+    assert buffer.get_owned_slice() == ONES
+    gpu.kernel(gpu.delay(stream), buffer.address, 2, SIZE)
+    stream.close()
+    buffer.close()
+    pool.trim()
+    assert pool.used_bytes == 0
+
+
+def test_a_default_stream_takes_the_device_of_the_memory(gpu):
+    null = SimpleNamespace(ptr=0, device_id=-1, synchronize=None)
+    assert on_gpu(gpu, ONES).clone(stream=null).get_owned_slice() == ONES
+    assert cuda.Stream.wrap(null) == cuda.Stream.default(0)
+
+
+def test_per_thread_streams_are_not_taken_for_one_another(gpu):
+    block, per_thread = on_gpu(gpu, bytes(2)), SimpleNamespace(__cuda_stream__=lambda: (0, 2))
+    thread = threading.Thread(target=lambda: block.copy_from_slice(0, b"a", stream=per_thread))
+    thread.start()
+    thread.join()
+    block.copy_from_slice(1, b"b", stream=per_thread)
+    assert block.get_owned_slice() == b"ab"
+
+
+@pytest.mark.parametrize("stream", [0, "default", SimpleNamespace(synchronize=int)])
+def test_what_is_not_a_cuda_stream_is_refused(gpu, stream):
+    with pytest.raises(DataTypeError, match="not a CUDA stream"):
+        on_gpu(gpu, ONES).copy_from_slice(0, TWOS, stream=stream)
+
+
+def test_a_free_does_not_break_another_librarys_graph_capture(double, resource):
+    stream = late(double)
+    buffer = Buffer.alloc(8, "uint8", resource, stream=stream)
+    stream.synchronize()
+    double.dll.double_set_capturing(1)
+    buffer.close(), resource.close()
+    double.dll.double_set_capturing(0)
+    assert (double.faults(), double.dll.double_take_capture_mode()) == ([], 0)
+
+
+def test_threads_may_queue_on_shared_streams_and_blocks(gpu):
+    streams, host = [late(gpu), late(gpu)], RecordingResource()
+    block, wrong = on_gpu(gpu, bytes(8)), []
+
+    def work(index):
+        part = block.view(index, index + 1)
+        for value in range(100):
+            part.copy_from_slice(
+                0, Buffer.from_array(bytes([value]), host), stream=streams[value % 2]
+            )
+            if value % 7 == 0 and part.get_owned_slice() != bytes([value]):
+                wrong.append((index, value))
+
+    threads = [threading.Thread(target=work, args=(index,)) for index in range(8)]
+    [thread.start() for thread in threads]
+    [thread.join() for thread in threads]
+    ordering.drain()
+    assert (wrong, block.get_owned_slice(), host.blocks) == ([], bytes([99] * 8), {})

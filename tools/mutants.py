@@ -1,0 +1,105 @@
+"""Takes each wait, device switch and keep-alive out of devmem in turn, and expects a test to fail.
+
+    python tools/mutants.py [TEXT]
+
+TEXT picks the mutants whose description contains it. The tests run on the CUDA double, in a copy
+of the tree. Exits with 1 if any mutant survives.
+"""
+
+from __future__ import annotations
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parent.parent
+
+WAITS = {
+    *("cudaDeviceSynchronize", "cudaStreamSynchronize", "cudaStreamWaitEvent", "synchronize"),
+    *("follow", "follow_producer", "lend", "settle", "touch", "wait", "wait_for"),
+    *("_wait_before_release", "cudaSetDevice"),
+}
+SWITCHES = {"on", "releasing", "current_device"}
+KEEP_ALIVES = [
+    ("cuda/allocation.py", "[to, origin], (target, source)", "[to, origin], (target,)"),
+    ("cuda/allocation.py", "[to, origin], (target, source)", "[to, origin], (source,)"),
+    ("cuda/allocation.py", "True)], self, wait=", "True)], None, wait="),
+    ("cuda/allocation.py", "True)], self):", "True)], None):"),
+    ("cuda/allocation.py", "Handle(wait, self.handle, self.keep)", "Handle(wait)"),
+    ("cuda/queues.py", "self.owner = owner", "self.owner = None"),
+    ("cuda_array.py", "nbytes, producer, *", "nbytes, None, *"),
+    ("buffer.py", "self._described = tensor.allocation", "pass"),
+    ("pinning.py", "Handle(unregister, source)", "Handle(unregister)"),
+]
+# The likeliest to fail come first.
+TESTS = [
+    *(f"tests/cuda/test_{it}.py" for it in ("streams", "exchange", "pinning", "devices")),
+    "tests/mr",
+    *(f"tests/cuda/test_{it}.py" for it in ("buffers", "process", "failures")),
+]
+
+
+class Mutant(NamedTuple):
+    description: str
+    path: Path
+    source: str
+
+
+def mutants() -> Iterator[Mutant]:
+    for name, old, new in KEEP_ALIVES:
+        path = Path("devmem", name)
+        source = (ROOT / path).read_text()
+        if source.count(old) != 1:
+            sys.exit(f"{path} no longer has exactly one {old!r}: update KEEP_ALIVES")
+        yield Mutant(f"{path}: {old} -> {new}", path, source.replace(old, new))
+    for file in sorted((ROOT / "devmem").rglob("*.py")):
+        source, path = file.read_text(), file.relative_to(ROOT)
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Expr) and _calls(node.value, WAITS):
+                yield _replace(path, source, node.value, "None")
+            elif isinstance(node, ast.withitem) and _calls(node.context_expr, SWITCHES):
+                yield _replace(path, source, node.context_expr, "memoryview(b'')")
+
+
+def _calls(node: ast.expr, names: set[str]) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "attr", None) in names
+
+
+def _replace(path: Path, source: str, node: ast.expr, harmless: str) -> Mutant:
+    old, lines = ast.get_source_segment(source, node) or "", source.splitlines(keepends=True)
+    before, rest = "".join(lines[: node.lineno - 1]), "".join(lines[node.lineno - 1 :])
+    return Mutant(f"{path}:{node.lineno}: {old}", path, before + rest.replace(old, harmless, 1))
+
+
+def passes(mutant: Mutant | None) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        tree = Path(shutil.copytree(ROOT, f"{folder}/tree", ignore=shutil.ignore_patterns(".*")))
+        if mutant:
+            (tree / mutant.path).write_text(mutant.source)
+        settings = {"DEVMEM_TEST_CUDA": "13", "DEVMEM_TEST_CACHE": str(ROOT / ".cache")}
+        command = [sys.executable, "-m", "pytest", "-x", "-q", "--timeout=60", *TESTS]
+        done = subprocess.run(command, cwd=tree, env=os.environ | settings, capture_output=True)
+    return done.returncode == 0
+
+
+def main() -> int:
+    chosen = [it for it in mutants() if "".join(sys.argv[1:]) in it.description]
+    if not passes(None):
+        sys.exit("the tests fail with nothing taken out")
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        survivors = [it for it, survived in zip(chosen, pool.map(passes, chosen)) if survived]
+    for mutant in survivors:
+        print(f"no test needs {mutant.description}")
+    print(f"{len(chosen) - len(survivors)} of {len(chosen)} mutants were caught")
+    return 1 if survivors else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
