@@ -13,12 +13,16 @@ SNIPPETS = [
 ]
 
 
-@pytest.mark.parametrize("code", SNIPPETS)
-def test_code_in_the_docs_runs_and_its_assertions_hold(code, tmp_path, monkeypatch):
+def run(code, tmp_path, monkeypatch):
     assert "assert " in code
     (tmp_path / "double.onnx").write_bytes(tiny_models.double())
     monkeypatch.chdir(tmp_path)
     exec(code, {})
+
+
+@pytest.mark.parametrize("code", [it for it in SNIPPETS if it.id != "cuda.md"])
+def test_code_in_the_docs_runs_and_its_assertions_hold(code, tmp_path, monkeypatch):
+    run(code, tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -30,8 +30,6 @@ SWITCHES = {"on", "releasing", "current_device"}
 KEEP_ALIVES = [
     ("cuda/allocation.py", "[to, origin], (target, source)", "[to, origin], (target,)"),
     ("cuda/allocation.py", "[to, origin], (target, source)", "[to, origin], (source,)"),
-    ("cuda/allocation.py", "True)], self, wait=", "True)], None, wait="),
-    ("cuda/allocation.py", "True)], self):", "True)], None):"),
     ("cuda/allocation.py", "Handle(wait, self.handle, self.keep)", "Handle(wait)"),
     ("cuda/queues.py", "self.owner = owner", "self.owner = None"),
     ("cuda_array.py", "nbytes, producer, *", "nbytes, None, *"),

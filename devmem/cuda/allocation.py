@@ -30,7 +30,7 @@ class PinnedAllocation(Allocation):
         self._lent: Handle | None = None
 
     def follow(self, stream: Any) -> None:
-        with queue_of(stream, self.device_id).work([self.access(0, self.nbytes, True)], self):
+        with queue_of(stream, self.device_id).work([self.access(0, self.nbytes, True)], None):
             pass
 
     def touch(self, offset: int, nbytes: int, writes: bool) -> None:
@@ -98,9 +98,10 @@ class DeviceAllocation(PinnedAllocation):
 
     @delays_exit
     def zero(self, stream: Any) -> None:
+        # A new block is freed on the stream that it was made on, so this need not keep it alive.
         queue = self._queue(stream, self)
         if self.nbytes:
-            with queue.work([self.access(0, self.nbytes, True)], self, wait=stream is None):
+            with queue.work([self.access(0, self.nbytes, True)], None, wait=stream is None):
                 queue.runtime.cudaMemsetAsync(self.address, 0, self.nbytes, queue.address)
 
     @delays_exit

@@ -12,7 +12,7 @@ from devmem.errors import OutOfMemoryError
 from devmem.mr.resource import DEFAULT_ALIGNMENT, MemoryResourceBase, check_request
 
 # ctypes makes a class for each array length, which is slow. One length serves for all.
-_ANY_LENGTH = ctypes.c_ubyte * sys.maxsize
+ANY_LENGTH = ctypes.c_ubyte * sys.maxsize
 
 
 class HostResource(MemoryResourceBase):
@@ -50,7 +50,7 @@ class HostResource(MemoryResourceBase):
 
 def host_bytes(address: int, nbytes: int) -> memoryview:
     """A view of a bare address, which keeps nothing alive."""
-    return memoryview(_ANY_LENGTH.from_address(address or 1)).cast("B")[:nbytes]
+    return memoryview(ANY_LENGTH.from_address(address or 1)).cast("B")[:nbytes]
 
 
 @functools.cache

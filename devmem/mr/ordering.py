@@ -33,6 +33,7 @@ class Marker(abc.ABC):
     def synchronize(self) -> None: ...
 
     def retire(self) -> None:
+        UNFINISHED.discard(self)
         self.passed, self.keep = True, None
 
 
@@ -52,6 +53,10 @@ class Queued(NamedTuple):
     nbytes: int
     writes: bool
     marker: Marker
+
+
+UNFINISHED: set[Marker] = set()
+"""While this is empty, a hot path need not ask whether to wait."""
 
 
 class _Books:
@@ -90,6 +95,7 @@ def in_order() -> contextlib.AbstractContextManager[object]:
 
 
 def note(marker: Marker, accesses: Iterable[Access]) -> None:
+    UNFINISHED.add(marker)
     _Books.markers = {stream: it for stream, it in _Books.markers.items() if it}
     _Books.markers.setdefault(marker.stream, deque()).append(marker)
     for pending, address, nbytes, writes in accesses:

@@ -60,17 +60,16 @@ class Api:
         if _PROTOTYPES.get(name, c_void_p) is c_void_p:
             raise AttributeError(name)
         prototype = _PROTOTYPES[name]
-        make = ctypes.PYFUNCTYPE if name.startswith(_INSTANT) else ctypes.CFUNCTYPE
-        function = make(prototype._restype_, *prototype._argtypes_)(self._address(name))
+        function = _maker(name)(prototype._restype_, *prototype._argtypes_)(self._address(name))
         if prototype._restype_ is c_void_p:
-            function.errcheck = self._check  # type: ignore[assignment]
+            function.errcheck = self._check
         setattr(self, name, function)
         return function
 
     def unchecked(self, name: str) -> Any:
         """The function with no argument types, to be given `argument`s. `error` reads a status."""
-        function = ctypes.CFUNCTYPE(c_void_p)(self._address(name))
-        function.argtypes = None  # type: ignore[assignment]
+        function = _maker(name)(c_void_p)(self._address(name))
+        function.argtypes = None
         return function
 
     def get(self, c_type: Any, function: Any, *arguments: object) -> Any:
@@ -114,6 +113,10 @@ class Api:
                 f"{name} needs ONNX Runtime 1.{since}, and {LIBRARY.path} is {self.version_string}"
             )
         return c_void_p.from_address(ctypes.addressof(self._table) + offset).value or 0
+
+
+def _maker(name: str) -> Any:
+    return ctypes.PYFUNCTYPE if name.startswith(_INSTANT) else ctypes.CFUNCTYPE
 
 
 def argument(value: Any) -> object:

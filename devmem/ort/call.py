@@ -26,7 +26,7 @@ class Call:
     with the default options. Its result goes to `finish`, unless that and `echoes` are empty.
     """
 
-    __slots__ = ("_bound", "_inputs", "_keep", "_model", "_slots", "echoes", "pending", "start")
+    __slots__ = ("_bound", "_inputs", "_keep", "_model", "echoes", "slots", "start")
 
     def __init__(
         self,
@@ -40,9 +40,8 @@ class Call:
         given = {model.feedable[it]._c_name: values.from_tensor(api, inputs[it]) for it in inputs}
         places = {model.outputs[it]._c_name: values.from_tensor(api, bound[it]) for it in bound}
         self._model, self._inputs, self._bound = model, inputs, bound
-        self.pending = [it.allocation.pending for it in (*inputs.values(), *bound.values())]
         self._keep: list[object] = [given, places]
-        self._slots: dict[str, Handle] = {}
+        self.slots: dict[str, Handle] = {}
         # For an output that is itself an input, the library ignores the memory that was bound.
         self.echoes = [(bound[name], inputs[name]) for name in bound if name in inputs]
 
@@ -79,7 +78,7 @@ class Call:
         api, dtype = self._model.api, self._model.outputs[name].dtype
         assert dtype is not None
         value = Handle(api.ReleaseValue)
-        value.value = self._slots[name].disown()
+        value.value = self.slots[name].disown()
         tensor = values.to_tensor(api, value, dtype)
         return tensor.clone() if any(map(tensor.overlaps, self._inputs.values())) else tensor
 
@@ -108,6 +107,6 @@ class Call:
             if c_name in places:
                 results[index] = places[c_name].value
             else:
-                self._slots[name] = values.slot(self._model.api, results, index)
+                self.slots[name] = values.slot(self._model.api, results, index)
         inputs = (c_void_p * len(given))(*[value.value for value in given.values()])
         return [c_strings(given), inputs, len(given), c_strings(wanted), len(wanted), results]

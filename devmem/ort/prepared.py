@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from _thread import get_ident
-
 from devmem.handle import RuntimeObject
+from devmem.mr.ordering import UNFINISHED
 from devmem.ort.call import Call
 from devmem.ort.errors import Fail
 from devmem.ort.options import RunOptions
@@ -17,11 +16,11 @@ class PreparedCall(RuntimeObject[Call]):
     It is one thread's object: a call that overlaps another raises.
     """
 
-    __slots__ = ("_claim",)
+    __slots__ = ("_idle",)
 
     def __init__(self, call: Call) -> None:
         super().__init__(call)
-        self._claim: dict[None, int] = {}
+        self._idle = True
 
     @delays_exit
     def __call__(self, run_options: RunOptions | None = None) -> None:
@@ -29,15 +28,16 @@ class PreparedCall(RuntimeObject[Call]):
         call = self._state
         if call is None or self._process is not PROCESS.running:
             call = self._use()
-        # Unlike a lock, a claim that an interrupt leaves behind does not shut out its own thread.
-        caller, claim = get_ident(), self._claim
-        if claim.setdefault(None, caller) != caller:
-            raise Fail("this call is running already: prepare one for each thread")
         try:
-            if any(call.pending):
+            del self._idle  # atomic like a lock, but cheaper, and an interrupt cannot leave it held
+            if UNFINISHED:
                 call.settle()
             status = call.start() if run_options is None else call.start_with(run_options)
             if status or call.echoes:
                 call.finish(status)
-        finally:
-            claim.clear()
+            self._idle = True
+        except AttributeError:
+            raise Fail("this call is running already: prepare one for each thread") from None
+        except BaseException:
+            self._idle = True
+            raise

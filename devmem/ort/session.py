@@ -21,15 +21,16 @@ from devmem.ort.model_file import ModelSource
 from devmem.ort.options import RunOptions, SessionOptions
 from devmem.ort.prepared import PreparedCall
 from devmem.ort.providers import Provider
-from devmem.ort.replay import Replayer, as_array
 from devmem.ort.signature import NodeArg
+from devmem.ort.tuned import Tuned
+from devmem.ort.values import as_array
 from devmem.process import delays_exit
 from devmem.tensor import Tensor
 
 
 class _Loaded(NamedTuple):
     model: Model
-    replayer: Replayer
+    tuned: Tuned
 
 
 class InferenceSession(RuntimeObject[_Loaded]):
@@ -57,7 +58,7 @@ class InferenceSession(RuntimeObject[_Loaded]):
         keep_bytes = self._options._config.get("session.use_ort_model_bytes_directly") == "1"
         handle = model_file.load(api, path_or_bytes, options, keep_bytes)
         model = Model(api, handle, cpu_only=self._providers == [execution_providers.CPU])
-        super().__init__(_Loaded(model, Replayer(model)))
+        super().__init__(_Loaded(model, Tuned(model)))
 
     def get_inputs(self) -> list[NodeArg]:
         return list(self._use().model.inputs.values())
@@ -95,12 +96,12 @@ class InferenceSession(RuntimeObject[_Loaded]):
         which is also its result: it must be writable and contiguous, with the exact dtype and
         shape, and must not overlap an input.
         """
-        model, replayer = self._use()
+        model, tuned = self._use()
         arrays_only = out is None and output_memory is None
         if arrays_only:
-            replayed = replayer.run(output_names, input_feed, run_options)
-            if replayed is not None:
-                return replayed
+            quick = tuned.run(output_names, input_feed, run_options)
+            if quick is not None:
+                return quick
 
         names = model.check_names(output_names)
         inputs = model.check_inputs(input_feed)
@@ -114,7 +115,7 @@ class InferenceSession(RuntimeObject[_Loaded]):
         made = {name: call.take(name) for name in dict.fromkeys(names) if name not in bound}
         results = {name: _result(it, output_memory, resource) for name, it in made.items()}
         if arrays_only:
-            replayer.learn(output_names, input_feed, inputs, made)
+            tuned.learn(output_names, input_feed, names)
         results.update(out or {})
         return [results[name] for name in names]
 

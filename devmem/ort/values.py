@@ -5,14 +5,18 @@ from __future__ import annotations
 import ctypes
 import math
 from ctypes import POINTER, byref, c_int, c_int64, c_size_t, c_void_p
+from typing import Any
 
-from devmem import ranges, strings
+from devmem import arrays, ranges, strings
 from devmem.dtypes import DataType
 from devmem.handle import Handle
 from devmem.mr.allocation import Allocation
 from devmem.ort import signature
 from devmem.ort.api import Api, c_strings
 from devmem.tensor import Tensor
+
+LARGEST_COPY = 64 * 1024
+"""Up to this many bytes, copying a tensor is about as quick as sharing it."""
 
 _POINTER_SIZE = ctypes.sizeof(c_void_p)
 
@@ -31,13 +35,20 @@ def from_tensor(api: Api, tensor: Tensor) -> Handle:
 
 def to_tensor(api: Api, value: Handle, dtype: DataType) -> Tensor:
     """A tensor over a host value's own memory, which it keeps alive. Strings are copied."""
-    shape = _shape(api, value)
+    shape = shape_of(api, value)
     if dtype is DataType.BYTES:
         return strings.frame(_read_strings(api, value, math.prod(shape)), shape)
     address = api.get(c_void_p, api.GetTensorMutableData, value) or 0
     return Tensor.whole(
         Allocation(address, ranges.byte_size(shape, dtype.bits), value), shape, dtype
     )
+
+
+def as_array(tensor: Tensor) -> Any:
+    """A result as an array. A small one is copied, so as not to pin the session's arena."""
+    if tensor.nbytes > LARGEST_COPY and arrays.can_share(tensor):
+        return arrays.share(tensor)
+    return arrays.copy_out(tensor)
 
 
 def slot(api: Api, values: ctypes.Array[c_void_p], index: int) -> Handle:
@@ -47,7 +58,7 @@ def slot(api: Api, values: ctypes.Array[c_void_p], index: int) -> Handle:
     return handle
 
 
-def _shape(api: Api, value: Handle) -> tuple[int, ...]:
+def shape_of(api: Api, value: Handle) -> tuple[int, ...]:
     if api.version >= 24:
         lengths, rank = POINTER(c_int64)(), c_size_t()
         api.GetTensorElementTypeAndShapeDataReference(value, c_int(), lengths, rank)

@@ -143,7 +143,8 @@ def test_sessions_wait_for_queued_copies_and_refuse_gpu_memory(gpu):
     session, stream = ort.InferenceSession(tiny_models.double()), cuda.Stream()
     x, y = Buffer.alloc((1, 4), "f4"), Buffer.alloc((1, 4), "f4", MemoryType.PINNED)
     call, uploaded = session.prepare({"x": x}, {"y": y}), x.to(MemoryType.GPU)
-    for value in range(1, 4):
+    for value in range(1, 7):
+        session.run(None, {"x": x})  # so that in time every path of run is tried
         uploaded.copy_from_slice(0, [value] * 4)
         x.copy_from_slice(0, uploaded, stream=gpu.delay(stream))
         assert session.run(None, {"x": x})[0].tolist() == [[2 * value] * 4]

@@ -71,7 +71,10 @@ def test_a_dlpack_import_asks_on_the_right_device_and_waits_for_its_producer(gpu
     ours = Buffer.wrap(Watching(theirs))
     assert (ours.memory_type, ours.address) == (memory, theirs.address)
     assert asked == [(1, gpu.last_device)]
-    assert ours.clone(stream=cuda.Stream(gpu.last_device)).get_owned_slice() == ONES
+    stream = cuda.Stream(gpu.last_device)
+    copy = ours.clone(stream=stream)
+    stream.synchronize()
+    assert copy.get_owned_slice() == ONES
 
 
 EXPORTS = {
@@ -93,6 +96,16 @@ def test_a_pool_waits_for_a_consumers_kernels_before_it_reuses_a_block(gpu, kind
     reused = Buffer.from_array(ONES, pool)
     stream.synchronize()
     assert (reused.address, reused.get_owned_slice()) == (address, ONES)
+
+
+def test_the_wait_for_consumers_holds_the_block_whatever_order_python_drops_things_in(gpu):
+    tracking = mr.TrackingResource(cuda.DeviceResource())
+    with Buffer.alloc(8, "uint8", tracking) as buffer:
+        buffer.__dlpack__()
+        wait = buffer._use().allocation._lent
+    assert tracking.current_bytes == 8
+    del wait
+    assert tracking.current_bytes == 0
 
 
 def test_the_array_interface_describes_the_view_and_names_a_stream_that_has_waited(gpu):

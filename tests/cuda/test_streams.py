@@ -8,6 +8,7 @@ import pytest
 
 from devmem import Buffer, ClosedError, CudaError, DataTypeError, MemoryType, RangeError, cuda, mr
 from devmem.mr import ordering
+from tests.mr.test_opaque import Tokens
 from tests.support import RecordingResource
 
 SIZE = 4096
@@ -132,12 +133,18 @@ def test_a_block_is_not_reused_under_the_kernels_of_its_stream(gpu, resource, sa
     with Buffer.alloc(SIZE, "uint8", resource, stream=stream) as first:
         stream.synchronize()
         gpu.kernel(gpu.delay(stream), first.address, 2, SIZE)
-    second = Buffer.alloc(
-        SIZE, "uint8", resource, zero=False, stream=stream if same_stream else None
-    )
-    second.copy_from_slice(0, ONES)
+    second = Buffer.alloc(SIZE, "uint8", resource, stream=stream if same_stream else None)
     stream.synchronize()
-    assert second.get_owned_slice() == ONES
+    assert second.get_owned_slice() == bytes(SIZE)
+
+
+def test_opaque_memory_is_copied_after_queued_work(gpu):
+    opaque, pinned = Buffer.from_array(TWOS, Tokens()), Buffer.alloc(SIZE, "u1", MemoryType.PINNED)
+    pinned.copy_from_slice(0, on_gpu(gpu, ONES), stream=late(gpu))
+    assert pinned.to(Tokens()).to(MemoryType.GPU).get_owned_slice() == ONES
+    earlier = pinned.to(cuda.DeviceResource(gpu.last_device), stream=late(gpu))
+    opaque.read_into(0, pinned)
+    assert (earlier.get_owned_slice(), pinned.get_owned_slice()) == (ONES, TWOS)
 
 
 def test_a_collected_buffer_is_freed_first_and_on_its_own_stream(gpu):

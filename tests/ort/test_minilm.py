@@ -25,7 +25,7 @@ def test_outputs_are_bit_identical_to_the_official_packages(load, path, batch, l
     written = [Buffer.alloc(expected.shape, "float32") for _ in range(2)]
     session.run(None, buffers, out={"last_hidden_state": written[0]})
     session.prepare(buffers, {"last_hidden_state": written[1]})()
-    returned = [session.run(None, feed)[0] for feed in (arrays, arrays, buffers, buffers)]
+    returned = [session.run(None, feed)[0] for feed in [buffers] * 4 + [arrays] * 3]
     returned += session.run(None, buffers, output_memory=MemoryType.CPU)
     for result in written + returned:
         assert result.shape == expected.shape

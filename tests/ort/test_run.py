@@ -20,8 +20,8 @@ from tests.ort import models
 from tests.support import Producer, RecordingResource
 
 X = np.arange(8, dtype=np.float32).reshape(2, 4)
-# The first run with given shapes takes the plain path, and later ones the tuned path.
-BOTH_PATHS = range(3)
+# The first run takes the plain path, the next two the direct one, and later ones are replayed.
+EVERY_PATH = range(5)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ BOTH_PATHS = range(3)
     ids=lambda x: type(x).__name__,
 )
 def test_every_kind_of_input_gives_the_right_values(double, x):
-    for _ in BOTH_PATHS:
+    for _ in EVERY_PATH:
         (y,) = double.run(None, {"x": x})
         np.testing.assert_array_equal(y, X * 2, strict=True)
         assert y.flags.writeable
@@ -54,7 +54,7 @@ def test_every_kind_of_input_gives_the_right_values(double, x):
 def test_every_dtype_passes_through(load, dtype):
     session = load(models.identity(dtype))
     x = np.array([1, 0, 3]).astype(dtype.numpy_dtype)
-    for _ in BOTH_PATHS:
+    for _ in EVERY_PATH:
         np.testing.assert_array_equal(session.run(None, {"x": x})[0], x, strict=True)
 
 
@@ -63,7 +63,7 @@ def test_every_dtype_passes_through(load, dtype):
 )
 def test_scalars_and_empty_tensors(load, x):
     session = load(models.identity(DataType.INT32))
-    for _ in BOTH_PATHS:
+    for _ in EVERY_PATH:
         (y,) = session.run(None, {"x": x})
         assert isinstance(y, np.ndarray)
         np.testing.assert_array_equal(y, np.asarray(x, np.int32), strict=True)
@@ -85,7 +85,7 @@ def test_scalars_and_empty_tensors(load, x):
 )
 def test_strings_come_back_as_given(load, x, expected):
     session = load(models.identity(DataType.BYTES))
-    for _ in BOTH_PATHS:
+    for _ in EVERY_PATH:
         (y,) = session.run(None, {"x": x() if callable(x) else x})
         assert (y.dtype, y.tolist()) == (object, expected)
 
@@ -100,7 +100,7 @@ def test_outputs_come_in_the_order_asked_for(load):
     session, feed = load(tiny_models.mix()), {"c": X, "a": X, "b": X + 1}
     expected = {"total": 2 * X + 1, "product": (2 * X + 1) * X}
     for names in (None, [], ["product"], ("product", "total"), ["total", "total"]):
-        for _ in BOTH_PATHS:
+        for _ in EVERY_PATH:
             np.testing.assert_equal(
                 session.run(names, feed), [expected[it] for it in names or expected]
             )
@@ -108,7 +108,7 @@ def test_outputs_come_in_the_order_asked_for(load):
 
 def test_an_output_that_the_model_lists_twice_comes_twice(load):
     session = load("g (float[N, 4] x) => (float[N, 4] y, float[N, 4] y) { y = Neg(x) }")
-    for _ in BOTH_PATHS:
+    for _ in EVERY_PATH:
         np.testing.assert_equal(session.run(None, {"x": X}), [-X, -X])
     assert [node.name for node in session.get_outputs()] == ["y", "y"]
 
@@ -134,7 +134,7 @@ def test_an_initializer_may_be_overridden(load):
     ],
 )
 def test_a_bad_feed_is_named_and_changes_nothing(double, names, feed, error, words):
-    for _ in BOTH_PATHS:
+    for _ in EVERY_PATH:
         with pytest.raises(error, match=words) as caught:
             double.run(names, feed)
         assert isinstance(caught.value, ort.InvalidArgument)
@@ -162,11 +162,11 @@ def test_values_that_are_not_tensors_are_named(load):
 
 def test_a_failed_run_leaves_the_session_usable(load, capfd):
     session, x = load(models.GATHER), np.float32([1, 2, 3])
-    for _ in BOTH_PATHS:
+    for _ in EVERY_PATH:
         with pytest.raises(ort.InvalidArgument, match="out of data bounds"):
             session.run(None, {"x": x, "i": np.array([9])})
         assert session.run(None, {"x": x, "i": np.array([1])})[0] == 2
-    assert capfd.readouterr().err.count("out of data bounds") == len(BOTH_PATHS)
+    assert capfd.readouterr().err.count("out of data bounds") == len(EVERY_PATH)
 
 
 @pytest.mark.parametrize("rows", [1, 100_000])
@@ -180,7 +180,7 @@ def test_results_outlive_later_runs_and_the_session(double, rows):
 @pytest.mark.parametrize("length", [2, 100_000])
 def test_a_result_never_shares_an_inputs_memory(load, length, memory):
     session = load(models.ECHO)
-    for i in BOTH_PATHS:
+    for i in EVERY_PATH:
         x = np.full(length, i, np.float32)
         echo, _ = session.run(None, {"x": x}, output_memory=memory)
         x[:] = -1
@@ -189,7 +189,7 @@ def test_a_result_never_shares_an_inputs_memory(load, length, memory):
 
 def test_a_result_never_shares_the_models_weights(load):
     session = load(models.CONSTANT)
-    for _ in BOTH_PATHS:
+    for _ in EVERY_PATH:
         y, c = session.run(None, {"x": np.float32([1, 1])}, output_memory=MemoryType.CPU)
         assert (y.to_numpy().tolist(), c.to_numpy().tolist()) == ([6, 7], [5, 6])
         c.copy_from_slice(0, [0, 0])
@@ -291,11 +291,11 @@ def test_a_run_releases_the_gil_and_can_be_terminated(load):
     timer.join()
 
 
-def test_run_options_apply_on_both_paths_and_can_be_reset(double):
+def test_run_options_apply_on_every_path_and_can_be_reset(double):
     options = ort.RunOptions()
     options.log_severity_level = 4
     options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
-    for _ in BOTH_PATHS:
+    for _ in EVERY_PATH:
         options.terminate = True
         with pytest.raises(ort.Fail):
             double.run(None, {"x": X}, options)

@@ -1,4 +1,4 @@
-"""The tuned path of `run` must be indistinguishable from the plain one."""
+"""The tuned paths of `run` must give what the plain one gives."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import tiny_models
 from devmem import Buffer, ClosedError, OrtError, ort
-from devmem.ort import replay
+from devmem.ort import tuned
 from devmem.ort.model import Model
 from tests.ort import models
 
@@ -43,7 +43,7 @@ def test_any_sequence_of_runs_matches_the_plain_path(runs):
     options.log_severity_level, options.intra_op_num_threads = 4, 1
     with ort.InferenceSession(tiny_models.build(GRAPH), options) as session:
         got, expected = [], []
-        for step, (wanted, *inputs, random) in enumerate(runs * 3):
+        for step, (wanted, *inputs, random) in enumerate(runs * 5):
             pairs = random.sample(list(zip("ab", inputs)), 2)
             feed = {name: form((np.float32(it) + step) % 3) for name, (it, form) in pairs}
             got.append(outcome(session, wanted, feed))
@@ -55,28 +55,36 @@ def test_any_sequence_of_runs_matches_the_plain_path(runs):
 def test_a_repeated_run_is_not_checked_again(double, form, monkeypatch):
     double.run(None, {"x": form(np.zeros((1, 4), "f4"))})
     monkeypatch.delattr(Model, "check_inputs")
-    assert double.run(None, {"x": form(np.ones((1, 4), "f4"))})[0].tolist() == [[2] * 4]
+    for rows in (1, 2, 100_000, 1, 1, 1):
+        assert (double.run(None, {"x": form(np.ones((rows, 4), "f4"))})[0] == 2).all()
+
+
+def test_a_shape_that_keeps_coming_back_is_replayed(double, monkeypatch):
+    for _ in range(3):
+        double.run(None, {"x": np.zeros((1, 4), "f4")})
+    monkeypatch.delattr(tuned.Direct, "run")
+    assert double.run(None, {"x": np.ones((1, 4), "f4")})[0].tolist() == [[2] * 4]
 
 
 def test_a_declared_shape_is_not_trusted(load):
     session = load(models.LIAR)
-    for x in ([1, 2, 0, 0], [0, 3, 0, 4], [1, 2, 3, 0], [5, 0, 0, 6], [0, 0, 0, 7], [0] * 4):
+    for x in (*[[1, 2, 0, 0]] * 4, [0, 3, 0, 4], [1, 2, 3, 0], [5, 0, 0, 6], [0, 0, 0, 7], [0] * 4):
         assert session.run(None, {"x": np.float32(x)})[0].tolist() == [it for it in x if it]
 
 
 def test_a_closed_buffer_is_refused_on_the_tuned_path(double):
     with Buffer.alloc((1, 4), "float32") as x:
-        double.run(None, {"x": x})
-        double.run(None, {"x": x})
+        for _ in range(4):
+            double.run(None, {"x": x})
     with pytest.raises(ClosedError, match="input 'x'"):
         double.run(None, {"x": x})
 
 
 def test_the_cache_is_bounded(double, live_handles):
     def see_new_shapes(first):
-        for rows in range(first, first + 3 * replay.MAX_RECIPES):
-            for _ in range(2):
+        for rows in range(first, first + 3 * tuned.MAX_ENTRIES):
+            for _ in range(3):
                 double.run(None, {"x": np.zeros((rows, 4), "f4")})
         return len(live_handles())
 
-    assert see_new_shapes(0) < 6 * replay.MAX_RECIPES > see_new_shapes(1000)
+    assert see_new_shapes(0) < 6 * tuned.MAX_ENTRIES > see_new_shapes(1000)
