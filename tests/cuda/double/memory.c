@@ -1,5 +1,6 @@
 /* Blocks, pools, and the copies and fills between them. */
 #include "double.h"
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,8 +16,12 @@ enum { PAGE = 4096, GARBAGE = 0xab, MOST_GARBAGE = 1 << 20 };
 static Block *blocks;
 static size_t used[DEVICES];
 
-static char *map(size_t size, int protection) {
-    return mmap(NULL, size + PAGE, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+/* Dead ranges are all mapped alike, so that the kernel merges them and does not run out. */
+static char *map(char *over, size_t size, int protection) {
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (over ? MAP_FIXED : 0);
+    char *address = mmap(over, size + PAGE, protection, flags, -1, 0);
+    if (address == MAP_FAILED) perror("the CUDA double's mmap"), abort();
+    return address;
 }
 
 static Block *add(char *address, char *bytes, size_t size, Kind kind, int device) {
@@ -29,10 +34,11 @@ static Block *add(char *address, char *bytes, size_t size, Kind kind, int device
 static cudaError_t allocate(void **result, size_t size, Kind kind, int device) {
     if (size > CAPACITY - used[device]) return cudaErrorMemoryAllocation;
     used[device] += size;
-    char *bytes = map(size, PROT_READ | PROT_WRITE);
+    char *bytes = map(NULL, size, PROT_READ | PROT_WRITE);
     memset(bytes, GARBAGE, size < MOST_GARBAGE ? size : MOST_GARBAGE);
     madvise(bytes, size, MADV_DONTFORK);
-    *result = add(kind == DEVICE ? map(size, PROT_NONE) : bytes, bytes, size, kind, device)->address;
+    *result = kind == DEVICE ? map(NULL, size, PROT_NONE) : bytes;
+    add(*result, bytes, size, kind, device);
     return cudaSuccess;
 }
 
@@ -47,7 +53,7 @@ static void bury(Block *block) {
     block->dead = true;
     if (block->kind != REGISTERED) {
         used[block->device] -= block->size;
-        mmap(block->bytes, block->size, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        map(block->bytes, block->size, PROT_NONE);
     }
     if (block->pool) block->pool->used -= block->size;
     Block **link = &blocks;
