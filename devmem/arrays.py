@@ -35,7 +35,7 @@ def from_array(value: Any, in_place: bool = False) -> Tensor:
             raise not_in_place(f"numpy lays out {dtype} in its own way", "use Buffer.from_array")
         if dtype is DataType.BYTES:
             return strings.frame(array.ravel().tolist(), array.shape)
-        return Tensor.of_bytes(_pack(array), array.shape, dtype)
+        return Tensor.of_bytes(_pack(array, dtype.bits), array.shape, dtype)
     flags = array.flags
     if not (flags.c_contiguous and flags.aligned and array.dtype.isnative):
         if in_place:
@@ -125,16 +125,17 @@ def _layout_fault(array: NDArray[Any]) -> str:
     return "the array is not aligned for its dtype"
 
 
-def _pack(array: NDArray[Any]) -> bytes:
-    halves = array.ravel().view("u1") & 0xF
-    packed = halves[::2].copy()
-    packed[: array.size // 2] |= halves[1::2] << 4
-    return bytes(packed.data)
+def _pack(array: NDArray[Any], bits: int) -> bytes:
+    import numpy as np
+
+    each = np.unpackbits(array.ravel().view("u1")[:, None], axis=1, count=bits, bitorder="little")
+    return bytes(np.packbits(each, bitorder="little").data)
 
 
 def _unpack(tensor: Tensor) -> NDArray[Any]:
     import numpy as np
 
-    packed = np.frombuffer(tensor.read(), np.uint8)
-    halves = np.stack([packed & 0xF, packed >> 4], axis=1).ravel()
-    return halves[: math.prod(tensor.shape)].view(tensor.dtype.numpy_dtype).reshape(tensor.shape)
+    bits, packed = tensor.dtype.bits, np.frombuffer(tensor.read(), np.uint8)
+    each = np.unpackbits(packed, count=math.prod(tensor.shape) * bits, bitorder="little")
+    elements = np.packbits(each.reshape(-1, bits), axis=1, bitorder="little")
+    return elements.view(tensor.dtype.numpy_dtype).reshape(tensor.shape)

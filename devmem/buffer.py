@@ -315,7 +315,7 @@ class Buffer(TensorHolder):
         return views.memoryview_of(self._use())
 
     def as_numpy(self) -> NDArray[Any]:
-        """An array that shares the bytes. Strings and four-bit types need `to_numpy`."""
+        """An array that shares the bytes. Strings and packed types need `to_numpy`."""
         return arrays.share(self._use())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
@@ -364,7 +364,7 @@ class Buffer(TensorHolder):
         handle = block.handle
         if handle is None or self._nbytes != block.nbytes:
             raise AccessError("only a buffer that owns its whole block can detach it")
-        ordering.wait(block.access(0, block.nbytes, True))
+        block.settle(0, block.nbytes, True)
         # Let go, and see whether anything else keeps the block alive.
         alive = weakref.ref(block)
         self._state = None

@@ -17,7 +17,7 @@ def as_tensor(value: Any, list_dtype: DataType | None = None, *, in_place: bool 
     lists and scalars are converted to `list_dtype`; all else keeps the dtype that it has.
     """
     if isinstance(value, TensorHolder):
-        return value._use()
+        return value._use_in_place() if in_place else value._use()
     if arrays.is_numpy(value):
         return arrays.from_array(value, in_place)
     if isinstance(value, lists.SEQUENCES + lists.SCALARS):

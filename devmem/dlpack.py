@@ -10,7 +10,7 @@ from typing import Any
 from devmem import arrays, memory, ranges, views
 from devmem.dtypes import BY_DLPACK_CODE, DataType, MemoryType
 from devmem.errors import AccessError, DataTypeError
-from devmem.handle import HAS_PYTHON_API, Handle, python_api
+from devmem.handle import HAS_PYTHON_API, Handle, keep_forever, python_api
 from devmem.tensor import Tensor
 from devmem_raw import dlpack as raw
 
@@ -20,7 +20,7 @@ _STRUCTS: dict[bytes, Any] = {
     _LEGACY: raw.DLManagedTensor,
     _VERSIONED: raw.DLManagedTensorVersioned,
 }
-_USED = {name: b"used_" + name for name in _STRUCTS}
+_USED = keep_forever({name: b"used_" + name for name in _STRUCTS})  # a capsule borrows its name
 _MEMORY_TYPES = {it.dlpack_code: it for it in MemoryType}
 _ON_DEVICE = (MemoryType.GPU, MemoryType.MANAGED)
 _LEGACY_STREAM = 1
@@ -31,8 +31,6 @@ if HAS_PYTHON_API:
     _capsule_name = python_api("PyCapsule_GetName", c_char_p, py_object)
     _capsule_pointer = python_api("PyCapsule_GetPointer", c_void_p, py_object, c_char_p)
     _rename_capsule = python_api("PyCapsule_SetName", c_int, py_object, c_char_p)
-    # A capsule borrows its name, and may outlive this module.
-    python_api("Py_IncRef", None, py_object)(_USED)
 
 
 def is_producer(value: object) -> bool:

@@ -44,8 +44,8 @@ class MemoryType(enum.Enum):
 class DataType(enum.Enum):
     """The type of a buffer's elements. `str()` gives numpy's name for it.
 
-    BYTES holds strings of any length, and has an `itemsize` of 1. Four-bit types are packed two
-    to a byte, low half first, and also have an `itemsize` of 1. A name or code is None where
+    BYTES holds strings of any length, and has an `itemsize` of 1. Four-bit and two-bit types
+    are packed, low bits first, and also have an `itemsize` of 1. A name or code is None where
     that runtime lacks the type.
     """
 
@@ -70,9 +70,12 @@ class DataType(enum.Enum):
     FLOAT8_E4M3FNUZ = "float8_e4m3fnuz", 8, 11, 18, "float8e4m3fnuz", None, None
     FLOAT8_E5M2 = "float8_e5m2", 8, 12, 19, "float8e5m2", None, None
     FLOAT8_E5M2FNUZ = "float8_e5m2fnuz", 8, 13, 20, "float8e5m2fnuz", None, None
+    FLOAT8_E8M0FNU = "float8_e8m0fnu", 8, 14, 24, "float8e8m0", None, None
     UINT4 = "uint4", 4, 1, 21, "uint4", None, None
     INT4 = "int4", 4, 0, 22, "int4", None, None
     FLOAT4_E2M1FN = "float4_e2m1fn", 4, 17, 23, "float4e2m1", None, None
+    UINT2 = "uint2", 2, 1, 25, "uint2", None, None
+    INT2 = "int2", 2, 0, 26, "int2", None, None
 
     _value_: str
     bits: int

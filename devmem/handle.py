@@ -27,6 +27,13 @@ HAS_PYTHON_API = sys.implementation.name == "cpython"
 _untrack = python_api("PyObject_GC_UnTrack", None, ctypes.py_object) if HAS_PYTHON_API else id
 
 
+def keep_forever(value: _State) -> _State:
+    """For what C may still use after the interpreter has cleared the module that holds it."""
+    if HAS_PYTHON_API:
+        python_api("Py_IncRef", None, ctypes.py_object)(value)
+    return value
+
+
 class Handle(ctypes.c_void_p):
     """A pointer that calls `release(address)` once, when it is dropped, and before its `parents`.
 

@@ -9,15 +9,14 @@ import weakref
 from collections.abc import Iterator
 from typing import Any
 
-from devmem import cuda, memory
+from devmem import cuda, memory, views
 from devmem.buffer import Buffer
 from devmem.convert import as_tensor
 from devmem.cuda.runtime import get_runtime
 from devmem.dtypes import MemoryType
-from devmem.errors import AccessError, RangeError
+from devmem.errors import AccessError, CudaError, RangeError
 from devmem.handle import Closeable, Handle
 from devmem.mr import PoolResource
-from devmem.mr.allocation import Allocation
 from devmem.process import after_fork
 from devmem.tensor import Tensor
 from devmem_raw import cudart as raw
@@ -80,7 +79,6 @@ def _parse(device: Any) -> tuple[bool, int | None]:
 
 class _Registered:
     lock = threading.RLock()
-    blocks: weakref.WeakSet[Allocation] = weakref.WeakSet()  # noqa: RUF012
 
 
 after_fork(lambda: setattr(_Registered, "lock", threading.RLock()))
@@ -114,21 +112,27 @@ def _pinned(tensor: Tensor, device_id: int | None) -> Tensor:
         with runtime.releasing(device):
             runtime.cudaHostUnregister(address)
 
+    address, nbytes = tensor.address, tensor.nbytes
     with _Registered.lock:
-        for block in _Registered.blocks:  # CUDA refuses to pin the same bytes twice
-            offset = tensor.address - block.address
-            if 0 <= offset <= block.nbytes - tensor.nbytes:
-                return tensor._replace(allocation=block, offset=offset)
-        registration = Handle(unregister, source)
-        if tensor.nbytes:
-            with runtime.on(device):
-                runtime.cudaHostRegister(
-                    tensor.address, tensor.nbytes, raw.cudaHostRegisterPortable
-                )
-                registration.value = tensor.address
-        block = memory.borrow(
-            tensor.address, tensor.nbytes, registration, MemoryType.PINNED, device
-        )
-        block.pending = source.pending
-        _Registered.blocks.add(block)
-    return tensor._replace(allocation=block, offset=0)
+        block = views.pinned_block_at(address, nbytes)  # CUDA refuses to pin the same bytes twice
+        if block is None:
+            registration = Handle(unregister, source)
+            if nbytes:
+                with runtime.on(device):
+                    _register(address, nbytes, tensor.readonly)
+                    registration.value = address
+            block = memory.borrow(address, nbytes, registration, MemoryType.PINNED, device)
+            block.pending = source.pending
+            views.PINNED_IN_PLACE.append(weakref.ref(block, views.PINNED_IN_PLACE.remove))
+    return tensor._replace(allocation=block, offset=address - block.address)
+
+
+def _register(address: int, nbytes: int, readonly: bool) -> None:
+    register, flags = get_runtime().cudaHostRegister, raw.cudaHostRegisterPortable
+    try:
+        register(address, nbytes, flags)
+    except CudaError as error:
+        if not readonly or error.code == raw.cudaErrorHostMemoryAlreadyRegistered:
+            raise
+        # A read-only mapping needs this flag, which not every device supports.
+        register(address, nbytes, flags | raw.cudaHostRegisterReadOnly)

@@ -58,7 +58,7 @@ def match(tensor: Tensor, offset: Any, other: Any, *, in_place: bool) -> tuple[T
 
 
 def _packed_count(tensor: Tensor, start: int, stop: int) -> int:
-    """The elements in a range of a four-bit tensor, whose last byte may be half full."""
+    """The elements in a range of a packed tensor, whose last byte may be partly padding."""
     total = math.prod(tensor.shape)
     first, last = (min(ranges.element_count(it, tensor.dtype.bits), total) for it in (start, stop))
     return last - first

@@ -86,3 +86,6 @@ class TensorHolder(Closeable[Tensor]):
     """Buffer's base, by which the layers below it know one."""
 
     __slots__ = ()
+
+    def _use_in_place(self) -> Tensor:
+        return self._use()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import weakref
 from typing import TYPE_CHECKING, Any
 
 from devmem.dtypes import DataType
@@ -12,6 +13,8 @@ from devmem.tensor import Tensor
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+PINNED_IN_PLACE: list[weakref.ref[Allocation]] = []
 
 
 class _Anchor:
@@ -69,14 +72,23 @@ def owner_of(view: Any) -> Allocation | None:
     return None
 
 
+def pinned_block_at(address: int, nbytes: int) -> Allocation | None:
+    for reference in PINNED_IN_PLACE[:]:
+        block = reference()
+        if block and block.address <= address <= block.address + block.nbytes - nbytes:
+            return block
+    return None
+
+
 def borrow(
     view: Any, address: int, shape: tuple[int, ...], dtype: DataType, readonly: bool
 ) -> Tensor:
     """A tensor over a contiguous array or memoryview.
 
-    One that came from a Buffer rejoins its block, and so is still pinned and ordered with its work.
+    One that came from a Buffer, or is pinned in place, rejoins that block. So it is still pinned,
+    and ordered with the block's queued work.
     """
-    block = owner_of(view)
+    block = owner_of(view) or pinned_block_at(address, view.nbytes)
     if block is None or not view.nbytes:
         return Tensor.whole(Allocation(address, view.nbytes, view), shape, dtype, readonly)
     return Tensor(block, address - block.address, view.nbytes, shape, dtype, readonly)
@@ -84,6 +96,6 @@ def borrow(
 
 def settle(view: Any) -> None:
     """Call this before copying from an array or memoryview that may have come from a Buffer."""
-    block = owner_of(view)
-    if block is not None:
-        block.touch(0, block.nbytes, False)
+    for block in (owner_of(view), *(reference() for reference in PINNED_IN_PLACE[:])):
+        if block is not None:
+            block.touch(0, block.nbytes, False)

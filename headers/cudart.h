@@ -86,6 +86,7 @@ cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t from, cudaEven
 #define cudaHostAllocPortable 1
 #define cudaHostAllocMapped 2
 #define cudaHostRegisterPortable 1
+#define cudaHostRegisterReadOnly 8
 #define cudaMemAttachGlobal 1
 
 enum cudaMemoryType {

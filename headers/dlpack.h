@@ -11,7 +11,7 @@ typedef enum { kDLCPU = 1, kDLCUDA = 2, kDLCUDAHost = 3, kDLCUDAManaged = 13 } D
 typedef enum {
     kDLInt = 0, kDLUInt = 1, kDLFloat = 2, kDLBfloat = 4, kDLComplex = 5, kDLBool = 6,
     kDLFloat8_e4m3fn = 10, kDLFloat8_e4m3fnuz = 11, kDLFloat8_e5m2 = 12, kDLFloat8_e5m2fnuz = 13,
-    kDLFloat4_e2m1fn = 17
+    kDLFloat8_e8m0fnu = 14, kDLFloat4_e2m1fn = 17
 } DLDataTypeCode;
 
 typedef struct DLPackVersion { uint32_t major, minor; } DLPackVersion;

@@ -6,15 +6,20 @@
 typedef struct OrtAllocator OrtAllocator;
 typedef struct OrtCUDAProviderOptionsV2 OrtCUDAProviderOptionsV2;
 typedef struct OrtEnv OrtEnv;
+typedef struct OrtEpDevice OrtEpDevice;
+typedef struct OrtHardwareDevice OrtHardwareDevice;
 typedef struct OrtIoBinding OrtIoBinding;
+typedef struct OrtKeyValuePairs OrtKeyValuePairs;
 typedef struct OrtMapTypeInfo OrtMapTypeInfo;
 typedef struct OrtMemoryInfo OrtMemoryInfo;
+typedef struct OrtModelMetadata OrtModelMetadata;
 typedef struct OrtOptionalTypeInfo OrtOptionalTypeInfo;
 typedef struct OrtRunOptions OrtRunOptions;
 typedef struct OrtSequenceTypeInfo OrtSequenceTypeInfo;
 typedef struct OrtSession OrtSession;
 typedef struct OrtSessionOptions OrtSessionOptions;
 typedef struct OrtStatus OrtStatus;
+typedef struct OrtSyncStream OrtSyncStream;
 typedef struct OrtTensorRTProviderOptionsV2 OrtTensorRTProviderOptionsV2;
 typedef struct OrtTensorTypeAndShapeInfo OrtTensorTypeAndShapeInfo;
 typedef struct OrtTypeInfo OrtTypeInfo;
@@ -45,6 +50,8 @@ typedef enum {
     ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT4 = 21,
     ONNX_TENSOR_ELEMENT_DATA_TYPE_INT4 = 22,
     ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT4E2M1 = 23,
+    ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT2 = 24,
+    ONNX_TENSOR_ELEMENT_DATA_TYPE_INT2 = 25,
 } ONNXTensorElementDataType;
 
 typedef enum {
@@ -78,14 +85,32 @@ typedef enum {
 
 typedef enum { OrtMemTypeCPUInput = -2, OrtMemTypeCPUOutput = -1, OrtMemTypeDefault = 0 } OrtMemType;
 
+typedef enum {
+    OrtMemoryInfoDeviceType_CPU = 0, OrtMemoryInfoDeviceType_GPU = 1,
+    OrtMemoryInfoDeviceType_FPGA = 2, OrtMemoryInfoDeviceType_NPU = 3
+} OrtMemoryInfoDeviceType;
+
+typedef enum {
+    OrtDeviceMemoryType_DEFAULT = 0, OrtDeviceMemoryType_HOST_ACCESSIBLE = 5
+} OrtDeviceMemoryType;
+
+typedef enum {
+    OrtHardwareDeviceType_CPU = 0, OrtHardwareDeviceType_GPU = 1, OrtHardwareDeviceType_NPU = 2
+} OrtHardwareDeviceType;
+
+typedef void (*OrtLoggingFunction)(void *context, OrtLoggingLevel, const char *category,
+    const char *log_id, const char *location, const char *message);
+
 /* Releases only ever append to this table, so an older library has a prefix of it.
  * A `void *` member keeps the place of a function that devmem does not call. */
 typedef struct OrtApi {
     void *CreateStatus;
     OrtErrorCode (*GetErrorCode)(const OrtStatus *);
     const char *(*GetErrorMessage)(const OrtStatus *);
-    OrtStatus *(*CreateEnv)(OrtLoggingLevel, const char *log_id, OrtEnv **);
-    void *CreateEnvWithCustomLogger, *EnableTelemetryEvents;
+    void *CreateEnv;
+    OrtStatus *(*CreateEnvWithCustomLogger)(OrtLoggingFunction, void *context, OrtLoggingLevel,
+        const char *log_id, OrtEnv **);
+    OrtStatus *(*EnableTelemetryEvents)(const OrtEnv *);
     OrtStatus *(*DisableTelemetryEvents)(const OrtEnv *);
     OrtStatus *(*CreateSession)(const OrtEnv *, const char *path, const OrtSessionOptions *,
         OrtSession **);
@@ -98,7 +123,8 @@ typedef struct OrtApi {
     OrtStatus *(*SetOptimizedModelFilePath)(OrtSessionOptions *, const char *path);
     void *CloneSessionOptions;
     OrtStatus *(*SetSessionExecutionMode)(OrtSessionOptions *, ExecutionMode);
-    void *EnableProfiling, *DisableProfiling, *EnableMemPattern;
+    OrtStatus *(*EnableProfiling)(OrtSessionOptions *, const char *path_prefix);
+    void *DisableProfiling, *EnableMemPattern;
     OrtStatus *(*DisableMemPattern)(OrtSessionOptions *);
     void *EnableCpuMemArena;
     OrtStatus *(*DisableCpuMemArena)(OrtSessionOptions *);
@@ -149,17 +175,27 @@ typedef struct OrtApi {
         size_t rank);
     void *GetTensorShapeElementCount;
     OrtStatus *(*GetTensorTypeAndShape)(const OrtValue *, OrtTensorTypeAndShapeInfo **);
-    void *GetTypeInfo, *GetValueType, *CreateMemoryInfo;
+    void *GetTypeInfo, *GetValueType;
+    OrtStatus *(*CreateMemoryInfo)(const char *name, OrtAllocatorType, int device, OrtMemType,
+        OrtMemoryInfo **);
     OrtStatus *(*CreateCpuMemoryInfo)(OrtAllocatorType, OrtMemType, OrtMemoryInfo **);
-    void *CompareMemoryInfo, *MemoryInfoGetName, *MemoryInfoGetId, *MemoryInfoGetMemType,
-        *MemoryInfoGetType, *AllocatorAlloc;
+    void *CompareMemoryInfo;
+    OrtStatus *(*MemoryInfoGetName)(const OrtMemoryInfo *, const char **);
+    OrtStatus *(*MemoryInfoGetId)(const OrtMemoryInfo *, int *);
+    OrtStatus *(*MemoryInfoGetMemType)(const OrtMemoryInfo *, OrtMemType *);
+    OrtStatus *(*MemoryInfoGetType)(const OrtMemoryInfo *, OrtAllocatorType *);
+    OrtStatus *(*AllocatorAlloc)(OrtAllocator *, size_t, void **);
     OrtStatus *(*AllocatorFree)(OrtAllocator *, void *);
-    void *AllocatorGetInfo;
+    OrtStatus *(*AllocatorGetInfo)(const OrtAllocator *, const OrtMemoryInfo **);
     OrtStatus *(*GetAllocatorWithDefaultOptions)(OrtAllocator **);
-    void *AddFreeDimensionOverride, *GetValue, *GetValueCount, *CreateValue, *CreateOpaqueValue,
-        *GetOpaqueValue, *KernelInfoGetAttribute_float, *KernelInfoGetAttribute_int64,
-        *KernelInfoGetAttribute_string, *KernelContext_GetInputCount, *KernelContext_GetOutputCount,
-        *KernelContext_GetInput, *KernelContext_GetOutput, *ReleaseEnv;
+    OrtStatus *(*AddFreeDimensionOverride)(OrtSessionOptions *, const char *denotation, int64_t);
+    OrtStatus *(*GetValue)(const OrtValue *, int index, OrtAllocator *, OrtValue **);
+    OrtStatus *(*GetValueCount)(const OrtValue *, size_t *);
+    OrtStatus *(*CreateValue)(const OrtValue *const *parts, size_t, ONNXType, OrtValue **);
+    void *CreateOpaqueValue, *GetOpaqueValue, *KernelInfoGetAttribute_float,
+        *KernelInfoGetAttribute_int64, *KernelInfoGetAttribute_string, *KernelContext_GetInputCount,
+        *KernelContext_GetOutputCount, *KernelContext_GetInput, *KernelContext_GetOutput,
+        *ReleaseEnv;
     void (*ReleaseStatus)(OrtStatus *);
     void *ReleaseMemoryInfo;
     void (*ReleaseSession)(OrtSession *);
@@ -174,31 +210,49 @@ typedef struct OrtApi {
     OrtStatus *(*GetMapKeyType)(const OrtMapTypeInfo *, ONNXTensorElementDataType *);
     OrtStatus *(*GetMapValueType)(const OrtMapTypeInfo *, OrtTypeInfo **);
     OrtStatus *(*GetSequenceElementType)(const OrtSequenceTypeInfo *, OrtTypeInfo **);
-    void *ReleaseMapTypeInfo, *ReleaseSequenceTypeInfo, *SessionEndProfiling,
-        *SessionGetModelMetadata, *ModelMetadataGetProducerName, *ModelMetadataGetGraphName,
-        *ModelMetadataGetDomain, *ModelMetadataGetDescription,
-        *ModelMetadataLookupCustomMetadataMap, *ModelMetadataGetVersion, *ReleaseModelMetadata,
-        *CreateEnvWithGlobalThreadPools, *DisablePerSessionThreads, *CreateThreadingOptions,
-        *ReleaseThreadingOptions, *ModelMetadataGetCustomMetadataMapKeys;
+    void *ReleaseMapTypeInfo, *ReleaseSequenceTypeInfo;
+    OrtStatus *(*SessionEndProfiling)(OrtSession *, OrtAllocator *, char **path);
+    OrtStatus *(*SessionGetModelMetadata)(const OrtSession *, OrtModelMetadata **);
+    OrtStatus *(*ModelMetadataGetProducerName)(const OrtModelMetadata *, OrtAllocator *, char **);
+    OrtStatus *(*ModelMetadataGetGraphName)(const OrtModelMetadata *, OrtAllocator *, char **);
+    OrtStatus *(*ModelMetadataGetDomain)(const OrtModelMetadata *, OrtAllocator *, char **);
+    OrtStatus *(*ModelMetadataGetDescription)(const OrtModelMetadata *, OrtAllocator *, char **);
+    OrtStatus *(*ModelMetadataLookupCustomMetadataMap)(const OrtModelMetadata *, OrtAllocator *,
+        const char *key, char **);
+    OrtStatus *(*ModelMetadataGetVersion)(const OrtModelMetadata *, int64_t *);
+    void (*ReleaseModelMetadata)(OrtModelMetadata *);
+    void *CreateEnvWithGlobalThreadPools, *DisablePerSessionThreads, *CreateThreadingOptions,
+        *ReleaseThreadingOptions;
+    OrtStatus *(*ModelMetadataGetCustomMetadataMapKeys)(const OrtModelMetadata *, OrtAllocator *,
+        char ***, int64_t *count);
     OrtStatus *(*AddFreeDimensionOverrideByName)(OrtSessionOptions *, const char *, int64_t);
     OrtStatus *(*GetAvailableProviders)(char ***, int *count);
     OrtStatus *(*ReleaseAvailableProviders)(char **, int count);
     void *GetStringTensorElementLength, *GetStringTensorElement, *FillStringTensorElement;
     OrtStatus *(*AddSessionConfigEntry)(OrtSessionOptions *, const char *key, const char *value);
-    void *CreateAllocator, *ReleaseAllocator;
+    OrtStatus *(*CreateAllocator)(const OrtSession *, const OrtMemoryInfo *, OrtAllocator **);
+    void (*ReleaseAllocator)(OrtAllocator *);
     OrtStatus *(*RunWithBinding)(OrtSession *, const OrtRunOptions *, const OrtIoBinding *);
     OrtStatus *(*CreateIoBinding)(OrtSession *, OrtIoBinding **);
     void (*ReleaseIoBinding)(OrtIoBinding *);
     OrtStatus *(*BindInput)(OrtIoBinding *, const char *name, const OrtValue *);
     OrtStatus *(*BindOutput)(OrtIoBinding *, const char *name, const OrtValue *);
-    void *BindOutputToDevice, *GetBoundOutputNames, *GetBoundOutputValues, *ClearBoundInputs,
-        *ClearBoundOutputs, *TensorAt, *CreateAndRegisterAllocator, *SetLanguageProjection,
-        *SessionGetProfilingStartTimeNs, *SetGlobalIntraOpNumThreads, *SetGlobalInterOpNumThreads,
-        *SetGlobalSpinControl, *AddInitializer, *CreateEnvWithCustomLoggerAndGlobalThreadPools,
+    OrtStatus *(*BindOutputToDevice)(OrtIoBinding *, const char *name, const OrtMemoryInfo *);
+    void *GetBoundOutputNames;
+    OrtStatus *(*GetBoundOutputValues)(const OrtIoBinding *, OrtAllocator *, OrtValue ***,
+        size_t *count);
+    void *ClearBoundInputs, *ClearBoundOutputs, *TensorAt, *CreateAndRegisterAllocator,
+        *SetLanguageProjection;
+    OrtStatus *(*SessionGetProfilingStartTimeNs)(const OrtSession *, uint64_t *);
+    void *SetGlobalIntraOpNumThreads, *SetGlobalInterOpNumThreads, *SetGlobalSpinControl;
+    OrtStatus *(*AddInitializer)(OrtSessionOptions *, const char *name, const OrtValue *);
+    void *CreateEnvWithCustomLoggerAndGlobalThreadPools,
         *SessionOptionsAppendExecutionProvider_CUDA, *SessionOptionsAppendExecutionProvider_ROCM,
         *SessionOptionsAppendExecutionProvider_OpenVINO, *SetGlobalDenormalAsZero, *CreateArenaCfg,
-        *ReleaseArenaCfg, *ModelMetadataGetGraphDescription,
-        *SessionOptionsAppendExecutionProvider_TensorRT, *SetCurrentGpuDeviceId,
+        *ReleaseArenaCfg;
+    OrtStatus *(*ModelMetadataGetGraphDescription)(const OrtModelMetadata *, OrtAllocator *,
+        char **);
+    void *SessionOptionsAppendExecutionProvider_TensorRT, *SetCurrentGpuDeviceId,
         *GetCurrentGpuDeviceId, *KernelInfoGetAttributeArray_float,
         *KernelInfoGetAttributeArray_int64, *CreateArenaCfgV2;
     OrtStatus *(*AddRunConfigEntry)(OrtRunOptions *, const char *key, const char *value);
@@ -217,12 +271,16 @@ typedef struct OrtApi {
         *FillSparseTensorBlockSparse, *CreateSparseTensorWithValuesAsOrtValue, *UseCooIndices,
         *UseCsrIndices, *UseBlockSparseIndices, *GetSparseTensorFormat,
         *GetSparseTensorValuesTypeAndShape, *GetSparseTensorValues,
-        *GetSparseTensorIndicesTypeShape, *GetSparseTensorIndices, *HasValue,
-        *KernelContext_GetGPUComputeStream, *GetTensorMemoryInfo, *GetExecutionProviderApi,
-        *SessionOptionsSetCustomCreateThreadFn, *SessionOptionsSetCustomThreadCreationOptions,
-        *SessionOptionsSetCustomJoinThreadFn, *SetGlobalCustomCreateThreadFn,
-        *SetGlobalCustomThreadCreationOptions, *SetGlobalCustomJoinThreadFn,
-        *SynchronizeBoundInputs, *SynchronizeBoundOutputs;
+        *GetSparseTensorIndicesTypeShape, *GetSparseTensorIndices;
+    OrtStatus *(*HasValue)(const OrtValue *, int *);
+    void *KernelContext_GetGPUComputeStream;
+    OrtStatus *(*GetTensorMemoryInfo)(const OrtValue *, const OrtMemoryInfo **);
+    void *GetExecutionProviderApi, *SessionOptionsSetCustomCreateThreadFn,
+        *SessionOptionsSetCustomThreadCreationOptions, *SessionOptionsSetCustomJoinThreadFn,
+        *SetGlobalCustomCreateThreadFn, *SetGlobalCustomThreadCreationOptions,
+        *SetGlobalCustomJoinThreadFn;
+    OrtStatus *(*SynchronizeBoundInputs)(OrtIoBinding *);
+    void *SynchronizeBoundOutputs;
     OrtStatus *(*SessionOptionsAppendExecutionProvider_CUDA_V2)(OrtSessionOptions *,
         const OrtCUDAProviderOptionsV2 *);
     OrtStatus *(*CreateCUDAProviderOptions)(OrtCUDAProviderOptionsV2 **);
@@ -230,18 +288,23 @@ typedef struct OrtApi {
         const char *const *values, size_t);
     void *GetCUDAProviderOptionsAsString;
     void (*ReleaseCUDAProviderOptions)(OrtCUDAProviderOptionsV2 *);
-    void *SessionOptionsAppendExecutionProvider_MIGraphX, *AddExternalInitializers, *CreateOpAttr,
-        *ReleaseOpAttr, *CreateOp, *InvokeOp, *ReleaseOp;
+    void *SessionOptionsAppendExecutionProvider_MIGraphX;
+    OrtStatus *(*AddExternalInitializers)(OrtSessionOptions *, const char *const *names,
+        const OrtValue *const *, size_t);
+    void *CreateOpAttr, *ReleaseOpAttr, *CreateOp, *InvokeOp, *ReleaseOp;
     OrtStatus *(*SessionOptionsAppendExecutionProvider)(OrtSessionOptions *, const char *provider,
         const char *const *keys, const char *const *values, size_t);
     void *CopyKernelInfo, *ReleaseKernelInfo, *GetTrainingApi,
         *SessionOptionsAppendExecutionProvider_CANN, *CreateCANNProviderOptions,
-        *UpdateCANNProviderOptions, *GetCANNProviderOptionsAsString, *ReleaseCANNProviderOptions,
-        *MemoryInfoGetDeviceType, *UpdateEnvWithCustomLogLevel, *SetGlobalIntraOpThreadAffinity,
-        *RegisterCustomOpsLibrary_V2, *RegisterCustomOpsUsingFunction, *KernelInfo_GetInputCount,
-        *KernelInfo_GetOutputCount, *KernelInfo_GetInputName, *KernelInfo_GetOutputName,
-        *KernelInfo_GetInputTypeInfo, *KernelInfo_GetOutputTypeInfo, *KernelInfoGetAttribute_tensor,
-        *HasSessionConfigEntry, *GetSessionConfigEntry, *SessionOptionsAppendExecutionProvider_Dnnl,
+        *UpdateCANNProviderOptions, *GetCANNProviderOptionsAsString, *ReleaseCANNProviderOptions;
+    void (*MemoryInfoGetDeviceType)(const OrtMemoryInfo *, OrtMemoryInfoDeviceType *);
+    OrtStatus *(*UpdateEnvWithCustomLogLevel)(OrtEnv *, OrtLoggingLevel);
+    void *SetGlobalIntraOpThreadAffinity;
+    OrtStatus *(*RegisterCustomOpsLibrary_V2)(OrtSessionOptions *, const char *path);
+    void *RegisterCustomOpsUsingFunction, *KernelInfo_GetInputCount, *KernelInfo_GetOutputCount,
+        *KernelInfo_GetInputName, *KernelInfo_GetOutputName, *KernelInfo_GetInputTypeInfo,
+        *KernelInfo_GetOutputTypeInfo, *KernelInfoGetAttribute_tensor, *HasSessionConfigEntry,
+        *GetSessionConfigEntry, *SessionOptionsAppendExecutionProvider_Dnnl,
         *CreateDnnlProviderOptions, *UpdateDnnlProviderOptions, *GetDnnlProviderOptionsAsString,
         *ReleaseDnnlProviderOptions, *KernelInfo_GetNodeName, *KernelInfo_GetLogger,
         *KernelContext_GetLogger, *Logger_LogMessage, *Logger_GetLoggingSeverityLevel,
@@ -250,18 +313,20 @@ typedef struct OrtApi {
     OrtStatus *(*GetOptionalContainedTypeInfo)(const OrtOptionalTypeInfo *, OrtTypeInfo **);
     OrtStatus *(*GetResizedStringTensorElementBuffer)(OrtValue *, size_t index, size_t nbytes,
         char **);
-    void *KernelContext_GetAllocator, *GetBuildInfoString, *CreateROCMProviderOptions,
-        *UpdateROCMProviderOptions, *GetROCMProviderOptionsAsString, *ReleaseROCMProviderOptions,
-        *CreateAndRegisterAllocatorV2, *RunAsync, *UpdateTensorRTProviderOptionsWithValue,
-        *GetTensorRTProviderOptionsByName, *UpdateCUDAProviderOptionsWithValue,
-        *GetCUDAProviderOptionsByName, *KernelContext_GetResource;
+    void *KernelContext_GetAllocator;
+    const char *(*GetBuildInfoString)(void);
+    void *CreateROCMProviderOptions, *UpdateROCMProviderOptions, *GetROCMProviderOptionsAsString,
+        *ReleaseROCMProviderOptions, *CreateAndRegisterAllocatorV2, *RunAsync,
+        *UpdateTensorRTProviderOptionsWithValue, *GetTensorRTProviderOptionsByName,
+        *UpdateCUDAProviderOptionsWithValue, *GetCUDAProviderOptionsByName,
+        *KernelContext_GetResource;
 
     /* Added in 1.17 */
     void *SetUserLoggingFunction, *ShapeInferContext_GetInputCount,
         *ShapeInferContext_GetInputTypeShape, *ShapeInferContext_GetAttribute,
-        *ShapeInferContext_SetOutputTypeShape, *SetSymbolicDimensions, *ReadOpAttr,
-        *SetDeterministicCompute, *KernelContext_ParallelFor,
-        *SessionOptionsAppendExecutionProvider_OpenVINO_V2;
+        *ShapeInferContext_SetOutputTypeShape, *SetSymbolicDimensions, *ReadOpAttr;
+    OrtStatus *(*SetDeterministicCompute)(OrtSessionOptions *, _Bool);
+    void *KernelContext_ParallelFor, *SessionOptionsAppendExecutionProvider_OpenVINO_V2;
 
     /* Added in 1.18 */
     void *SessionOptionsAppendExecutionProvider_VitisAI, *KernelContext_GetScratchBuffer,
@@ -275,19 +340,36 @@ typedef struct OrtApi {
     void *ReleaseValueInfo, *ReleaseNode, *ReleaseGraph, *ReleaseModel, *GetValueInfoName,
         *GetValueInfoTypeInfo, *GetModelEditorApi, *CreateTensorWithDataAndDeleterAsOrtValue,
         *SessionOptionsSetLoadCancellationFlag, *GetCompileApi, *CreateKeyValuePairs,
-        *AddKeyValuePair, *GetKeyValue, *GetKeyValuePairs, *RemoveKeyValuePair,
-        *ReleaseKeyValuePairs, *RegisterExecutionProviderLibrary,
-        *UnregisterExecutionProviderLibrary, *GetEpDevices,
-        *SessionOptionsAppendExecutionProvider_V2, *SessionOptionsSetEpSelectionPolicy,
-        *SessionOptionsSetEpSelectionPolicyDelegate, *HardwareDevice_Type, *HardwareDevice_VendorId,
-        *HardwareDevice_Vendor, *HardwareDevice_DeviceId, *HardwareDevice_Metadata,
-        *EpDevice_EpName, *EpDevice_EpVendor, *EpDevice_EpMetadata, *EpDevice_EpOptions,
-        *EpDevice_Device, *GetEpApi;
+        *AddKeyValuePair, *GetKeyValue;
+    void (*GetKeyValuePairs)(const OrtKeyValuePairs *, const char *const **keys,
+        const char *const **values, size_t *count);
+    void *RemoveKeyValuePair, *ReleaseKeyValuePairs;
+    OrtStatus *(*RegisterExecutionProviderLibrary)(OrtEnv *, const char *name, const char *path);
+    OrtStatus *(*UnregisterExecutionProviderLibrary)(OrtEnv *, const char *name);
+    OrtStatus *(*GetEpDevices)(const OrtEnv *, const OrtEpDevice *const **, size_t *count);
+    OrtStatus *(*SessionOptionsAppendExecutionProvider_V2)(OrtSessionOptions *, OrtEnv *,
+        const OrtEpDevice *const *, size_t, const char *const *keys, const char *const *values,
+        size_t);
+    void *SessionOptionsSetEpSelectionPolicy, *SessionOptionsSetEpSelectionPolicyDelegate;
+    OrtHardwareDeviceType (*HardwareDevice_Type)(const OrtHardwareDevice *);
+    uint32_t (*HardwareDevice_VendorId)(const OrtHardwareDevice *);
+    const char *(*HardwareDevice_Vendor)(const OrtHardwareDevice *);
+    uint32_t (*HardwareDevice_DeviceId)(const OrtHardwareDevice *);
+    const OrtKeyValuePairs *(*HardwareDevice_Metadata)(const OrtHardwareDevice *);
+    const char *(*EpDevice_EpName)(const OrtEpDevice *);
+    const char *(*EpDevice_EpVendor)(const OrtEpDevice *);
+    const OrtKeyValuePairs *(*EpDevice_EpMetadata)(const OrtEpDevice *);
+    const OrtKeyValuePairs *(*EpDevice_EpOptions)(const OrtEpDevice *);
+    const OrtHardwareDevice *(*EpDevice_Device)(const OrtEpDevice *);
+    void *GetEpApi;
 
     /* Added in 1.23 */
-    void *GetTensorSizeInBytes, *AllocatorGetStats, *CreateMemoryInfo_V2,
-        *MemoryInfoGetDeviceMemType, *MemoryInfoGetVendorId, *ValueInfo_GetValueProducer,
-        *ValueInfo_GetValueNumConsumers, *ValueInfo_GetValueConsumers,
+    void *GetTensorSizeInBytes, *AllocatorGetStats;
+    OrtStatus *(*CreateMemoryInfo_V2)(const char *name, OrtMemoryInfoDeviceType, uint32_t vendor,
+        int32_t device, OrtDeviceMemoryType, size_t alignment, OrtAllocatorType, OrtMemoryInfo **);
+    OrtDeviceMemoryType (*MemoryInfoGetDeviceMemType)(const OrtMemoryInfo *);
+    uint32_t (*MemoryInfoGetVendorId)(const OrtMemoryInfo *);
+    void *ValueInfo_GetValueProducer, *ValueInfo_GetValueNumConsumers, *ValueInfo_GetValueConsumers,
         *ValueInfo_GetInitializerValue, *ValueInfo_GetExternalInitializerInfo,
         *ValueInfo_IsRequiredGraphInput, *ValueInfo_IsOptionalGraphInput, *ValueInfo_IsGraphOutput,
         *ValueInfo_IsConstantInitializer, *ValueInfo_IsFromOuterScope, *Graph_GetName,
@@ -302,12 +384,18 @@ typedef struct OrtApi {
         *OpAttr_GetName, *Node_GetNumSubgraphs, *Node_GetSubgraphs, *Node_GetGraph, *Node_GetEpName,
         *ReleaseExternalInitializerInfo, *ExternalInitializerInfo_GetFilePath,
         *ExternalInitializerInfo_GetFileOffset, *ExternalInitializerInfo_GetByteSize,
-        *GetRunConfigEntry, *EpDevice_MemoryInfo, *CreateSharedAllocator, *GetSharedAllocator,
-        *ReleaseSharedAllocator, *GetTensorData, *GetSessionOptionsConfigEntries,
+        *GetRunConfigEntry;
+    const OrtMemoryInfo *(*EpDevice_MemoryInfo)(const OrtEpDevice *, OrtDeviceMemoryType);
+    void *CreateSharedAllocator;
+    OrtStatus *(*GetSharedAllocator)(OrtEnv *, const OrtMemoryInfo *, OrtAllocator **);
+    void *ReleaseSharedAllocator, *GetTensorData, *GetSessionOptionsConfigEntries,
         *SessionGetMemoryInfoForInputs, *SessionGetMemoryInfoForOutputs,
         *SessionGetEpDeviceForInputs, *CreateSyncStreamForEpDevice, *SyncStream_GetHandle,
-        *ReleaseSyncStream, *CopyTensors, *Graph_GetModelMetadata,
-        *GetModelCompatibilityForEpDevices, *CreateExternalInitializerInfo;
+        *ReleaseSyncStream;
+    OrtStatus *(*CopyTensors)(const OrtEnv *, const OrtValue *const *from, OrtValue *const *to,
+        OrtSyncStream *, size_t);
+    void *Graph_GetModelMetadata, *GetModelCompatibilityForEpDevices,
+        *CreateExternalInitializerInfo;
 
     /* Added in 1.24 */
     void *TensorTypeAndShape_HasShape, *KernelInfo_GetConfigEntries, *KernelInfo_GetOperatorDomain,

@@ -1,5 +1,6 @@
 import ctypes
 import gc
+import importlib.metadata
 import os
 import platform
 import weakref
@@ -7,6 +8,7 @@ import weakref
 import pytest
 from hypothesis import HealthCheck, settings
 
+from devmem import ort
 from devmem.handle import Handle
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -25,6 +27,20 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support", "tests.buffer.model")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Leaves out the tests that do not apply to the version of libonnxruntime in use."""
+
+    def applies(item):
+        since, official = item.get_closest_marker("since"), item.get_closest_marker("official")
+        return not (
+            (since and int(ort.get_version_string().split(".")[1]) < since.args[0])
+            or (official and ort.get_version_string() != importlib.metadata.version("onnxruntime"))
+        )
+
+    config.hook.pytest_deselected(items=[item for item in items if not applies(item)])
+    items[:] = filter(applies, items)
 
 
 @pytest.fixture(autouse=True)

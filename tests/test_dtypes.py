@@ -6,7 +6,7 @@ import onnx
 import pytest
 
 from devmem import DataType, DataTypeError, MemoryType
-from devmem_raw import dlpack, onnxruntime, tritonserver
+from devmem_raw import dlpack, tritonserver
 from tests.support import run_python
 
 
@@ -39,8 +39,7 @@ def test_anything_else_is_refused(spelling):
 def test_numpy_and_onnx_agree_with_the_table(dtype):
     assert DataType.of(dtype.numpy_dtype) is DataType.of(str(dtype)) is dtype
     assert onnx.helper.tensor_dtype_to_np_dtype(dtype.onnx_code) == dtype.numpy_dtype
-    constant = f"ONNX_TENSOR_ELEMENT_DATA_TYPE_{dtype.onnx_name.upper()}"
-    assert getattr(onnxruntime, constant) == dtype.onnx_code
+    assert onnx.TensorProto.DataType.Name(dtype.onnx_code).lower() == dtype.onnx_name
     if dtype is not DataType.BYTES:
         assert dtype.itemsize == dtype.numpy_dtype.itemsize
         assert dtype.alignment == dtype.numpy_dtype.alignment

@@ -10,6 +10,7 @@ cudaEventDisableTiming = 2
 cudaHostAllocPortable = 1
 cudaHostAllocMapped = 2
 cudaHostRegisterPortable = 1
+cudaHostRegisterReadOnly = 8
 cudaMemAttachGlobal = 1
 cudaStream_t = c_void_p
 cudaEvent_t = c_void_p

@@ -33,9 +33,9 @@ class PinnedAllocation(Allocation):
         with queue_of(stream, self.device_id).work([self.access(0, self.nbytes, True)], None):
             pass
 
-    def touch(self, offset: int, nbytes: int, writes: bool) -> None:
+    def settle(self, offset: int, nbytes: int, writes: bool) -> None:
         PROCESS.check(self._process, f"this {self.memory_type.name} memory")
-        super().touch(offset, nbytes, writes)
+        super().settle(offset, nbytes, writes)
 
     def lend(self, offset: int, nbytes: int, writes: bool, stream: int | None) -> None:
         super().lend(offset, nbytes, writes, stream)
@@ -60,11 +60,13 @@ class PinnedAllocation(Allocation):
     def _wait_before_release(self) -> None:
         """A borrower may let go while its kernels still run, and a pool would reuse the block."""
         if self._lent is None:
-            runtime, device = get_runtime(), self.device_id
+            runtime, own = get_runtime(), {self.device_id}
+            any_device = self.memory_type is not MemoryType.GPU
 
             def wait(_: int) -> None:
-                with runtime.releasing(device):
-                    runtime.cudaDeviceSynchronize()
+                for device in own | runtime.devices_in_use if any_device else own:
+                    with runtime.releasing(device):
+                        runtime.cudaDeviceSynchronize()
 
             self._lent = Handle(wait, self.handle, self.keep)
             self._lent.value = self.address

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from _thread import get_ident
+import threading
 from collections.abc import Iterator, Sequence
 from ctypes import c_int
 from typing import Any
@@ -16,6 +16,16 @@ from devmem.mr.ordering import Access
 from devmem_raw import cudart as raw
 
 LEGACY, PER_THREAD = raw.cudaStreamLegacy, raw.cudaStreamPerThread
+
+
+class _Thread(threading.local):
+    """Tells per-thread streams apart. A thread's number would not, since numbers are reused."""
+
+    def __init__(self) -> None:
+        self.token = object()
+
+
+_THREAD = _Thread()
 
 
 class Queue:
@@ -31,7 +41,7 @@ class Queue:
         self.device = device
         self.owner = owner
         self.foreign = foreign
-        self._thread = get_ident()
+        self._thread = _THREAD.token if address == PER_THREAD else None
 
     @classmethod
     def of(cls, stream: Any, default_device: int | None) -> Queue:
@@ -49,15 +59,15 @@ class Queue:
         return cls(address, device, stream, foreign=True)
 
     @property
-    def key(self) -> tuple[int, int]:
-        return self.address, self.device
+    def key(self) -> tuple[int, int, object]:
+        return self.address, self.device, self._thread
 
     def usable(self) -> Queue:
         """Itself, unless its own library has closed it or it is another thread's default stream.
 
         Then the whole device is waited for, and the legacy stream takes its place.
         """
-        gone = self.address == PER_THREAD and self._thread != get_ident()
+        gone = self.address == PER_THREAD and self._thread is not _THREAD.token
         if self.foreign and not gone:
             try:
                 gone = (foreign_address(self.owner) or LEGACY) != self.address
@@ -127,8 +137,9 @@ class EventMarker(ordering.Marker):
 
     def _ask(self, function: Any) -> bool:
         event = self.event
-        with self._runtime.on(self._device):
+        with self._runtime.releasing(self._device):  # since close() may be why it is asked
             return event is None or bool(function(event))
+        return True
 
 
 def new_event(runtime: Runtime, device: int, flags: int) -> Handle:

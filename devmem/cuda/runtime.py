@@ -55,6 +55,7 @@ class Runtime:
             raise OSError(f"it is CUDA {ours}, and the driver goes up to {theirs}")
         self.abi: Any = importlib.import_module(f"devmem_raw.cudart{self.version[0]}")
         self._versioned = self.abi.Functions(dll)
+        self.devices_in_use: set[int] = set()
         self.described: dict[int, Any] = {}
         self._device_count = 0
         self._process: object = None
@@ -120,6 +121,7 @@ class Runtime:
     @contextlib.contextmanager
     def on(self, device: int) -> Iterator[None]:
         previous = self.device(None)
+        self.devices_in_use.add(device)
         try:
             if device != previous:
                 self.cudaSetDevice(device)

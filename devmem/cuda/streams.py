@@ -57,6 +57,10 @@ class Stream(RuntimeObject[Queue]):
         self._key = queue.key
         return self
 
+    def _lasting(self) -> Stream:
+        """For a resource that remembers a stream: one that the user cannot close."""
+        return Stream.wrap(self)
+
     @property
     def device_id(self) -> int:
         return self._key[1]

@@ -103,6 +103,10 @@ class Allocation:
                 f"the host cannot touch {self.memory_type.name} memory: "
                 "copy it with to_numpy(), get_owned_slice() or to(MemoryType.CPU)"
             )
+        self.settle(offset, nbytes, writes)
+
+    def settle(self, offset: int, nbytes: int, writes: bool) -> None:
+        """Waits for the queued work that a read or a write of the range must come after."""
         if self.pending:
             ordering.wait(self.access(offset, nbytes, writes))
 

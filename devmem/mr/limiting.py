@@ -17,6 +17,7 @@ class LimitingResource(SynchronousResourceAdapter):
         super().__init__(upstream)
         self._limit = ranges.bounded(limit, 0, ranges.MAX_BYTES, "limit")
         self._meter = Meter()
+        self._sizes: dict[int, int] = {}
 
     @property
     def limit(self) -> int:
@@ -33,13 +34,18 @@ class LimitingResource(SynchronousResourceAdapter):
                 f"and the limit is {self._limit}"
             )
         try:
-            return super()._take(stream, nbytes, alignment)
+            address = super()._take(stream, nbytes, alignment)
         except BaseException:
             self._meter.subtract(nbytes)
             raise
+        self._sizes[address] = nbytes
+        return address
 
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
+        size = self._sizes.pop(address, None)
+        if size is None:
+            raise self._not_ours(address)
         try:
             super()._give_back(stream, address, nbytes, alignment)
         finally:
-            self._meter.subtract(nbytes)
+            self._meter.subtract(size)

@@ -32,9 +32,11 @@ class Meter:
             return True
 
     def add_without_waiting(self, nbytes: int, limit: int) -> bool:
-        """`add`, except that it also declines while another thread is adding."""
+        """`add`, except that while another thread is adding it goes by the last known total."""
         if not self._lock.acquire(blocking=False):
-            return False
+            fits = self._total + nbytes <= limit
+            self.subtract(-nbytes * fits)
+            return fits
         try:
             return self.add(nbytes, limit)
         finally:

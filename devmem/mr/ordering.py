@@ -59,7 +59,12 @@ UNFINISHED: set[Marker] = set()
 """While this is empty, a hot path need not ask whether to wait."""
 
 
+class _Reaping(threading.local):
+    active = False
+
+
 class _Books:
+    reaping = _Reaping()
     lock = threading.RLock()
     markers: dict[Hashable, deque[Marker]] = {}  # noqa: RUF012
 
@@ -112,15 +117,22 @@ def note(marker: Marker, accesses: Iterable[Access]) -> None:
 
 def reap() -> None:
     """Lets go of what finished work was keeping. It takes no lock, so a finalizer may call it."""
-    for markers in _Books.markers.copy().values():
-        with contextlib.suppress(IndexError):
-            while True:
-                oldest = markers[0]
-                if not (oldest.passed or oldest.query()):
-                    break
-                oldest.retire()
-                with contextlib.suppress(ValueError):  # another thread was quicker
-                    markers.remove(oldest)
+    if not UNFINISHED or _Books.reaping.active:  # a free waits for its stream, which reaps
+        return
+    try:
+        _Books.reaping.active = True
+        for markers in _Books.markers.copy().values():
+            _retire_finished(markers)
+    finally:
+        _Books.reaping.active = False
+
+
+def _retire_finished(markers: deque[Marker]) -> None:
+    with contextlib.suppress(IndexError):
+        while (oldest := markers[0]).passed or oldest.query():
+            oldest.retire()
+            with contextlib.suppress(ValueError):  # another thread was quicker
+                markers.remove(oldest)
 
 
 def drain() -> bool:

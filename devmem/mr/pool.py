@@ -84,6 +84,7 @@ class PoolResource(SynchronousResourceAdapter):
         key = self._sizes.pop(address, None)
         if key is None:
             raise self._not_ours(address)
+        stream = stream._lasting() if hasattr(type(stream), "_lasting") else stream
         upstream, meter, size = self.upstream, self._meter, key[0]
         if self.closed or size != size_class(nbytes) or not self._make_room(size):
             give_back_when_idle(upstream, stream, address, *key)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from devmem import ranges
@@ -91,7 +92,8 @@ def get_memory_resource(source: Any) -> SynchronousResource:
         if hasattr(source, "get_memory_resource"):
             found = source.get_memory_resource()
         elif hasattr(source, "query"):
-            found = source.query(get_memory_resource)
+            with contextlib.suppress(TypeError):  # a stream has a query() of another kind
+                found = source.query(get_memory_resource)
     if not _is_resource(found):
         raise DataTypeError(
             f"{source!r} is not a memory resource and does not give one. A resource is an object "

@@ -1,7 +1,19 @@
 """ONNX Runtime, under the official package's names. The library loads on first use."""
 
+from devmem.ort.allocator import Allocator
 from devmem.ort.api import get_library_path, get_version_string, load_library
+from devmem.ort.binding import IOBinding
+from devmem.ort.drop_in import install_as_onnxruntime
+from devmem.ort.environment import (
+    disable_telemetry_events,
+    enable_telemetry_events,
+    get_build_info,
+    get_device,
+    set_default_logger_severity,
+    set_default_logger_verbosity,
+)
 from devmem.ort.errors import (
+    DeviceReset,
     EngineError,
     EPFail,
     Fail,
@@ -15,38 +27,100 @@ from devmem.ort.errors import (
     NoSuchFile,
     NotFound,
     RuntimeException,
+    Timeout,
 )
 from devmem.ort.errors import NotImplemented as NotImplemented
-from devmem.ort.options import ExecutionMode, GraphOptimizationLevel, RunOptions, SessionOptions
+from devmem.ort.memory_info import (
+    AllocationDevice,
+    MemoryInfo,
+    OrtAllocatorType,
+    OrtDeviceMemoryType,
+    OrtMemoryInfoDeviceType,
+    OrtMemType,
+)
+from devmem.ort.metadata import ModelMetadata
+from devmem.ort.options import RunOptions
+from devmem.ort.ortvalue import OrtValue, copy_tensors
+from devmem.ort.plugins import (
+    OrtEpDevice,
+    OrtHardwareDevice,
+    OrtHardwareDeviceType,
+    get_ep_devices,
+    register_execution_provider_library,
+    unregister_execution_provider_library,
+)
 from devmem.ort.prepared import PreparedCall
-from devmem.ort.providers import get_available_providers
+from devmem.ort.providers import get_all_providers, get_available_providers
 from devmem.ort.session import InferenceSession
+from devmem.ort.session_options import (
+    ExecutionMode,
+    ExecutionOrder,
+    GraphOptimizationLevel,
+    SessionOptions,
+)
 from devmem.ort.signature import NodeArg
+
+OrtMemoryInfo = MemoryInfo
 
 # NotImplemented is public too, but `import *` must not shadow the builtin with it.
 __all__ = [
+    "AllocationDevice",
+    "Allocator",
+    "DeviceReset",
     "EPFail",
     "EngineError",
     "ExecutionMode",
+    "ExecutionOrder",
     "Fail",
     "GraphOptimizationLevel",
+    "IOBinding",
     "InferenceSession",
     "InvalidArgument",
     "InvalidGraph",
     "InvalidProtobuf",
+    "MemoryInfo",
     "ModelLoadCanceled",
     "ModelLoaded",
+    "ModelMetadata",
     "ModelRequiresCompilation",
     "NoModel",
     "NoSuchFile",
     "NodeArg",
     "NotFound",
+    "OrtAllocatorType",
+    "OrtDeviceMemoryType",
+    "OrtEpDevice",
+    "OrtHardwareDevice",
+    "OrtHardwareDeviceType",
+    "OrtMemType",
+    "OrtMemoryInfo",
+    "OrtMemoryInfoDeviceType",
+    "OrtValue",
     "PreparedCall",
     "RunOptions",
     "RuntimeException",
     "SessionOptions",
+    "Timeout",
+    "copy_tensors",
+    "disable_telemetry_events",
+    "enable_telemetry_events",
+    "get_all_providers",
     "get_available_providers",
+    "get_build_info",
+    "get_device",
+    "get_ep_devices",
     "get_library_path",
     "get_version_string",
+    "install_as_onnxruntime",
     "load_library",
+    "register_execution_provider_library",
+    "set_default_logger_severity",
+    "set_default_logger_verbosity",
+    "unregister_execution_provider_library",
 ]
+
+
+def __getattr__(name: str) -> str:
+    if name == "__version__":  # the library's, as in the official package
+        return get_version_string()
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import ctypes
+import enum
 import os
 import re
 import sys
 from collections.abc import Iterable
 from ctypes import byref, c_char_p, c_void_p
-from typing import Any
+from typing import Any, TypeVar
 
-from devmem import library
-from devmem.errors import DataTypeError, LibraryError, OrtError
+from devmem import library, ranges
+from devmem.errors import DataTypeError, LibraryError, OrtError, RangeError
 from devmem.handle import Handle
 from devmem.library import PathLike
-from devmem.ort import errors
+from devmem.ort import errors, logs
 from devmem.process import PROCESS
 from devmem_raw import onnxruntime as raw
+
+_Member = TypeVar("_Member", bound=enum.IntEnum)
 
 OLDEST_VERSION = 16
 # The last slot of each version that added any. Past it, an older library's table is other data.
@@ -30,8 +33,10 @@ LAST_SLOT = {
     24: "GetTensorElementTypeAndShapeDataReference",
 }
 _PROTOTYPES: dict[str, Any] = {field[0]: field[1] for field in raw.OrtApi._fields_}
-# These only read a field. Giving up the GIL for one could cost a whole switch interval.
-_INSTANT = ("Get", "Cast", "CreateTensorWithData", "ReleaseTensorTypeAndShapeInfo")
+# These take no lock and log nothing. Giving up the GIL for one could cost a whole switch interval.
+_INSTANT = ("GetTensor", "GetDimensions", "CreateTensorWithData", "MemoryInfoGet")
+# These return a pointer that is not a status.
+_GETTERS = ("EpDevice_", "HardwareDevice_")
 
 
 class Api:
@@ -48,12 +53,20 @@ class Api:
         self._table = base.GetApi(self.version).contents
 
         # These three last as long as the process, so nothing can be released after them.
-        self.env = self.get(c_void_p, self.CreateEnv, raw.ORT_LOGGING_LEVEL_WARNING, b"devmem")
+        self.env = self.get(
+            c_void_p,
+            self.CreateEnvWithCustomLogger,
+            logs.CALLBACK,
+            None,
+            raw.ORT_LOGGING_LEVEL_WARNING,
+            b"devmem",
+        )
         self.allocator = self.get(c_void_p, self.GetAllocatorWithDefaultOptions)
         self.cpu_memory = self.get(
             c_void_p, self.CreateCpuMemoryInfo, raw.OrtDeviceAllocator, raw.OrtMemTypeDefault
         )
-        if os.environ.get("ORT_DISABLE_TELEMETRY") != "0":
+        self.telemetry_allowed = os.environ.get("ORT_DISABLE_TELEMETRY") == "0"
+        if not self.telemetry_allowed:
             self.DisableTelemetryEvents(self.env)
 
     def __getattr__(self, name: str) -> Any:
@@ -61,7 +74,7 @@ class Api:
             raise AttributeError(name)
         prototype = _PROTOTYPES[name]
         function = _maker(name)(prototype._restype_, *prototype._argtypes_)(self._address(name))
-        if prototype._restype_ is c_void_p:
+        if prototype._restype_ is c_void_p and not name.startswith(_GETTERS):
             function.errcheck = self._check
         setattr(self, name, function)
         return function
@@ -88,7 +101,7 @@ class Api:
         """The string that `function` makes, given an allocator and a place for the result."""
         handle = Handle(lambda address: self.AllocatorFree(self.allocator, address))
         function(*arguments, self.allocator, byref(handle))
-        return ctypes.string_at(handle).decode(errors="surrogateescape")
+        return ctypes.string_at(handle).decode(errors="surrogateescape") if handle.value else ""
 
     def error(self, status: int) -> OrtError:
         """Takes over a status that is not null."""
@@ -124,6 +137,12 @@ def argument(value: Any) -> object:
     if isinstance(value, ctypes.Array):
         return byref(value)
     return c_void_p.from_param(value.value if isinstance(value, c_void_p) else value)
+
+
+def member_of(kind: type[_Member], value: Any, what: str) -> _Member:
+    if ranges.integer(value, what) not in list(kind):
+        raise RangeError(f"{what} must be a member of {kind.__name__}, not {value!r}")
+    return kind(value)
 
 
 def c_string(text: object, what: str) -> bytes:

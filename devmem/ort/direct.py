@@ -16,10 +16,12 @@ from devmem.buffer import Buffer
 from devmem.dtypes import DataType, MemoryType
 from devmem.handle import Handle
 from devmem.mr.host import ANY_LENGTH
-from devmem.ort import values
-from devmem.ort.api import Api, argument, c_strings
+from devmem.ort import tensors
+from devmem.ort.api import argument, c_strings
+from devmem.ort.items import LARGEST_COPY
 from devmem.ort.model import Model
 from devmem.ort.options import RunOptions
+from devmem.ort.signature import ELEMENT_CODES
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -32,9 +34,11 @@ _RANK = [argument(rank) for rank in range(ranges.MAX_RANK + 1)]
 class Reader:
     """Turns the numeric tensor that the library puts in `slot` into an array, and empties it."""
 
-    def __init__(self, api: Api, slot: Handle, dtype: DataType) -> None:
+    def __init__(self, model: Model, slot: Handle, dtype: DataType) -> None:
         import numpy as np
 
+        # A provider's plugin may own the memory, and lives as long as the session.
+        api, self._keep = model.api, None if model.cpu_only else model.handle
         self._api, self._slot, self._dtype = api, slot, dtype.numpy_dtype
         self._ndarray: Any = np.ndarray
         self._lengths, self._rank, self._data = POINTER(c_int64)(), c_size_t(), c_void_p()
@@ -51,13 +55,15 @@ class Reader:
         status = self._get_data() or (self._get_shape and self._get_shape())
         if status:
             raise api.error(status)
-        shape = self._lengths[: self._rank.value] if self._get_shape else values.shape_of(api, slot)
+        shape = (
+            self._lengths[: self._rank.value] if self._get_shape else tensors.shape_of(api, slot)
+        )
         address = self._data.value or 1
         array: NDArray[Any] = self._ndarray(shape, self._dtype, ANY_LENGTH.from_address(address))
-        if array.nbytes > values.LARGEST_COPY and not any(
+        if array.nbytes > LARGEST_COPY and not any(
             ranges.overlap(address, array.nbytes, *it) for it in inputs
         ):
-            value = Handle(api.ReleaseValue)
+            value = Handle(api.ReleaseValue, self._keep)
             value.value = slot.disown()
             return views.array_at(address, array.shape, self._dtype, value)
         array = array.copy()
@@ -79,14 +85,14 @@ class Direct:
         inputs = [model.feedable[name] for name in input_names]
         outputs = [model.outputs[name] for name in output_names]
         given, results = (c_void_p * len(inputs))(), (c_void_p * len(outputs))()
-        self._slots = [values.slot(api, given, index) for index in range(len(inputs))]
+        self._slots = [tensors.slot(api, given, index) for index in range(len(inputs))]
         self._inputs = [
-            (node.name, dtype, dtype.numpy_dtype, dtype.onnx_code, byref(slot))
+            (node.name, dtype, dtype.numpy_dtype, ELEMENT_CODES[dtype], byref(slot))
             for node, slot in zip(inputs, self._slots)
             if (dtype := node.dtype)
         ]
         self._readers = [
-            Reader(api, values.slot(api, results, index), node.dtype)
+            Reader(model, tensors.slot(api, results, index), node.dtype)
             for index, node in enumerate(outputs)
             if node.dtype
         ]

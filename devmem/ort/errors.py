@@ -63,6 +63,10 @@ class NotFound(OrtError):
     code = raw.ORT_NOT_FOUND
 
 
+class DeviceReset(OrtError):
+    code = 15  # newer than 1.24
+
+
 _BY_CODE = {kind.code: kind for kind in OrtError.__subclasses__() if kind.__module__ == __name__}
 
 
@@ -83,6 +87,22 @@ class InvalidAccess(InvalidArgument, errors.AccessError):
 
 class InvalidValue(InvalidArgument, ValueError):
     pass
+
+
+class UpdateTypeError(errors.DataTypeError, RuntimeError):
+    pass
+
+
+class UpdateShapeError(errors.RangeError, RuntimeError):
+    pass
+
+
+class OutOfMemory(RuntimeException, errors.OutOfMemoryError):
+    pass
+
+
+class Timeout(Fail, TimeoutError):
+    """A run was stopped because its `timeout` had passed."""
 
 
 def from_code(code: int, message: str) -> OrtError:

@@ -5,21 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from devmem import strings
-from devmem.convert import as_tensor
-from devmem.dtypes import DataType
+from devmem.dtypes import DataType, MemoryType
 from devmem.errors import AccessError, DataTypeError, DevmemError
 from devmem.handle import Handle
-from devmem.ort import errors, signature
+from devmem.mr.resource import innermost
+from devmem.ort import errors, items, signature
+from devmem.ort.allocator import Allocator
 from devmem.ort.api import Api
 from devmem.ort.errors import InvalidAccess, InvalidValue
+from devmem.ort.items import Item
+from devmem.ort.memory_info import AllocationDevice, MemoryInfo
 from devmem.ort.options import RunOptions
 from devmem.ort.signature import NodeArg
 from devmem.tensor import Tensor
 
 
 class Model:
-    """Never changes after it is built, so any number of threads may use it."""
+    """Any number of threads may use it."""
 
     def __init__(self, api: Api, handle: Handle, cpu_only: bool) -> None:
         self.api = api
@@ -28,21 +30,20 @@ class Model:
         self.outputs = _by_name(self.output_list)
         self.inputs = _by_name(signature.read(api, handle, "Input"))
         self.initializers = _by_name(signature.read(api, handle, "OverridableInitializer"))
+        self.feedable = {**self.inputs, **self.initializers}
         self.cpu_only = cpu_only
         self.native_run = api.unchecked("Run")
         self.native_run_with_binding = api.unchecked("RunWithBinding")
         # Runs always have options, through which exit can stop them.
         self._default_options = RunOptions()
         self.default_options = self.run_options(self._default_options)
-        self.feedable = {**self.inputs, **self.initializers}
-        self._required = {
-            name for name, node in self.inputs.items() if not node.type.startswith("optional")
-        }
+        self._required = {name for name, it in self.inputs.items() if it._kind.form != "optional"}
+        self._allocators: dict[MemoryInfo, Allocator | None] = {}
 
     def check_names(self, output_names: Iterable[str] | None) -> list[str]:
         """The outputs to fetch, which are all of them for None or an empty list."""
-        if isinstance(output_names, (str, Mapping)) or not isinstance(
-            output_names, (Iterable, type(None))
+        if output_names is not None and (
+            isinstance(output_names, (str, Mapping)) or not isinstance(output_names, Iterable)
         ):
             raise DataTypeError(
                 f"output_names must be a list or None, not a {type(output_names).__name__}: "
@@ -54,75 +55,110 @@ class Model:
             _find("output", name, self.outputs)
         return names
 
-    def check_inputs(self, feed: Mapping[str, Any], in_place: bool = False) -> dict[str, Tensor]:
-        tensors = _check("input", feed, self.feedable, in_place)
-        if not self._required <= tensors.keys():
-            missing = [name for name in self.inputs if name in self._required - tensors.keys()]
-            raise InvalidValue(f"required inputs {missing} are missing from {list(tensors)}")
-        return tensors
+    def check_value(self, role: str, name: str, value: Any, in_place: bool = False) -> Item:
+        """`role` is "input", or "output" for memory that a result is to be written into."""
+        node = _find(role, name, self.outputs if role == "output" else self.feedable)
+        try:
+            item = items.convert(value, node._kind, in_place or role == "output")
+            if role == "output":
+                if not isinstance(item, Tensor):
+                    raise DataTypeError("it needs memory, and not None")
+                item.check_writable()
+            for tensor in items.tensors_in(item):
+                self.place_of(tensor)
+        except DevmemError as error:
+            raise errors.about(f"{role} {name!r}", error) from None
+        return item
 
-    def check_outputs(self, out: Mapping[str, Any], inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        tensors = _check("output", out, self.outputs, in_place=True)
-        others = [(f"input {name!r}", tensor) for name, tensor in inputs.items()]
-        for name, tensor in tensors.items():
-            for other_name, other in others:
-                if tensor.overlaps(other):
-                    raise InvalidAccess(
-                        f"output {name!r} overlaps {other_name}: give it memory of its own"
-                    )
-            others.append((f"output {name!r}", tensor))
-            if name in inputs and tensor.shape != inputs[name].shape:
-                wanted, given = list(inputs[name].shape), list(tensor.shape)
-                raise errors.InvalidShape(f"output {name!r} has shape {wanted}, not {given}")
-        return tensors
+    def check_inputs(self, feed: Mapping[str, Any], in_place: bool = False) -> dict[str, Item]:
+        inputs = {name: self.check_value("input", name, it, in_place) for name, it in _pairs(feed)}
+        self.check_complete(inputs)
+        return inputs
+
+    def check_complete(self, inputs: dict[str, Item]) -> None:
+        if not self._required <= inputs.keys():
+            missing = [name for name in self.inputs if name in self._required - inputs.keys()]
+            raise InvalidValue(f"required inputs {missing} are missing from {list(inputs)}")
+
+    def check_outputs(self, out: Mapping[str, Any], inputs: dict[str, Item]) -> dict[str, Tensor]:
+        bound: Any = {name: self.check_value("output", name, it) for name, it in _pairs(out)}
+        check_apart(bound, inputs)
+        return bound  # type: ignore[no-any-return]
 
     def run_options(self, options: RunOptions) -> Handle:
         if not isinstance(options, RunOptions):
             raise DataTypeError(f"run_options must be a RunOptions, not {type(options).__name__}")
         return options._native(self.api)
 
+    def allocator(self, info: MemoryInfo) -> Allocator | None:
+        """The session's allocator for that memory, or None if no provider of its can use it."""
+        if info not in self._allocators:
+            try:
+                self._allocators[info] = Allocator.__new__(Allocator)._open(self.handle, info)
+            except InvalidValue:
+                self._allocators[info] = None
+        return self._allocators[info]
+
+    def device_of(self, place: Any, resource: Any) -> MemoryInfo | None:
+        """The device memory that a block or a resource is in, if the session can use it."""
+        if place.memory_type in (MemoryType.GPU, MemoryType.MANAGED):
+            info = MemoryInfo(AllocationDevice.CUDA, device_id=place.device_id)
+        elif place.memory_type is MemoryType.OPAQUE and isinstance(innermost(resource), Allocator):
+            info = innermost(resource).memory_info
+        else:
+            return None
+        return info if self.allocator(info) else None
+
+    def place_of(self, tensor: Tensor) -> MemoryInfo | None:
+        """The device memory that the library must be told a tensor is in. None is the host."""
+        block = tensor.allocation
+        if block.memory_type is MemoryType.CPU or tensor.dtype is DataType.BYTES:
+            return None
+        info = self.device_of(block, block.resource)
+        if info is None and not block.memory_type.host_accessible:
+            raise AccessError(
+                f"no provider of this session can reach {block.memory_type.name} memory on "
+                f"device {block.device_id}: move it to host memory with to(MemoryType.CPU)"
+            )
+        return info
+
+
+def check_apart(bound: dict[str, Tensor], inputs: dict[str, Item]) -> None:
+    """Refuses outputs that overlap an input or one another."""
+    others = [
+        (f"input {name!r}", tensor)
+        for name, item in inputs.items()
+        for tensor in items.tensors_in(item)
+    ]
+    for name, tensor in bound.items():
+        for other_name, other in others:
+            if tensor.overlaps(other):
+                raise InvalidAccess(
+                    f"output {name!r} overlaps {other_name}: give it its own memory"
+                )
+        others.append((f"output {name!r}", tensor))
+        echoed = inputs.get(name)
+        if isinstance(echoed, Tensor) and tensor.shape != echoed.shape:
+            wanted, given = list(echoed.shape), list(tensor.shape)
+            raise errors.InvalidShape(f"output {name!r} has shape {wanted}, not {given}")
+
 
 def _by_name(nodes: list[NodeArg]) -> dict[str, NodeArg]:
     return {node.name: node for node in nodes}
+
+
+def _pairs(given: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
+    if not hasattr(given, "items"):
+        raise DataTypeError(
+            f"inputs and outputs go in a dict by name, not a {type(given).__name__}"
+        )
+    return given.items()
 
 
 def _find(role: str, name: object, nodes: dict[str, NodeArg]) -> NodeArg:
     node = nodes.get(name) if isinstance(name, str) else None
     if node is None:
         raise InvalidValue(f"the model has no {role} {name!r}{signature.suggest(name, nodes)}")
-    if node.dtype is None:
-        raise errors.NotImplemented(f"{role} {name!r} is a {node.type}; only tensors are supported")
+    if not node._kind.is_supported:
+        raise errors.NotImplemented(f"{role} {name!r} is a {node.type}, which is not supported")
     return node
-
-
-def _check(
-    role: str, given: Mapping[str, Any], nodes: dict[str, NodeArg], in_place: bool
-) -> dict[str, Tensor]:
-    if not isinstance(given, Mapping):
-        raise DataTypeError(f"{role}s must be a dict by name, not {type(given).__name__}")
-    tensors = {}
-    for name, value in given.items():
-        node = _find(role, name, nodes)
-        try:
-            tensor = as_tensor(value, node.dtype, in_place=in_place)
-            if tensor.dtype is DataType.BYTES:
-                tensor = _check_strings(tensor, in_place)
-            if role == "output":
-                tensor.check_writable()
-            if not tensor.allocation.memory_type.host_accessible:
-                raise AccessError("sessions take host memory: move it with to(MemoryType.CPU)")
-            tensor.touch(writes=role == "output")
-            node._check(tensor)
-        except DevmemError as error:
-            raise errors.about(f"{role} {name!r}", error) from None
-        tensors[name] = tensor
-    return tensors
-
-
-def _check_strings(tensor: Tensor, in_place: bool) -> Tensor:
-    if in_place:
-        raise InvalidAccess("strings cannot be used in place, because the library keeps its own")
-    # Raw bytes say how many strings they hold only when they are read.
-    return (
-        tensor if tensor.holds_strings else tensor._replace(shape=(len(strings.unframe(tensor)),))
-    )

@@ -26,19 +26,25 @@ _SIGNATURES = {
 _IR_VERSION_TAG = b"\x08"  # ModelProto's first field
 
 
-def load(api: Api, source: ModelSource, options: Handle, keep_bytes: bool) -> Handle:
-    """The native session. `keep_bytes` is for a library that goes on reading `source`."""
+def retained(source: ModelSource) -> ModelSource:
+    """The source in a form that cannot change. With some options the library goes on reading it."""
     if isinstance(source, (bytes, bytearray, memoryview)):
-        size = ranges.bounded(memoryview(source).nbytes, 0, ranges.MAX_INT, "a model's size")
-        data = bytes(source)
-        try:
-            create, keep = api.CreateSessionFromArray, data if keep_bytes else None
-            return api.new("Session", create, api.env, data, size, options, keep=keep)
-        except OrtError as error:
-            raise _explained(error, "the model given as bytes", io.BytesIO(data)) from None
-
+        ranges.bounded(memoryview(source).nbytes, 0, ranges.MAX_INT, "the size of a model in bytes")
+        return bytes(source)
     if not isinstance(source, (str, os.PathLike)):
         raise DataTypeError(f"a model is a path or bytes, not {type(source).__name__}")
+    return os.fsdecode(source)
+
+
+def load(api: Api, source: ModelSource, options: Handle, keep: object) -> Handle:
+    """The native session for a `retained` source. It holds `keep`."""
+    if isinstance(source, (bytes, bytearray, memoryview)):
+        try:
+            create = api.CreateSessionFromArray
+            return api.new("Session", create, api.env, source, len(source), options, keep=keep)
+        except OrtError as error:
+            raise _explained(error, "the model given as bytes", io.BytesIO(source)) from None
+
     encoded, path = c_path(source), os.fsdecode(source)
     if os.path.isdir(path):
         inside = sorted(name for name in os.listdir(path) if name.endswith((".onnx", ".ort")))
@@ -47,7 +53,7 @@ def load(api: Api, source: ModelSource, options: Handle, keep_bytes: bool) -> Ha
     if not os.path.exists(path):
         raise NoSuchFile(f"there is no model file at {os.path.abspath(path)}")
     try:
-        return api.new("Session", api.CreateSession, api.env, encoded, options)
+        return api.new("Session", api.CreateSession, api.env, encoded, options, keep=keep)
     except OrtError as error:
         if not (os.path.isfile(path) and os.access(path, os.R_OK)):
             raise

@@ -1,8 +1,7 @@
-"""Session and run options. They are plain Python values until a session or a run needs them."""
+"""Run options, and what all options share. They are plain values until the library needs them."""
 
 from __future__ import annotations
 
-import enum
 import os
 import threading
 import weakref
@@ -10,94 +9,69 @@ from collections.abc import Iterator
 from typing import Any, Callable, ClassVar, Generic, TypeVar
 
 from devmem import ranges
-from devmem.errors import DataTypeError, RangeError
+from devmem.errors import DataTypeError
 from devmem.handle import Handle
 from devmem.ort.api import Api, c_path, c_string
 from devmem.process import PROCESS, after_fork, hastens_exit
 from devmem_raw import onnxruntime as raw
 
 _Value = TypeVar("_Value")
-_Member = TypeVar("_Member", bound=enum.IntEnum)
 
 
-class GraphOptimizationLevel(enum.IntEnum):
-    ORT_DISABLE_ALL = raw.ORT_DISABLE_ALL
-    ORT_ENABLE_BASIC = raw.ORT_ENABLE_BASIC
-    ORT_ENABLE_EXTENDED = raw.ORT_ENABLE_EXTENDED
-    ORT_ENABLE_LAYOUT = raw.ORT_ENABLE_LAYOUT
-    ORT_ENABLE_ALL = raw.ORT_ENABLE_ALL
-
-
-class ExecutionMode(enum.IntEnum):
-    ORT_SEQUENTIAL = raw.ORT_SEQUENTIAL
-    ORT_PARALLEL = raw.ORT_PARALLEL
-
-
-class _Option(Generic[_Value]):
+class Option(Generic[_Value]):
     """An attribute that is checked when it is set, and given to `function` if it was changed.
 
-    A switch's function takes no value: calling it gives the opposite of the default.
+    A switch's function takes no value: calling it gives the opposite of the default. An option with
+    no function is applied by its owner, or has no counterpart in the C API.
     """
 
-    def __init__(self, default: _Value, check: Callable[[Any, str], _Value], function: str) -> None:
+    def __init__(
+        self, default: _Value, check: Callable[[Any, str], _Value], function: str = ""
+    ) -> None:
         self.default, self._check, self._function = default, check, function
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
-    def __get__(self, options: _Options | None, owner: type | None = None) -> _Value:
+    def __get__(self, options: Options | None, owner: type | None = None) -> _Value:
         values = {} if options is None else options._values
         return values.get(self._name, self.default)  # type: ignore[no-any-return]
 
-    def __set__(self, options: _Options, value: Any) -> None:
+    def __set__(self, options: Options, value: Any) -> None:
         options._values = {**options._values, self._name: self._check(value, self._name)}
 
     def apply(self, api: Api, handle: Handle, value: Any) -> None:
-        if value == self.default:
+        if value == self.default or not self._function:
             return
         if isinstance(value, str):
-            value = c_path(value) if self._check is _path else c_string(value, self._name)
-        getattr(api, self._function)(handle, *(() if self._check is _switch else (value,)))
+            value = c_path(value) if self._check is path else c_string(value, self._name)
+        getattr(api, self._function)(handle, *(() if self._check is switch else (value,)))
 
 
-def _count(value: Any, name: str) -> int:
+def count(value: Any, name: str) -> int:
     return ranges.bounded(value, 0, ranges.MAX_INT, name)
 
 
-def _threads(value: Any, name: str) -> int:
-    # Like the library, take any negative number to mean its default.
-    return ranges.bounded(value, -ranges.MAX_INT, ranges.MAX_INT, name)
-
-
-def _severity(value: Any, name: str) -> int:
+def severity(value: Any, name: str) -> int:
     return ranges.bounded(value, -1, raw.ORT_LOGGING_LEVEL_FATAL, name)
 
 
-def _switch(value: Any, name: str) -> bool:
+def switch(value: Any, name: str) -> bool:
     if isinstance(value, str):
         raise DataTypeError(f"{name} must be True or False, not {value!r}")
     return bool(value)
 
 
-def _text(value: Any, name: str) -> str:
+def text(value: Any, name: str) -> str:
     c_string(value, name)
     return str(value)
 
 
-def _path(value: Any, name: str) -> str:
-    return _text(os.fsdecode(value) if isinstance(value, os.PathLike) else value, name)
+def path(value: Any, name: str) -> str:
+    return text(os.fsdecode(value) if isinstance(value, os.PathLike) else value, name)
 
 
-def _member_of(kind: type[_Member]) -> Callable[[Any, str], _Member]:
-    def check(value: Any, name: str) -> _Member:
-        if ranges.integer(value, name) not in list(kind):
-            raise RangeError(f"{name} must be a member of {kind.__name__}, not {value!r}")
-        return kind(value)
-
-    return check
-
-
-class _Options:
+class Options:
     # The dicts are replaced and never changed, so a copy or another thread can share them.
     __slots__ = ("_config", "_values")
 
@@ -106,7 +80,7 @@ class _Options:
         self._config: dict[str, str] = {}
 
     def _add_config(self, key: str, value: str) -> None:
-        entry = {_text(key, "a config key"): _text(value, "a config value")}
+        entry = {text(key, "a config key"): text(value, "a config value")}
         self._config = {**self._config, **entry}
 
     def _get_config(self, key: str) -> str:
@@ -128,58 +102,15 @@ class _Options:
         return f"{type(self).__name__}({settings})"
 
 
-class SessionOptions(_Options):
-    """How a session is built. A session takes a copy, so later changes do not reach it."""
-
-    __slots__ = ("_dimensions",)
-
-    intra_op_num_threads = _Option(0, _threads, "SetIntraOpNumThreads")
-    inter_op_num_threads = _Option(0, _threads, "SetInterOpNumThreads")
-    execution_mode = _Option(
-        ExecutionMode.ORT_SEQUENTIAL, _member_of(ExecutionMode), "SetSessionExecutionMode"
-    )
-    graph_optimization_level = _Option(
-        GraphOptimizationLevel.ORT_ENABLE_ALL,
-        _member_of(GraphOptimizationLevel),
-        "SetSessionGraphOptimizationLevel",
-    )
-    enable_cpu_mem_arena = _Option(True, _switch, "DisableCpuMemArena")
-    enable_mem_pattern = _Option(True, _switch, "DisableMemPattern")
-    optimized_model_filepath = _Option("", _path, "SetOptimizedModelFilePath")
-    logid = _Option("", _text, "SetSessionLogId")
-    log_severity_level = _Option(-1, _severity, "SetSessionLogSeverityLevel")
-    log_verbosity_level = _Option(0, _count, "SetSessionLogVerbosityLevel")
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._dimensions: dict[str, int] = {}
-
-    def add_session_config_entry(self, key: str, value: str) -> None:
-        self._add_config(key, value)
-
-    def get_session_config_entry(self, key: str) -> str:
-        return self._get_config(key)
-
-    def add_free_dimension_override_by_name(self, name: str, length: int) -> None:
-        """Fixes the symbolic dimension `name` at `length`."""
-        length = ranges.bounded(length, 0, ranges.MAX_BYTES, "a dimension's length")
-        self._dimensions = {**self._dimensions, _text(name, "a dimension's name"): length}
-
-    def _native(self, api: Api) -> Handle:
-        handle = self._build(api, "SessionOptions", api.AddSessionConfigEntry)
-        for name, length in self._dimensions.items():
-            api.AddFreeDimensionOverrideByName(handle, c_string(name, "a dimension's name"), length)
-        return handle
-
-
-class RunOptions(_Options):
+class RunOptions(Options):
     """Settings for runs. Set `terminate` from another thread to stop those that use it."""
 
-    __slots__ = ("__weakref__", "_built", "_in_use", "_terminate")
+    __slots__ = ("__weakref__", "_built", "_followers", "_in_use", "_terminate")
 
-    logid = _Option("", _text, "RunOptionsSetRunTag")
-    log_severity_level = _Option(-1, _severity, "RunOptionsSetRunLogSeverityLevel")
-    log_verbosity_level = _Option(0, _count, "RunOptionsSetRunLogVerbosityLevel")
+    logid = Option("", text, "RunOptionsSetRunTag")
+    log_severity_level = Option(-1, severity, "RunOptionsSetRunLogSeverityLevel")
+    log_verbosity_level = Option(0, count, "RunOptionsSetRunLogVerbosityLevel")
+    only_execute_path_to_fetches = Option(False, switch)
 
     _lock = threading.RLock()
     _built_ones: ClassVar[weakref.WeakSet[RunOptions]] = weakref.WeakSet()
@@ -187,6 +118,7 @@ class RunOptions(_Options):
     def __init__(self) -> None:
         super().__init__()
         self._terminate = False
+        self._followers: weakref.WeakSet[RunOptions] = weakref.WeakSet()
         self._built: tuple[object, ...] = (None,) * 4
         self._in_use: list[tuple[Api, weakref.ref[Handle]]] = []
 
@@ -203,7 +135,9 @@ class RunOptions(_Options):
     @terminate.setter
     def terminate(self, value: bool) -> None:
         with self._lock:
-            self._terminate = _switch(value, "terminate")
+            self._terminate = switch(value, "terminate")
+            for follower in list(self._followers) if value else ():
+                follower.terminate = True
             for api, reference in self._in_use:
                 handle = reference()
                 if handle is not None:
@@ -216,6 +150,18 @@ class RunOptions(_Options):
 
     def __deepcopy__(self, memo: object) -> RunOptions:
         return self.__copy__()
+
+    @classmethod
+    def _under(cls, options: RunOptions | None) -> RunOptions:
+        """A copy that can be terminated alone, and is also terminated with the original."""
+        if options is None:
+            return cls()
+        if not isinstance(options, RunOptions):
+            raise DataTypeError(f"run_options must be a RunOptions, not {type(options).__name__}")
+        with cls._lock:
+            follower = options.__copy__()
+            options._followers.add(follower)
+        return follower
 
     def _native(self, api: Api) -> Handle:
         """Changed settings get a new native object, since a run may be reading the old one."""

@@ -6,12 +6,14 @@ import ctypes
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from ctypes import POINTER, byref, c_int, c_void_p
-from typing import Any, Union
+from typing import Any, NamedTuple, Union
 
 from devmem.errors import OrtError
 from devmem.handle import Handle
+from devmem.ort import plugins
 from devmem.ort.api import LIBRARY, Api, c_string, c_strings, get_api
 from devmem.ort.errors import EPFail, InvalidValue
+from devmem.ort.plugins import OrtEpDevice
 from devmem.ort.signature import suggest
 
 Provider = Union[str, "tuple[str, Mapping[Any, Any]]"]
@@ -20,11 +22,29 @@ CPU = "CPUExecutionProvider"
 # These have functions of their own. The library takes all others by a short name.
 _DEDICATED = {"CUDAExecutionProvider": "CUDA", "TensorrtExecutionProvider": "TensorRT"}
 _UPPER_CASE = {"Azure", "Xnnpack", "Js"}
+_KNOWN = """Tensorrt CUDA MIGraphX OpenVINO Dnnl VitisAI QNN Nnapi VSINPU Js CoreML Dml Rknpu WebNN
+WebGpu Xnnpack CANN Azure CPU"""
+
+
+class Request(NamedTuple):
+    name: str
+    options: dict[str, str]
+    devices: tuple[OrtEpDevice, ...] = ()
+
+
+def get_all_providers() -> list[str]:
+    """The providers that ONNX Runtime can be built with, and any others that are available."""
+    known = [f"{name}ExecutionProvider" for name in _KNOWN.split()]
+    return list(dict.fromkeys(known + get_available_providers()))
 
 
 def get_available_providers() -> list[str]:
-    """The providers that the loaded library was built with, the preferred first."""
-    api = get_api()
+    """Those that the library was built with, the preferred first, and then plugins."""
+    plugged_in = [it.ep_name for it in plugins.get_ep_devices()] if plugins.in_use() else []
+    return list(dict.fromkeys(_built_in(get_api()) + plugged_in))
+
+
+def _built_in(api: Api) -> list[str]:
     names, count = POINTER(c_void_p)(), c_int()
     try:
         api.GetAvailableProviders(byref(names), byref(count))
@@ -36,10 +56,10 @@ def get_available_providers() -> list[str]:
 
 def normalize(
     providers: Sequence[Provider] | None, provider_options: Sequence[Mapping[Any, Any]] | None
-) -> dict[str, dict[str, str]]:
-    """Each provider that was asked for, in order, with its options."""
+) -> list[Request]:
+    """Each provider that was asked for, in order."""
     if providers is None:
-        return {}
+        return []
     if isinstance(providers, str) or not isinstance(providers, Sequence):
         raise InvalidValue(f"providers must be a list, such as [{CPU!r}], not {providers!r}")
     if provider_options is None:
@@ -55,44 +75,61 @@ def normalize(
         if not isinstance(name, str) or not isinstance(options, Mapping):
             raise InvalidValue(f"a provider is a name with or without a dict, and not {pair!r}")
         wanted.setdefault(name, {str(key): str(value) for key, value in options.items()})
-    return wanted
+    return [Request(name, options) for name, options in wanted.items()]
 
 
-def append(api: Api, options: Handle, wanted: Mapping[str, Mapping[str, str]]) -> list[str]:
-    """Adds the providers that work and returns their names. It is an error if none does."""
-    added, faults = [], []
-    for name, settings in wanted.items():
+def append(
+    api: Api, native: Handle, wanted: Sequence[Request], from_options: Sequence[Request]
+) -> dict[str, dict[str, str]]:
+    """Adds the providers that work and returns their options. It is an error if none does."""
+    if wanted and from_options:
+        warnings.warn("providers= takes the place of those in sess_options", stacklevel=4)
+    added, faults = {}, []
+    for request in wanted or from_options:
         try:
-            if name != CPU:  # which every session has, and which ignores its options
-                _append(api, options, name, settings)
-            added.append(name)
+            if request.name != CPU:  # which every session has, and which ignores its options
+                _append(api, native, request)
+            added[request.name] = {} if request.name == CPU else request.options
         except OrtError as error:
-            faults.append(f"cannot use {name}: {error}")
+            faults.append(f"cannot use {request.name}: {error}")
     if faults and not added:
         raise EPFail(f"{'; '.join(faults)}. To fall back on the CPU, also list {CPU}")
     if faults:
-        warnings.warn(f"{'; '.join(faults)}. Using {', '.join(added)}", stacklevel=3)
-    return added if CPU in added else [*added, CPU]
+        warnings.warn(f"{'; '.join(faults)}. Using {', '.join(added)}", stacklevel=4)
+    return {**added, CPU: {}}
 
 
-def _append(api: Api, options: Handle, name: str, settings: Mapping[str, str]) -> None:
-    available = get_available_providers()
-    if name not in available:
-        hint = suggest(name, available, closeness=0.95)  # all these names are much alike
-        raise EPFail(f"{LIBRARY.path} has no such provider{hint}")
+def _append(api: Api, native: Handle, request: Request) -> None:
+    name, options, devices = request
     entries = (
-        c_strings(c_string(key, "a provider option") for key in settings),
-        c_strings(c_string(value, "a provider option") for value in settings.values()),
-        len(settings),
+        c_strings(c_string(key, "a provider option") for key in options),
+        c_strings(c_string(value, "a provider option") for value in options.values()),
+        len(options),
     )
-    if name in _DEDICATED:
+    if not devices and name not in _built_in(api):
+        available = get_available_providers()
+        if name not in available:
+            hint = suggest(name, available, closeness=0.95)  # all these names are much alike
+            raise EPFail(f"{LIBRARY.path} has no such provider{hint}")
+        offered = [it for it in plugins.get_ep_devices() if it.ep_name == name]
+        index = options.get("device_id", "0")
+        if not (index.isdigit() and int(index) < len(offered)):
+            raise EPFail(f"it has {len(offered)} devices, and no device {index}")
+        devices = (offered[int(index)],)
+
+    if devices:
+        pointers = (c_void_p * len(devices))(*plugins.pointers_of(api, devices))
+        api.SessionOptionsAppendExecutionProvider_V2(
+            native, api.env, pointers, len(devices), *entries
+        )
+    elif name in _DEDICATED:
         kind = f"{_DEDICATED[name]}ProviderOptions"
-        native = api.new(kind, getattr(api, f"Create{kind}"))
-        getattr(api, f"Update{kind}")(native, *entries)
+        settings = api.new(kind, getattr(api, f"Create{kind}"))
+        getattr(api, f"Update{kind}")(settings, *entries)
         getattr(api, f"SessionOptionsAppendExecutionProvider_{_DEDICATED[name]}_V2")(
-            options, native
+            native, settings
         )
     else:
         short = name.removesuffix("ExecutionProvider")
         short = short.upper() if short in _UPPER_CASE else short.replace("WebGpu", "WebGPU")
-        api.SessionOptionsAppendExecutionProvider(options, short.encode(), *entries)
+        api.SessionOptionsAppendExecutionProvider(native, short.encode(), *entries)

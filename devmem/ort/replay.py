@@ -15,10 +15,10 @@ from devmem.dtypes import DataType, MemoryType
 from devmem.ort.call import Call
 from devmem.ort.direct import Reader
 from devmem.ort.errors import InvalidShape
+from devmem.ort.items import LARGEST_COPY
 from devmem.ort.model import Model
 from devmem.ort.options import RunOptions
 from devmem.ort.signature import Dimension
-from devmem.ort.values import LARGEST_COPY
 from devmem.tensor import Tensor
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ class Replay:
         self._results: list[Any] = [
             arrays.share(bound[name]).copy
             if name in bound
-            else partial(Reader(model.api, call.slots[name], dtype), [])  # inputs are small
+            else partial(Reader(model, call.slots[name], dtype), [])  # inputs are small
             for name in recipe.names
             if (dtype := model.outputs[name].dtype)
         ]

@@ -2,35 +2,43 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from ctypes import c_uint64
+from typing import Any, Callable, NamedTuple
 
-from devmem import memory
-from devmem.buffer import Buffer
-from devmem.errors import DataTypeError
+from devmem.errors import DataTypeError, OrtError
 from devmem.handle import RuntimeObject
-from devmem.mr import SynchronousResource
-from devmem.ort import model_file
+from devmem.ort import metadata, model_file, ortvalue, plugins
 from devmem.ort import providers as execution_providers
+from devmem.ort.allocator import Allocator
 from devmem.ort.api import get_api
+from devmem.ort.binding import IOBinding, check_binding
 from devmem.ort.call import Call
 from devmem.ort.errors import InvalidValue
+from devmem.ort.job import Job
+from devmem.ort.memory_info import for_device
+from devmem.ort.metadata import ModelMetadata
 from devmem.ort.model import Model
 from devmem.ort.model_file import ModelSource
-from devmem.ort.options import RunOptions, SessionOptions
+from devmem.ort.options import RunOptions
+from devmem.ort.ortvalue import OrtValue
 from devmem.ort.prepared import PreparedCall
 from devmem.ort.providers import Provider
+from devmem.ort.session_options import SessionOptions
 from devmem.ort.signature import NodeArg
 from devmem.ort.tuned import Tuned
-from devmem.ort.values import as_array
 from devmem.process import delays_exit
-from devmem.tensor import Tensor
+from devmem.ranges import ShapeLike
 
 
 class _Loaded(NamedTuple):
     model: Model
     tuned: Tuned
+    source: ModelSource
+    options: SessionOptions
+    providers: dict[str, dict[str, str]]
 
 
 class InferenceSession(RuntimeObject[_Loaded]):
@@ -40,25 +48,130 @@ class InferenceSession(RuntimeObject[_Loaded]):
     If some are unusable that is a warning, and if all are, an error. The default is the CPU.
     """
 
-    @delays_exit
     def __init__(
         self,
         path_or_bytes: ModelSource,
         sess_options: SessionOptions | None = None,
         providers: Sequence[Provider] | None = None,
         provider_options: Sequence[Mapping[Any, Any]] | None = None,
+        *,
+        disabled_optimizers: Iterable[str] | None = None,
+        enable_fallback: bool = True,
+        read_config_from_model: bool = False,
     ) -> None:
         if not isinstance(sess_options, (SessionOptions, type(None))):
             raise DataTypeError(f"sess_options must be a SessionOptions, not {sess_options!r}")
-        self._options = copy.copy(sess_options or SessionOptions())
-        wanted = execution_providers.normalize(providers, provider_options)
-        api = get_api()
-        options = self._options._native(api)
-        self._providers = execution_providers.append(api, options, wanted)
-        keep_bytes = self._options._config.get("session.use_ort_model_bytes_directly") == "1"
-        handle = model_file.load(api, path_or_bytes, options, keep_bytes)
-        model = Model(api, handle, cpu_only=self._providers == [execution_providers.CPU])
-        super().__init__(_Loaded(model, Tuned(model)))
+        if read_config_from_model:
+            raise InvalidValue("to read a model's config, set ORT_LOAD_CONFIG_FROM_MODEL=1")
+        options = copy.copy(sess_options or SessionOptions())
+        if disabled_optimizers:
+            names = ";".join(disabled_optimizers)
+            options.add_session_config_entry("optimization.disable_specified_optimizers", names)
+        super().__init__(_load(path_or_bytes, options, providers, provider_options))
+
+    # Running
+
+    @delays_exit
+    def run(
+        self,
+        output_names: Sequence[str] | None,
+        input_feed: Mapping[str, Any],
+        run_options: RunOptions | None = None,
+        *,
+        out: Mapping[str, Any] | None = None,
+        output_memory: Any = None,
+        timeout: float | None = None,
+    ) -> list[Any]:
+        """Computes `output_names`, or all outputs for None, with the GIL released.
+
+        Inputs are arrays, Buffers, lists or DLPack producers. Results are new arrays, or Buffers
+        in `output_memory` if that is given. An output named in `out` is written into that object,
+        which is also its result: it must be writable and contiguous, with the exact dtype and
+        shape, and must not overlap an input.
+
+        After `timeout` seconds the run is stopped and Timeout is raised. Ctrl-C stops such a run
+        too. The library stops between one operator and the next.
+        """
+        loaded = self._use()
+        is_common = out is None and output_memory is None and timeout is None
+        if is_common:
+            results = loaded.tuned.run(output_names, input_feed, run_options)
+            if results is not None:
+                return results
+        job = Job(loaded.model, output_names, input_feed, out, output_memory)
+        if timeout is not None:
+            from devmem.ort import background
+
+            return background.run_with_timeout(job, run_options, timeout)
+        results = job.run(run_options)
+        if is_common:
+            loaded.tuned.learn(output_names, input_feed, job.names)
+        return results
+
+    async def arun(
+        self,
+        output_names: Sequence[str] | None,
+        input_feed: Mapping[str, Any],
+        run_options: RunOptions | None = None,
+        *,
+        out: Mapping[str, Any] | None = None,
+        output_memory: Any = None,
+        timeout: float | None = None,
+    ) -> list[Any]:
+        """`run` on another thread. Cancelling stops the run, and waits until it has stopped."""
+        from devmem.ort import background
+
+        job = Job(self._use().model, output_names, input_feed, out, output_memory)
+        return await background.run_in_loop(job, run_options, timeout)
+
+    def run_async(
+        self,
+        output_names: Sequence[str] | None,
+        input_feed: Mapping[str, Any],
+        callback: Callable[[list[Any], Any, str], object],
+        user_data: Any,
+        run_options: RunOptions | None = None,
+    ) -> None:
+        """Runs on another thread, and there calls `callback(results, user_data, error_text)`."""
+        from devmem.ort import background
+
+        job = Job(self._use().model, output_names, input_feed)
+        background.run_with_callback(job, run_options, callback, user_data)
+
+    def run_with_ort_values(
+        self,
+        output_names: Sequence[str] | None,
+        input_dict_ort_values: Mapping[str, Any],
+        run_options: RunOptions | None = None,
+    ) -> list[OrtValue]:
+        model = self._use().model
+        job = Job(model, output_names, input_dict_ort_values)
+        made = job.compute(run_options)
+        return [OrtValue._of(made[name], model.outputs[name].type) for name in job.names]
+
+    @delays_exit
+    def prepare(self, inputs: Mapping[str, Any], outputs: Mapping[str, Any]) -> PreparedCall:
+        """Binds arrays or Buffers by name, for a call that reads and writes them in place.
+
+        Nothing is copied, so each must be contiguous, and outputs follow the rules of `out=`.
+        """
+        model = self._use().model
+        given = model.check_inputs(inputs, in_place=True)
+        bound = model.check_outputs(outputs, given)
+        if not bound:
+            raise InvalidValue("prepare needs memory for at least one output")
+        return PreparedCall(Call(model, given, list(bound), bound, repeated=True))
+
+    def io_binding(self) -> IOBinding:
+        return IOBinding(self)
+
+    @delays_exit
+    def run_with_iobinding(
+        self, iobinding: IOBinding, run_options: RunOptions | None = None
+    ) -> None:
+        check_binding(iobinding)._run(self._use().model, run_options)
+
+    # Describing
 
     def get_inputs(self) -> list[NodeArg]:
         return list(self._use().model.inputs.values())
@@ -70,67 +183,20 @@ class InferenceSession(RuntimeObject[_Loaded]):
         """Inputs that have a default in the model."""
         return list(self._use().model.initializers.values())
 
+    def get_modelmeta(self) -> ModelMetadata:
+        model = self._use().model
+        return metadata.read(model.api, model.handle)
+
     def get_providers(self) -> list[str]:
-        self._use()
-        return list(self._providers)
+        return list(self._use().providers)
+
+    def get_provider_options(self) -> dict[str, dict[str, str]]:
+        """The options that each provider was given."""
+        return copy.deepcopy(self._use().providers)
 
     def get_session_options(self) -> SessionOptions:
         """A copy of the options that the session was built with."""
-        self._use()
-        return copy.copy(self._options)
-
-    @delays_exit
-    def run(
-        self,
-        output_names: Sequence[str] | None,
-        input_feed: Mapping[str, Any],
-        run_options: RunOptions | None = None,
-        *,
-        out: Mapping[str, Any] | None = None,
-        output_memory: Any = None,
-    ) -> list[Any]:
-        """Computes `output_names`, or all outputs for None, with the GIL released.
-
-        Inputs are arrays, Buffers, lists or DLPack producers. Results are new arrays, or Buffers
-        in `output_memory` if that is given. An output named in `out` is written into that object,
-        which is also its result: it must be writable and contiguous, with the exact dtype and
-        shape, and must not overlap an input.
-        """
-        model, tuned = self._use()
-        arrays_only = out is None and output_memory is None
-        if arrays_only:
-            quick = tuned.run(output_names, input_feed, run_options)
-            if quick is not None:
-                return quick
-
-        names = model.check_names(output_names)
-        inputs = model.check_inputs(input_feed)
-        bound = {} if out is None else model.check_outputs(out, inputs)
-        if not bound.keys() <= set(names):
-            raise InvalidValue(f"out= has {list(bound)}, but the outputs asked for are {names}")
-        resource = None if output_memory is None else memory.resource_for(output_memory)
-
-        call = Call(model, inputs, names, bound)
-        call.run(run_options)
-        made = {name: call.take(name) for name in dict.fromkeys(names) if name not in bound}
-        results = {name: _result(it, output_memory, resource) for name, it in made.items()}
-        if arrays_only:
-            tuned.learn(output_names, input_feed, names)
-        results.update(out or {})
-        return [results[name] for name in names]
-
-    @delays_exit
-    def prepare(self, inputs: Mapping[str, Any], outputs: Mapping[str, Any]) -> PreparedCall:
-        """Binds arrays or Buffers by name, for a call that reads and writes them in place.
-
-        Nothing is copied, so each must be contiguous, and outputs follow the rules of `out=`.
-        """
-        model = self._use().model
-        tensors = model.check_inputs(inputs, in_place=True)
-        bound = model.check_outputs(outputs, tensors)
-        if not bound:
-            raise InvalidValue("prepare needs memory for at least one output")
-        return PreparedCall(Call(model, tensors, list(bound), bound, repeated=True))
+        return copy.copy(self._use().options)
 
     def __repr__(self) -> str:
         loaded = getattr(self, "_state", None)
@@ -139,9 +205,66 @@ class InferenceSession(RuntimeObject[_Loaded]):
         inputs, outputs = (", ".join(it) for it in (loaded.model.inputs, loaded.model.outputs))
         return f"<{type(self).__name__} ({inputs}) -> ({outputs})>"
 
+    # Managing
 
-def _result(tensor: Tensor, place: Any, resource: SynchronousResource | None) -> Any:
-    if resource is None:
-        return as_array(tensor)
-    is_there = place is tensor.allocation.memory_type and not tensor.readonly
-    return Buffer._of(tensor if is_there else tensor.copy_to(resource))
+    def set_providers(
+        self,
+        providers: Sequence[Provider] | None = None,
+        provider_options: Sequence[Mapping[Any, Any]] | None = None,
+    ) -> None:
+        """Loads the model again. If that fails, the session is as it was."""
+        loaded = self._use()
+        self._state = _load(loaded.source, loaded.options, providers, provider_options)
+
+    def disable_fallback(self) -> None:
+        """Changes nothing: a provider that fails in a run always raises."""
+
+    def enable_fallback(self) -> None:
+        """Changes nothing: a provider that fails in a run always raises."""
+
+    @delays_exit
+    def end_profiling(self) -> str:
+        """Writes the profile and returns its path, or "" if profiling is off."""
+        model = self._use().model
+        return model.api.text(model.api.SessionEndProfiling, model.handle)
+
+    def get_profiling_start_time_ns(self) -> int:
+        model = self._use().model
+        return int(model.api.get(c_uint64, model.api.SessionGetProfilingStartTimeNs, model.handle))
+
+    def create_ortvalue_from_shape_and_type(
+        self,
+        shape: ShapeLike,
+        element_type: Any,
+        device_type: str,
+        device_id: int = 0,
+        vendor_id: int = -1,
+    ) -> OrtValue:
+        """A zeroed tensor from this session's allocator for that device."""
+        allocator = Allocator(self, for_device(device_type, device_id))
+        return ortvalue.allocate(shape, element_type, allocator)
+
+    @delays_exit
+    def trim(self) -> None:
+        """Gives back the memory that the session's arenas hold and no result is using."""
+        model, *_, providers = self._use()
+        on_cuda = [it for name, it in providers.items() if name.startswith(("CUDA", "Tensorrt"))]
+        for arena in {"cpu:0", *(f"gpu:{it.get('device_id', 0)}" for it in on_cuda)}:
+            # The library shrinks an arena only after a run, so start one that stops at once.
+            options = RunOptions()
+            options.terminate, options.log_severity_level = True, 4
+            options.add_run_config_entry("memory.enable_memory_arena_shrinkage", arena)
+            with contextlib.suppress(OrtError):
+                Call(model, {}, list(model.outputs)[:1], {}).run(options)
+
+
+@delays_exit
+def _load(source: ModelSource, options: SessionOptions, providers: Any, settings: Any) -> _Loaded:
+    wanted = execution_providers.normalize(providers, settings)
+    api, keep = get_api(), [plugins.in_use()]
+    source = model_file.retained(source)
+    native = options._native(api, keep)
+    added = execution_providers.append(api, native, wanted, options._providers)
+    handle = model_file.load(api, source, native, [*keep, source])
+    model = Model(api, handle, cpu_only=list(added) == [execution_providers.CPU])
+    return _Loaded(model, Tuned(model), source, options, added)

@@ -1,86 +1,91 @@
-"""Between tensors and the library's `OrtValue`s."""
+"""Between items of every kind and the library's values."""
 
 from __future__ import annotations
 
-import ctypes
-import math
-from ctypes import POINTER, byref, c_int, c_int64, c_size_t, c_void_p
-from typing import Any
+from ctypes import byref, c_int, c_size_t, c_void_p
 
-from devmem import arrays, ranges, strings
-from devmem.dtypes import DataType
+from devmem import ranges
+from devmem.dtypes import DataType, MemoryType
 from devmem.handle import Handle
 from devmem.mr.allocation import Allocation
-from devmem.ort import signature
+from devmem.ort import errors, tensors
 from devmem.ort.api import Api, c_strings
+from devmem.ort.items import Item, Map
+from devmem.ort.memory_info import MemoryInfo
+from devmem.ort.model import Model
+from devmem.ort.signature import Kind
 from devmem.tensor import Tensor
-
-LARGEST_COPY = 64 * 1024
-"""Up to this many bytes, copying a tensor is about as quick as sharing it."""
-
-_POINTER_SIZE = ctypes.sizeof(c_void_p)
+from devmem_raw import onnxruntime as raw
 
 
-def from_tensor(api: Api, tensor: Tensor) -> Handle:
-    """A value over the tensor's own memory, which it keeps alive. Strings are copied."""
-    rank = len(tensor.shape)
-    layout = (c_int64 * rank)(*tensor.shape), rank, tensor.dtype.onnx_code
-    if tensor.dtype is DataType.BYTES:
-        value = api.new("Value", api.CreateTensorAsOrtValue, api.allocator, *layout)
-        _write_strings(api, value, strings.unframe(tensor))
-        return value
-    data = api.cpu_memory, tensor.address, tensor.nbytes
-    return api.new("Value", api.CreateTensorWithDataAsOrtValue, *data, *layout, keep=tensor)
+def to_native(model: Model, item: Item, kind: Kind) -> Handle:
+    """A value that keeps the item's memory alive. The item is not None."""
+    api = model.api
+    if isinstance(item, Tensor):
+        return tensors.to_native(api, item, model.place_of(item))
+    assert kind.inner is not None
+    if kind.form == "optional":
+        return to_native(model, item, kind.inner)
+    if not item:
+        return _empty_sequence(api, kind.inner)
+    parts = [to_native(model, part, kind.inner) for part in item]
+    pointers = (c_void_p * len(parts))(*[part.value for part in parts])
+    form = raw.ONNX_TYPE_MAP if isinstance(item, Map) else raw.ONNX_TYPE_SEQUENCE
+    return api.new("Value", api.CreateValue, pointers, len(parts), form, keep=parts)
 
 
-def to_tensor(api: Api, value: Handle, dtype: DataType) -> Tensor:
-    """A tensor over a host value's own memory, which it keeps alive. Strings are copied."""
-    shape = shape_of(api, value)
+def from_native(model: Model, value: Handle, kind: Kind) -> Item:
+    """A tensor shares the value's memory and keeps it alive. All else is copied."""
+    api = model.api
+    if kind.inner is None:
+        return _tensor(model, value, kind)
+    if kind.form == "optional":
+        has_value = value.value and api.get(c_int, api.HasValue, value)
+        return from_native(model, value, kind.inner) if has_value else None
+
+    def part(index: int) -> Handle:
+        return api.new("Value", api.GetValue, value, index, api.allocator)
+
+    if kind.form == "map":
+        return Map(_tensor(model, part(0), kind), _tensor(model, part(1), kind.inner))
+    count = api.get(c_size_t, api.GetValueCount, value)
+    return [from_native(model, part(index), kind.inner) for index in range(count)]
+
+
+def _tensor(model: Model, value: Handle, kind: Kind) -> Tensor:
+    api, dtype = model.api, kind.dtype
+    assert dtype is not None
+    shape = tensors.shape_of(api, value)
     if dtype is DataType.BYTES:
-        return strings.frame(_read_strings(api, value, math.prod(shape)), shape)
+        return tensors.read_strings(api, value, shape)
     address = api.get(c_void_p, api.GetTensorMutableData, value) or 0
-    return Tensor.whole(
-        Allocation(address, ranges.byte_size(shape, dtype.bits), value), shape, dtype
-    )
+    nbytes = ranges.byte_size(shape, dtype.bits)
+    if not model.cpu_only:
+        info = MemoryInfo._copy_of(api.get(c_void_p, api.GetTensorMemoryInfo, value))
+        allocator = None if info.memory_type is MemoryType.CPU else model.allocator(info)
+        if allocator is not None:
+            return Tensor.whole(allocator._adopt(address, nbytes, value), shape, dtype)
+    return Tensor.whole(Allocation(address, nbytes, value), shape, dtype)
 
 
-def as_array(tensor: Tensor) -> Any:
-    """A result as an array. A small one is copied, so as not to pin the session's arena."""
-    if tensor.nbytes > LARGEST_COPY and arrays.can_share(tensor):
-        return arrays.share(tensor)
-    return arrays.copy_out(tensor)
+def _empty_sequence(api: Api, element: Kind) -> Handle:
+    """The C API cannot make one, but a model of one SequenceEmpty node can."""
+    if element.form != "tensor" or element.dtype is None:
+        raise errors.NotImplemented(f"the library cannot make an empty sequence of {element}")
 
+    def field(number: int, *parts: bytes) -> bytes:  # protobuf, for lengths under 128
+        return bytes([number << 3 | 2, sum(map(len, parts))]) + b"".join(parts)
 
-def slot(api: Api, values: ctypes.Array[c_void_p], index: int) -> Handle:
-    """A handle that is `values[index]` itself, and so owns whatever the library puts there."""
-    handle = Handle.from_buffer(values, index * _POINTER_SIZE)
-    handle.__init__(api.ReleaseValue)  # type: ignore[misc]
-    return handle
+    code = bytes([element.dtype.onnx_code])
+    attribute = field(5, field(1, b"dtype"), b"\x18", code, b"\xa0\x01\x02")  # i, and type INT
+    node = field(1, field(2, b"y"), field(4, b"SequenceEmpty"), attribute)
+    output = field(12, field(1, b"y"), field(2, field(4, field(1, field(1, b"\x08", code)))))
+    model = b"\x08\x07" + field(7, node, field(2, b"g"), output) + field(8, b"\x10\x0b")
 
-
-def shape_of(api: Api, value: Handle) -> tuple[int, ...]:
-    if api.version >= 24:
-        lengths, rank = POINTER(c_int64)(), c_size_t()
-        api.GetTensorElementTypeAndShapeDataReference(value, c_int(), lengths, rank)
-        return tuple(lengths[: rank.value])
-    info = api.new("TensorTypeAndShapeInfo", api.GetTensorTypeAndShape, value)
-    return signature.dimensions(api, info)
-
-
-def _write_strings(api: Api, value: Handle, items: list[bytes]) -> None:
-    api.FillStringTensor(value, c_strings(items), len(items))
-    for index, item in enumerate(items):
-        if b"\0" in item:  # at which the call above stopped
-            place = c_void_p()
-            api.GetResizedStringTensorElementBuffer(value, index, len(item), byref(place))
-            ctypes.memmove(place, item, len(item))
-
-
-def _read_strings(api: Api, value: Handle, count: int) -> list[bytes]:
-    if not count:
-        return []
-    nbytes = api.get(c_size_t, api.GetStringTensorDataLength, value)
-    text, starts = ctypes.create_string_buffer(nbytes + 1), (c_size_t * count)()
-    api.GetStringTensorContent(value, text, nbytes, starts, count)
-    data = text.raw
-    return [data[start:stop] for start, stop in zip(starts, [*starts[1:], nbytes])]
+    options = api.new("SessionOptions", api.CreateSessionOptions)
+    api.SetIntraOpNumThreads(options, 1)
+    session = api.new("Session", api.CreateSessionFromArray, api.env, model, len(model), options)
+    value = Handle(api.ReleaseValue)
+    no_inputs = c_strings([]), (c_void_p * 0)(), 0
+    api.Run(session, None, *no_inputs, c_strings([b"y"]), 1, byref(value))
+    return value

@@ -59,7 +59,8 @@ def test_a_resource_that_gives_null_is_out_of_memory():
         Buffer.alloc(1, "uint8", resource)
 
 
-def test_four_bit_types_are_packed_low_half_first():
+def test_narrow_types_are_packed_low_bits_first():
+    assert Buffer.from_array([1, -2, 0, -1, 1], dtype="int2").get_owned_slice() == b"\xc9\x01"
     buffer = Buffer.from_array([1, -2, 7], dtype="int4")
     assert (buffer.nbytes, buffer.get_owned_slice()) == (2, b"\xe1\x07")
 
@@ -124,7 +125,7 @@ def test_conversions_that_lose_a_value_are_refused(make, values, dtype):
 @pytest.mark.parametrize("make", [list, np.array])
 @pytest.mark.parametrize("dtype", NUMERIC)
 def test_conversions_that_keep_the_values_are_made(make, dtype):
-    assert Buffer.from_array(make([0.0, 1.0]), dtype=dtype).to_numpy().tolist() == [0, 1]
+    assert Buffer.from_array(make([1.0, 1]), dtype=dtype).to_numpy().tolist() == [1, 1]
 
 
 def test_the_widest_integers_convert_exactly():

@@ -40,9 +40,9 @@ def test_numpy_and_buffers_share_in_both_directions(protocol, dtype, shape):
 
 @pytest.mark.parametrize("dtype", [it for it in DataType if it is not DataType.BYTES])
 def test_every_numeric_type_survives(dtype):
-    buffer = Buffer.from_array([1, 0, 1, 1], dtype=dtype)
+    buffer = Buffer.from_array([1] * 8, dtype=dtype)
     part = Buffer.from_dlpack(buffer.view(buffer.nbytes // 2))
-    assert (part.dtype, part.to_numpy().tolist()) == (dtype, [1, 1])
+    assert (part.dtype, part.to_numpy().tolist()) == (dtype, [1] * 4)
 
 
 def test_strings_are_not_exported():

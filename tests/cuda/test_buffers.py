@@ -9,6 +9,8 @@ from hypothesis.stateful import run_state_machine_as_test
 
 import tiny_models
 from devmem import AccessError, Buffer, MemoryType, RangeError, cuda, mr, ort
+from devmem.ort.api import get_api
+from devmem.ort.call import Call
 from tests.buffer.model import BufferModel
 from tests.cuda.conftest import RESOURCES
 
@@ -152,5 +154,26 @@ def test_sessions_wait_for_queued_copies_and_refuse_gpu_memory(gpu):
         call()
         stream.synchronize()
         assert ctypes.c_float.from_address(y.address).value == 2 * value
-    with pytest.raises(AccessError, match=r"input 'x'.*host memory"):
+    with pytest.raises(AccessError, match=r"input 'x'.*can reach GPU"):
         session.run(None, {"x": uploaded})
+
+
+def test_a_session_that_can_reach_a_gpu_is_given_the_block_itself_once_it_is_ready(gpu):
+    """With no CUDA provider to hand, this stops short of the run."""
+    session, api = ort.InferenceSession(tiny_models.double()), get_api()
+    model, info = session._use().model, ort.MemoryInfo("Cuda", device_id=gpu.last_device)
+    model._allocators[info] = ort.Allocator()
+    stream = gpu.delay(cuda.Stream(gpu.last_device))
+    x = Buffer.from_array(np.ones((1, 4), "f4"), cuda.MemoryPool(gpu.last_device), stream=stream)
+
+    value = Call(model, model.check_inputs({"x": x}), ["y"], {})._keep[0][b"x"]
+    assert stream.query()
+    assert api.get(ctypes.c_void_p, api.GetTensorMutableData, value) == x.address
+    assert ort.MemoryInfo._copy_of(api.get(ctypes.c_void_p, api.GetTensorMemoryInfo, value)) == info
+
+
+def test_official_values_can_live_on_a_gpu(gpu):
+    value = ort.OrtValue.ortvalue_from_numpy(DATA, "cuda", gpu.last_device)
+    value.update_inplace(DATA[::-1])
+    assert (value.device_name(), gpu.kind_of(value.data_ptr())[1]) == ("cuda", gpu.last_device)
+    assert value.numpy().tolist() == np.asarray(value).tolist() == DATA[::-1].tolist()

@@ -188,3 +188,13 @@ def test_read_only_empty_and_unknown_memory_in_the_array_interface(gpu):
     assert Buffer.wrap(Described(buffer, data=(0, False), shape=(0, 2))).to_numpy().shape == (0, 2)
     with pytest.raises(AccessError, match="not memory that CUDA knows"):
         Buffer.wrap(Described(Buffer.alloc(8, "uint8")))
+
+
+def test_exported_pinned_memory_waits_for_every_device_in_use(two_gpus):
+    pool, stream = mr.PoolResource(cuda.PinnedResource(0)), two_gpus.delay(cuda.Stream(1))
+    with Buffer.alloc(SIZE, "uint8", pool) as buffer:
+        buffer.__dlpack__()
+        two_gpus.kernel(stream, buffer.address, 2, SIZE)
+    reused = Buffer.from_array(ONES, pool)
+    stream.synchronize()
+    assert reused.get_owned_slice() == ONES

@@ -93,3 +93,19 @@ def test_what_cannot_be_pinned_in_place_is_refused(gpu):
         pin_in_place(array).__enter__()
     with pin_in_place(array[:0]) as empty:
         assert empty.nbytes == 0
+
+
+@pytest.mark.parametrize("step", [None, 1, 2])
+def test_the_array_itself_is_ordered_while_it_is_pinned(gpu, step):
+    array = np.zeros(SIZE, np.uint8)
+    with pin_in_place(array):
+        on_gpu(gpu, ONES).read_into(0, array, stream=late(gpu))
+        assert not step or Buffer.from_array(array[::step]).get_owned_slice() == ONES[::step]
+    assert array.tobytes() == ONES
+
+
+def test_a_read_only_mapping_can_be_pinned(gpu, tmp_path):
+    np.save(tmp_path / "data.npy", DATA)
+    with pin_in_place(np.load(tmp_path / "data.npy", mmap_mode="r")) as pinned:
+        assert pinned.readonly
+        assert pinned.to(MemoryType.GPU).to_numpy().tolist() == DATA.tolist()

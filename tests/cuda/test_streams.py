@@ -1,5 +1,6 @@
 import ctypes
 import gc
+import inspect
 import threading
 from types import SimpleNamespace
 
@@ -277,8 +278,9 @@ def test_a_free_does_not_break_another_librarys_graph_capture(double, resource):
     stream = late(double)
     buffer = Buffer.alloc(8, "uint8", resource, stream=stream)
     stream.synchronize()
+    busy = on_gpu(double, ONES).clone(stream=late(double))
     double.dll.double_set_capturing(1)
-    buffer.close(), resource.close()
+    buffer.close(), resource.close(), busy.close()
     double.dll.double_set_capturing(0)
     assert (double.faults(), double.dll.double_take_capture_mode()) == ([], 0)
 
@@ -301,3 +303,39 @@ def test_threads_may_queue_on_shared_streams_and_blocks(gpu):
     [thread.join() for thread in threads]
     ordering.drain()
     assert (wrong, block.get_owned_slice(), host.blocks) == ([], bytes([99] * 8), {})
+
+
+def test_any_number_of_copies_may_finish_together(gpu):
+    stream, depths = late(gpu), set()
+
+    class Watching(cuda.DeviceResource):
+        def deallocate_sync(self, *block):
+            depths.add(len(inspect.stack(0)))
+            super().deallocate_sync(*block)
+
+    for _ in range(200):
+        Buffer.from_array(b"abcd", Watching(gpu.last_device), stream=stream)
+    stream.synchronize()
+    assert max(depths) - len(inspect.stack(0)) < 30
+
+
+def test_a_pool_tells_per_thread_streams_apart(gpu):
+    pool = mr.PoolResource(cuda.DeviceResource())
+    per_thread = SimpleNamespace(__cuda_stream__=lambda: (0, 2))
+    thread = threading.Thread(target=lambda: Buffer.alloc(SIZE, "u1", pool, stream=per_thread))
+    thread.start()
+    thread.join()
+    buffer = Buffer.from_array(ONES, pool, stream=per_thread)
+    cuda.devices()[0].synchronize()
+    assert buffer.get_owned_slice() == ONES
+
+
+def test_a_pool_outlives_the_stream_that_a_block_was_freed_on(gpu):
+    pool = mr.PoolResource(cuda.DeviceResource(gpu.last_device))
+    with late(gpu) as stream:
+        address = pool.allocate(stream, SIZE)
+        gpu.kernel(stream, address, 2, SIZE)
+        pool.deallocate(stream, address, SIZE)
+    assert Buffer.from_array(ONES, pool).get_owned_slice() == ONES
+    with pytest.raises(DataTypeError, match="not a memory resource"):
+        Buffer.alloc(1, "uint8", cuda.Stream())

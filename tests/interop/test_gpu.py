@@ -45,7 +45,8 @@ def test_cupy_sees_a_queued_upload(cupy, protocol, memory):
 def test_torch_sees_a_queued_upload(torch):
     with torch.cuda.stream(torch.cuda.Stream()):
         assert (torch.from_dlpack(queued_upload(3)) == 3).all()
-    assert (torch.as_tensor(queued_upload(4), device="cuda") == 4).all()
+    for memory in (MemoryType.GPU, MemoryType.MANAGED):
+        assert (torch.as_tensor(queued_upload(4, memory), device="cuda") == 4).all()
 
 
 def test_torch_takes_pinned_memory_as_a_pinned_cpu_tensor(torch):

@@ -141,7 +141,7 @@ def test_a_lock_held_across_a_fork_does_not_stop_the_child():
     assert run_python(source, timeout=20) == "3"
 
 
-@pytest.mark.parametrize("name", ["pool", "tracking", "guarded"])
+@pytest.mark.parametrize("name", ["pool", "limiting", "tracking", "guarded"])
 def test_a_second_free_is_refused(name):
     resource = ADAPTORS[name](RecordingResource())
     address = resource.allocate_sync(8, 8)

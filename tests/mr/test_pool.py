@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -78,3 +80,14 @@ def test_a_block_is_reused_at_once_on_its_stream_and_elsewhere_after_a_wait():
     pool.deallocate_sync(blocks[1], 8)
     pool.trim()
     assert (first.log, pool.upstream.blocks) == (["wait"], {})
+
+
+def test_a_free_while_another_thread_has_the_lock_evicts_nothing():
+    pool = mr.PoolResource(RecordingResource())
+    first, second = (Buffer.alloc(nbytes, "uint8", pool) for nbytes in (256, 512))
+    first.close()
+    with pool._meter._lock:
+        thread = threading.Thread(target=second.close)
+        thread.start()
+        thread.join()
+    assert (pool.cached_bytes, pool.upstream.log) == (768, ["allocate"] * 2)

@@ -1,7 +1,5 @@
 """Models that do awkward things."""
 
-import onnx
-
 import tiny_models
 
 ENDLESS = """endless (float[1] x) => (float[1] y) {
@@ -25,8 +23,7 @@ GATHER = "gather (float[3] x, int64[1] i) => (float[1] y) { y = Gather(x, i) }"
 
 
 def identity(dtype):
-    """For any rank. Versions of the library differ in which opset gives Identity this dtype."""
-    opset, ir_version = (21, 10) if dtype.bits < 8 else (19, 9)
-    name = onnx.TensorProto.DataType.Name(dtype.onnx_code).lower()
-    body = "y = Transpose<perm = [0]>(x)" if dtype.bits < 8 else "y = Identity(x)"
-    return tiny_models.build(f"same ({name}[] x) => ({name}[] y) {{ {body} }}", opset, ir_version)
+    """For any rank."""
+    return tiny_models.build(
+        f"same ({dtype.onnx_name}[] x) => ({dtype.onnx_name}[] y) {{ y = Identity(x) }}"
+    )

@@ -15,6 +15,7 @@ MODEL = tiny_models.double()
 X = np.ones((1, 4), np.float32)
 
 
+@pytest.mark.official
 def test_the_version_is_the_librarys():
     assert ort.get_version_string() == onnxruntime.__version__
     assert ort.get_available_providers() == onnxruntime.get_available_providers()

@@ -14,6 +14,7 @@ def path():
     return Path(hf_hub_download(example.MODEL, "onnx/model.onnx"))
 
 
+@pytest.mark.official
 @pytest.mark.parametrize(("batch", "length"), [(1, 8), (6, 128)])
 def test_outputs_are_bit_identical_to_the_official_packages(load, path, batch, length):
     tokens = example.tokenize(example.SENTENCES[:batch])

@@ -48,14 +48,33 @@ def test_every_kind_of_input_gives_the_right_values(double, x):
         assert y.flags.writeable
 
 
+SINCE = {"uint4": 20, "int4": 20, "float8_e8m0fnu": 32, "uint2": 32, "int2": 32}
+
+
 @pytest.mark.parametrize(
-    "dtype", [it for it in DataType if not str(it).startswith(("bytes", "complex", "float4"))]
+    "dtype",
+    [
+        pytest.param(it, marks=pytest.mark.since(SINCE.get(str(it), 16)))
+        for it in DataType
+        if not str(it).startswith(("bytes", "complex", "float4"))  # the CPU has no kernels for two
+    ],
 )
-def test_every_dtype_passes_through(load, dtype):
-    session = load(models.identity(dtype))
-    x = np.array([1, 0, 3]).astype(dtype.numpy_dtype)
+def test_every_dtype_goes_in_and_comes_out(load, dtype):
+    name = dtype.onnx_name
+    opset, ir_version = (25, 13) if SINCE.get(str(dtype)) == 32 else (21, 10)
+    graph = f"""g ({name}[N] x) => ({name}[N] y, float[N] wide) {{
+        wide = Cast<to = 1>(x)
+        y = Cast<to = {dtype.onnx_code}>(wide)
+    }}"""
+    session = load(
+        tiny_models.build(graph, *((opset, ir_version) if str(dtype) in SINCE else (19, 9)))
+    )
+    assert (session.get_inputs()[0].dtype, session.get_outputs()[0].dtype) == (dtype, dtype)
+    x = np.array([1, 0.5 if "float" in str(dtype) else 0, 1]).astype(dtype.numpy_dtype)
     for _ in EVERY_PATH:
-        np.testing.assert_array_equal(session.run(None, {"x": x})[0], x, strict=True)
+        y, wide = session.run(None, {"x": x})
+        np.testing.assert_array_equal(y, x, strict=True)
+        np.testing.assert_array_equal(wide, x.astype(np.float32))
 
 
 @pytest.mark.parametrize(
@@ -154,19 +173,13 @@ def test_a_list_never_loses_a_fraction(load):
         load(models.identity(DataType.INT64)).run(None, {"x": [1.7, 2.2]})
 
 
-def test_values_that_are_not_tensors_are_named(load):
-    session = load("g (float[1] x) => (seq(float[1]) y) { y = SequenceConstruct(x) }")
-    with pytest.raises(ort.NotImplemented, match=r"'y' is a seq\(tensor\(float\)\)"):
-        session.run(None, {"x": [1]})
-
-
-def test_a_failed_run_leaves_the_session_usable(load, capfd):
+def test_a_failed_run_leaves_the_session_usable(load, caplog):
     session, x = load(models.GATHER), np.float32([1, 2, 3])
     for _ in EVERY_PATH:
         with pytest.raises(ort.InvalidArgument, match="out of data bounds"):
             session.run(None, {"x": x, "i": np.array([9])})
         assert session.run(None, {"x": x, "i": np.array([1])})[0] == 2
-    assert capfd.readouterr().err.count("out of data bounds") == len(EVERY_PATH)
+    assert caplog.text.count("out of data bounds") == len(EVERY_PATH)
 
 
 @pytest.mark.parametrize("rows", [1, 100_000])

@@ -43,9 +43,10 @@ def _ours(size: int) -> tuple[Any, Buffer, Buffer, dict[str, Callable[[], None]]
         Buffer.from_array(data, MemoryType.PINNED),
         Buffer.alloc(size, "u1", MemoryType.GPU),
     )
+    other = Buffer.from_array(~data, MemoryType.GPU)
     copies: dict[str, Callable[[], None]] = {
         "pinned upload": lambda: device.copy_from_slice(0, pinned),
-        "pinned download": lambda: pinned.copy_from_slice(0, device),
+        "pinned download": lambda: pinned.copy_from_slice(0, other),
         "pageable upload": lambda: device.copy_from_slice(0, data),
     }
     return data, pinned, device, copies
@@ -58,9 +59,10 @@ def _beside_cupy(label: str, size: int) -> Iterator[Case]:
     their_pinned = np.frombuffer(cupy.cuda.alloc_pinned_memory(size), np.uint8, size)
     their_pinned[:] = data
     theirs, wait = cupy.zeros(size, np.uint8), cupy.cuda.Stream.null.synchronize
+    other = cupy.asarray(~data)
     peers = {
         "pinned upload": _then(lambda: theirs.set(their_pinned), wait),
-        "pinned download": _then(lambda: theirs.get(out=their_pinned), wait),
+        "pinned download": _then(lambda: other.get(out=their_pinned), wait),
         "pageable upload": _then(lambda: theirs.set(data), wait),
     }
 
@@ -88,9 +90,12 @@ def _beside_cuda_core(label: str, size: int) -> Iterator[Case]:
     host = Buffer.from_address(int(their_pinned.handle), size, "u1", MemoryType.PINNED)
     on_device = Buffer.from_address(int(theirs.handle), size, "u1", MemoryType.GPU)
     host.copy_from_slice(0, data)
+    other = gpu.allocate(size, stream=stream)
+    stream.sync()
+    Buffer.from_address(int(other.handle), size, "u1", MemoryType.GPU).copy_from_slice(0, ~data)
     peers = {
         "pinned upload": _then(lambda: theirs.copy_from(their_pinned, stream=stream), stream.sync),
-        "pinned download": _then(lambda: theirs.copy_to(their_pinned, stream=stream), stream.sync),
+        "pinned download": _then(lambda: other.copy_to(their_pinned, stream=stream), stream.sync),
     }
 
     def written() -> tuple[Any, Any]:

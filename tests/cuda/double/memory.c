@@ -79,7 +79,10 @@ static cudaError_t release(void *address, Kind kind, Kind or_kind, const char *c
     return block ? (bury(block), cudaSuccess) : cudaErrorInvalidValue;
 }
 
-static cudaError_t pin(char *address, size_t size) {
+static cudaError_t pin(char *address, size_t size, unsigned flags) {
+    char *page = address - (size_t)address % PAGE;
+    bool is_writable = !madvise(page, address + size - page, MADV_POPULATE_WRITE);
+    if (!is_writable && !(flags & cudaHostRegisterReadOnly)) return cudaErrorInvalidValue;
     for (Block *block = blocks; block; block = block->next)
         if (address < block->address + block->size && block->address < address + size)
             return cudaErrorHostMemoryAlreadyRegistered;
@@ -95,7 +98,8 @@ cudaError_t cudaMallocManaged(void **result, size_t size, unsigned flags)
 cudaError_t cudaHostAlloc(void **result, size_t size, unsigned flags)
     CALL(flags & cudaHostAllocPortable ? allocate(result, size, PINNED, current_device)
                                        : fault("pinned for one device only"))
-cudaError_t cudaHostRegister(void *address, size_t size, unsigned flags) CALL(pin(address, size))
+cudaError_t cudaHostRegister(void *address, size_t size, unsigned flags)
+    CALL(pin(address, size, flags))
 cudaError_t cudaFree(void *address) CALL_REGARDLESS(release(address, DEVICE, MANAGED, __func__))
 cudaError_t cudaFreeHost(void *address) CALL_REGARDLESS(release(address, PINNED, PINNED, __func__))
 cudaError_t cudaHostUnregister(void *address)

@@ -46,7 +46,7 @@ bool is_current(int device, const char *call) {
 }
 
 bool breaks_capture(const char *call) {
-    return capturing && capture_mode != cudaStreamCaptureModeRelaxed &&
+    return capturing && !has_failed() && capture_mode != cudaStreamCaptureModeRelaxed &&
            fault("%s during another library's graph capture", call);
 }
 

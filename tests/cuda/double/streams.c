@@ -157,7 +157,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event_handle)
 cudaError_t cudaEventRecord(cudaEvent_t event_handle, cudaStream_t handle)
     CALL(WITH_STREAM(WITH_EVENT(record(event, stream))))
 cudaError_t cudaEventQuery(cudaEvent_t event_handle)
-    CALL(WITH_EVENT((is_current(event->device, __func__),
+    CALL(WITH_EVENT((is_current(event->device, __func__), breaks_capture(__func__),
                      is_reached(event->point) ? cudaSuccess : cudaErrorNotReady)))
 cudaError_t cudaEventSynchronize(cudaEvent_t event_handle)
     CALL_REGARDLESS(WITH_EVENT((is_current(event->device, __func__), run_to(event->point))))
