@@ -27,15 +27,20 @@ static void compute(void *kernel, OrtKernelContext *context) {
     *y = 3 * *x;
 }
 
-/* Version 7 of the struct is the last with no further members to fill in. */
+static OrtCustomOpInputOutputCharacteristic required(const OrtCustomOp *op, size_t index) {
+    return INPUT_OUTPUT_REQUIRED;
+}
+
+/* An early version of the struct, which has few members to fill in. */
 static const OrtCustomOp triple = {
-    .version = 7, .CreateKernel = create, .KernelDestroy = destroy, .KernelCompute = compute,
+    .version = 8, .CreateKernel = create, .KernelDestroy = destroy, .KernelCompute = compute,
     .GetName = name, .GetExecutionProviderType = provider, .GetInputTypeCount = one,
-    .GetOutputTypeCount = one, .GetInputType = type, .GetOutputType = type};
+    .GetOutputTypeCount = one, .GetInputType = type, .GetOutputType = type,
+    .GetInputCharacteristic = required, .GetOutputCharacteristic = required};
 
 OrtStatus *RegisterCustomOps(OrtSessionOptions *options, const OrtApiBase *base) {
     OrtCustomOpDomain *domain;
-    api = base->GetApi(7);
+    api = base->GetApi(8);
     OrtStatus *status = api->CreateCustomOpDomain("test", &domain);
     if (!status) status = api->CustomOpDomain_Add(domain, &triple);
     return status ? status : api->AddCustomOpDomain(options, domain);
