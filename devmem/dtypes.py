@@ -25,6 +25,7 @@ class MemoryType(enum.Enum):
     GPU = "gpu", False, 2, 2, "GPU"
     MANAGED = "managed", True, 13, 2, "GPU"
     OPAQUE = "opaque", False, None, None, None
+    CPU_PINNED = PINNED  # Triton's spelling
 
     host_accessible: bool
     dlpack_code: int | None
@@ -76,6 +77,11 @@ class DataType(enum.Enum):
     FLOAT4_E2M1FN = "float4_e2m1fn", 4, 17, 23, "float4e2m1", None, None
     UINT2 = "uint2", 2, 1, 25, "uint2", None, None
     INT2 = "int2", 2, 0, 26, "int2", None, None
+    # Triton's spellings
+    FP16 = FLOAT16
+    BF16 = BFLOAT16
+    FP32 = FLOAT32
+    FP64 = FLOAT64
 
     _value_: str
     bits: int

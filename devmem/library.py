@@ -66,7 +66,7 @@ TRITONSERVER = Spec(
     wheel_folders=("nvidia_pytriton.libs",),
     sdk_variables=(),
     sdk_folders=("/opt/tritonserver",),
-    remedy="pip install nvidia-pytriton",
+    remedy="pip install nvidia-pytriton (which needs numpy<2)",
 )
 
 
@@ -123,11 +123,26 @@ def load(
             if candidate not in seen:
                 seen.add(candidate)
                 try:
-                    return bind(ctypes.CDLL(candidate)), candidate
+                    return bind(open_library(candidate)), candidate
                 except (OSError, AttributeError, ValueError) as error:
                     reason = str(error).removeprefix(f"{candidate}: ")
                     tried.append(f"{source}: {candidate}: {reason}")
     raise LibraryError("\n  ".join([f"cannot load lib{spec.name}. Tried:", *tried]) + f"\n{advice}")
+
+
+def open_library(path: str) -> ctypes.CDLL:
+    """Also loads what it needs from its own folder, where some wheels put what it cannot find."""
+    tried: set[str] = set()
+    while True:
+        try:
+            return ctypes.CDLL(path)
+        except OSError as error:
+            missing = str(error).partition(": cannot open shared object file")[0]
+            beside = os.path.join(os.path.dirname(path), missing)
+            if beside in {path, *tried} or not (os.path.isabs(path) and os.path.isfile(beside)):
+                raise
+            tried.add(beside)
+            open_library(beside)
 
 
 def _searches(spec: Spec) -> Iterator[tuple[str, list[str]]]:

@@ -6,15 +6,18 @@ before it has passed through here. Ranges are half-open, and nothing is clamped.
 
 from __future__ import annotations
 
+import enum
 import math
 import sys
 from collections.abc import Iterable, Sequence
 from operator import index
-from typing import Any, SupportsIndex, Union
+from typing import Any, SupportsIndex, TypeVar, Union
 
 from devmem.errors import DataTypeError, RangeError
 
 ShapeLike = Union[SupportsIndex, Iterable[SupportsIndex]]
+
+_Member = TypeVar("_Member", bound=enum.IntEnum)
 
 MAX_BYTES = sys.maxsize
 MAX_ADDRESS = 2 * sys.maxsize + 1
@@ -35,6 +38,12 @@ def bounded(value: Any, low: int, high: int, what: str) -> int:
     if not low <= number <= high:
         raise RangeError(f"{what} must be from {low} to {high}, not {show(number)}")
     return number
+
+
+def member_of(kind: type[_Member], value: Any, what: str) -> _Member:
+    if integer(value, what) not in list(kind):
+        raise RangeError(f"{what} must be a member of {kind.__name__}, not {value!r}")
+    return kind(value)
 
 
 def span(start: Any, stop: Any, size: int) -> tuple[int, int]:

@@ -57,6 +57,15 @@ def decode(items: Iterable[bytes], encoding: str = "utf-8") -> list[str]:
     return texts
 
 
+def c_string(text: object, what: str, refusal: type[Exception]) -> bytes:
+    """`text` for a C function, which would stop at a NUL. That raises `refusal`."""
+    if not isinstance(text, str):
+        raise DataTypeError(f"{what} must be a str, not {type(text).__name__}")
+    if "\0" in text:
+        raise refusal(f"{what} cannot contain a NUL character: {text!r}")
+    return text.encode(errors="surrogateescape")
+
+
 def _encode(item: object, position: int) -> bytes:
     if isinstance(item, (bytes, bytearray)):
         return bytes(item)

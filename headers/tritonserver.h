@@ -4,12 +4,16 @@
 
 typedef struct TRITONSERVER_Error TRITONSERVER_Error;
 typedef struct TRITONSERVER_Message TRITONSERVER_Message;
+typedef struct TRITONSERVER_Metrics TRITONSERVER_Metrics;
 typedef struct TRITONSERVER_ServerOptions TRITONSERVER_ServerOptions;
 typedef struct TRITONSERVER_Server TRITONSERVER_Server;
 typedef struct TRITONSERVER_ResponseAllocator TRITONSERVER_ResponseAllocator;
 typedef struct TRITONSERVER_InferenceRequest TRITONSERVER_InferenceRequest;
 typedef struct TRITONSERVER_InferenceResponse TRITONSERVER_InferenceResponse;
 typedef struct TRITONSERVER_InferenceTrace TRITONSERVER_InferenceTrace;
+typedef struct TRITONSERVER_Parameter TRITONSERVER_Parameter;
+typedef struct TRITONSERVER_MetricFamily TRITONSERVER_MetricFamily;
+typedef struct TRITONSERVER_Metric TRITONSERVER_Metric;
 
 #define TRITONSERVER_API_VERSION_MAJOR 1
 TRITONSERVER_Error *TRITONSERVER_ApiVersion(uint32_t *major, uint32_t *minor);
@@ -53,7 +57,37 @@ TRITONSERVER_DataType TRITONSERVER_StringToDataType(const char *);
 uint32_t TRITONSERVER_DataTypeByteSize(TRITONSERVER_DataType);
 const char *TRITONSERVER_MemoryTypeString(TRITONSERVER_MemoryType);
 
+/* Parameters */
+
+typedef enum {
+    TRITONSERVER_PARAMETER_STRING = 0, TRITONSERVER_PARAMETER_INT = 1,
+    TRITONSERVER_PARAMETER_BOOL = 2, TRITONSERVER_PARAMETER_DOUBLE = 3
+} TRITONSERVER_ParameterType;
+
+TRITONSERVER_Parameter *TRITONSERVER_ParameterNew(
+    const char *name, TRITONSERVER_ParameterType, const void *value);
+TRITONSERVER_Parameter *TRITONSERVER_ParameterBytesNew(
+    const char *name, const void *value, uint64_t);
+void TRITONSERVER_ParameterDelete(TRITONSERVER_Parameter *);
+
 /* The server */
+
+typedef enum {
+    TRITONSERVER_RATE_LIMIT_OFF = 0, TRITONSERVER_RATE_LIMIT_EXEC_COUNT = 1
+} TRITONSERVER_RateLimitMode;
+typedef enum { TRITONSERVER_LOG_DEFAULT = 0, TRITONSERVER_LOG_ISO8601 = 1 } TRITONSERVER_LogFormat;
+typedef enum {
+    TRITONSERVER_BATCH_UNKNOWN = 1, TRITONSERVER_BATCH_FIRST_DIM = 2
+} TRITONSERVER_ModelBatchFlag;
+typedef enum { TRITONSERVER_INDEX_FLAG_READY = 1 } TRITONSERVER_ModelIndexFlag;
+typedef enum {
+    TRITONSERVER_TXN_ONE_TO_ONE = 1, TRITONSERVER_TXN_DECOUPLED = 2
+} TRITONSERVER_ModelTxnPropertyFlag;
+
+typedef enum {
+    TRITONSERVER_INSTANCEGROUPKIND_AUTO = 0, TRITONSERVER_INSTANCEGROUPKIND_CPU = 1,
+    TRITONSERVER_INSTANCEGROUPKIND_GPU = 2, TRITONSERVER_INSTANCEGROUPKIND_MODEL = 3
+} TRITONSERVER_InstanceGroupKind;
 
 typedef enum {
     TRITONSERVER_MODEL_CONTROL_NONE = 0, TRITONSERVER_MODEL_CONTROL_POLL = 1,
@@ -72,14 +106,89 @@ TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetModelControlMode(
     TRITONSERVER_ServerOptions *, TRITONSERVER_ModelControlMode);
 TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetExitTimeout(
     TRITONSERVER_ServerOptions *, unsigned seconds);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetServerId(
+    TRITONSERVER_ServerOptions *, const char *);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetStartupModel(
+    TRITONSERVER_ServerOptions *, const char *);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetCacheDirectory(
+    TRITONSERVER_ServerOptions *, const char *);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetRepoAgentDirectory(
+    TRITONSERVER_ServerOptions *, const char *);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetLogFile(
+    TRITONSERVER_ServerOptions *, const char *);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetStrictModelConfig(
+    TRITONSERVER_ServerOptions *, _Bool);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetExitOnError(TRITONSERVER_ServerOptions *, _Bool);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetStrictReadiness(
+    TRITONSERVER_ServerOptions *, _Bool);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetModelNamespacing(
+    TRITONSERVER_ServerOptions *, _Bool);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetEnablePeerAccess(
+    TRITONSERVER_ServerOptions *, _Bool);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetLogInfo(TRITONSERVER_ServerOptions *, _Bool);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetLogWarn(TRITONSERVER_ServerOptions *, _Bool);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetLogError(TRITONSERVER_ServerOptions *, _Bool);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetMetrics(TRITONSERVER_ServerOptions *, _Bool);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetGpuMetrics(TRITONSERVER_ServerOptions *, _Bool);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetCpuMetrics(TRITONSERVER_ServerOptions *, _Bool);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetBufferManagerThreadCount(
+    TRITONSERVER_ServerOptions *, unsigned);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetModelLoadThreadCount(
+    TRITONSERVER_ServerOptions *, unsigned);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetModelLoadRetryCount(
+    TRITONSERVER_ServerOptions *, unsigned);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetLogVerbose(TRITONSERVER_ServerOptions *, int);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetLogFormat(
+    TRITONSERVER_ServerOptions *, TRITONSERVER_LogFormat);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetMetricsInterval(
+    TRITONSERVER_ServerOptions *, uint64_t milliseconds);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetMinSupportedComputeCapability(
+    TRITONSERVER_ServerOptions *, double);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetPinnedMemoryPoolByteSize(
+    TRITONSERVER_ServerOptions *, uint64_t);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetCudaMemoryPoolByteSize(
+    TRITONSERVER_ServerOptions *, int device, uint64_t);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetRateLimiterMode(
+    TRITONSERVER_ServerOptions *, TRITONSERVER_RateLimitMode);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsAddRateLimiterResource(
+    TRITONSERVER_ServerOptions *, const char *name, size_t count, int device);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetModelLoadDeviceLimit(
+    TRITONSERVER_ServerOptions *, TRITONSERVER_InstanceGroupKind, int device, double fraction);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetCacheConfig(
+    TRITONSERVER_ServerOptions *, const char *cache, const char *json);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetHostPolicy(
+    TRITONSERVER_ServerOptions *, const char *policy, const char *key, const char *value);
+TRITONSERVER_Error *TRITONSERVER_ServerOptionsSetMetricsConfig(
+    TRITONSERVER_ServerOptions *, const char *group, const char *key, const char *value);
 
 TRITONSERVER_Error *TRITONSERVER_ServerNew(TRITONSERVER_Server **, TRITONSERVER_ServerOptions *);
 TRITONSERVER_Error *TRITONSERVER_ServerStop(TRITONSERVER_Server *);
+TRITONSERVER_Error *TRITONSERVER_ServerSetExitTimeout(TRITONSERVER_Server *, unsigned seconds);
 TRITONSERVER_Error *TRITONSERVER_ServerDelete(TRITONSERVER_Server *);
 TRITONSERVER_Error *TRITONSERVER_ServerIsLive(TRITONSERVER_Server *, _Bool *);
 TRITONSERVER_Error *TRITONSERVER_ServerIsReady(TRITONSERVER_Server *, _Bool *);
 TRITONSERVER_Error *TRITONSERVER_ServerMetadata(TRITONSERVER_Server *, TRITONSERVER_Message **);
+TRITONSERVER_Error *TRITONSERVER_ServerModelIndex(
+    TRITONSERVER_Server *, uint32_t flags, TRITONSERVER_Message **);
+TRITONSERVER_Error *TRITONSERVER_ServerPollModelRepository(TRITONSERVER_Server *);
+TRITONSERVER_Error *TRITONSERVER_ServerRegisterModelRepository(
+    TRITONSERVER_Server *, const char *path, const TRITONSERVER_Parameter **names, uint32_t count);
+TRITONSERVER_Error *TRITONSERVER_ServerUnregisterModelRepository(
+    TRITONSERVER_Server *, const char *path);
 TRITONSERVER_Error *TRITONSERVER_ServerLoadModel(TRITONSERVER_Server *, const char *model);
+TRITONSERVER_Error *TRITONSERVER_ServerLoadModelWithParameters(
+    TRITONSERVER_Server *, const char *model, const TRITONSERVER_Parameter **, uint64_t count);
+TRITONSERVER_Error *TRITONSERVER_ServerUnloadModelAndDependents(
+    TRITONSERVER_Server *, const char *model);
+TRITONSERVER_Error *TRITONSERVER_ServerModelConfig(
+    TRITONSERVER_Server *, const char *model, int64_t version, uint32_t format,
+    TRITONSERVER_Message **);
+TRITONSERVER_Error *TRITONSERVER_ServerModelStatistics(
+    TRITONSERVER_Server *, const char *model, int64_t version, TRITONSERVER_Message **);
+TRITONSERVER_Error *TRITONSERVER_ServerModelBatchProperties(
+    TRITONSERVER_Server *, const char *model, int64_t version, uint32_t *flags, void **);
+TRITONSERVER_Error *TRITONSERVER_ServerModelTransactionProperties(
+    TRITONSERVER_Server *, const char *model, int64_t version, uint32_t *flags, void **);
 TRITONSERVER_Error *TRITONSERVER_ServerUnloadModel(TRITONSERVER_Server *, const char *model);
 TRITONSERVER_Error *TRITONSERVER_ServerModelIsReady(
     TRITONSERVER_Server *, const char *model, int64_t version, _Bool *);
@@ -87,6 +196,29 @@ TRITONSERVER_Error *TRITONSERVER_ServerModelMetadata(
     TRITONSERVER_Server *, const char *model, int64_t version, TRITONSERVER_Message **);
 TRITONSERVER_Error *TRITONSERVER_ServerInferAsync(
     TRITONSERVER_Server *, TRITONSERVER_InferenceRequest *, TRITONSERVER_InferenceTrace *);
+
+/* Metrics */
+
+typedef enum { TRITONSERVER_METRIC_PROMETHEUS = 0 } TRITONSERVER_MetricFormat;
+typedef enum {
+    TRITONSERVER_METRIC_KIND_COUNTER = 0, TRITONSERVER_METRIC_KIND_GAUGE = 1
+} TRITONSERVER_MetricKind;
+
+TRITONSERVER_Error *TRITONSERVER_ServerMetrics(TRITONSERVER_Server *, TRITONSERVER_Metrics **);
+TRITONSERVER_Error *TRITONSERVER_MetricsFormatted(
+    TRITONSERVER_Metrics *, TRITONSERVER_MetricFormat, const char **, size_t *);
+TRITONSERVER_Error *TRITONSERVER_MetricsDelete(TRITONSERVER_Metrics *);
+TRITONSERVER_Error *TRITONSERVER_MetricFamilyNew(
+    TRITONSERVER_MetricFamily **, TRITONSERVER_MetricKind, const char *name,
+    const char *description);
+TRITONSERVER_Error *TRITONSERVER_MetricFamilyDelete(TRITONSERVER_MetricFamily *);
+TRITONSERVER_Error *TRITONSERVER_MetricNew(
+    TRITONSERVER_Metric **, TRITONSERVER_MetricFamily *, const TRITONSERVER_Parameter **labels,
+    uint64_t count);
+TRITONSERVER_Error *TRITONSERVER_MetricDelete(TRITONSERVER_Metric *);
+TRITONSERVER_Error *TRITONSERVER_MetricValue(TRITONSERVER_Metric *, double *);
+TRITONSERVER_Error *TRITONSERVER_MetricIncrement(TRITONSERVER_Metric *, double);
+TRITONSERVER_Error *TRITONSERVER_MetricSet(TRITONSERVER_Metric *, double);
 
 /* Output memory */
 
@@ -107,6 +239,9 @@ TRITONSERVER_Error *TRITONSERVER_ResponseAllocatorDelete(TRITONSERVER_ResponseAl
 
 /* Requests and responses */
 
+typedef enum {
+    TRITONSERVER_REQUEST_FLAG_SEQUENCE_START = 1, TRITONSERVER_REQUEST_FLAG_SEQUENCE_END = 2
+} TRITONSERVER_RequestFlag;
 typedef enum { TRITONSERVER_REQUEST_RELEASE_ALL = 1 } TRITONSERVER_RequestReleaseFlag;
 typedef enum { TRITONSERVER_RESPONSE_COMPLETE_FINAL = 1 } TRITONSERVER_ResponseCompleteFlag;
 
@@ -119,6 +254,26 @@ TRITONSERVER_Error *TRITONSERVER_InferenceRequestNew(
     TRITONSERVER_InferenceRequest **, TRITONSERVER_Server *, const char *model, int64_t version);
 TRITONSERVER_Error *TRITONSERVER_InferenceRequestDelete(TRITONSERVER_InferenceRequest *);
 TRITONSERVER_Error *TRITONSERVER_InferenceRequestCancel(TRITONSERVER_InferenceRequest *);
+TRITONSERVER_Error *TRITONSERVER_InferenceRequestSetId(
+    TRITONSERVER_InferenceRequest *, const char *);
+TRITONSERVER_Error *TRITONSERVER_InferenceRequestSetFlags(
+    TRITONSERVER_InferenceRequest *, uint32_t);
+TRITONSERVER_Error *TRITONSERVER_InferenceRequestSetCorrelationId(
+    TRITONSERVER_InferenceRequest *, uint64_t);
+TRITONSERVER_Error *TRITONSERVER_InferenceRequestSetCorrelationIdString(
+    TRITONSERVER_InferenceRequest *, const char *);
+TRITONSERVER_Error *TRITONSERVER_InferenceRequestSetPriorityUInt64(
+    TRITONSERVER_InferenceRequest *, uint64_t);
+TRITONSERVER_Error *TRITONSERVER_InferenceRequestSetTimeoutMicroseconds(
+    TRITONSERVER_InferenceRequest *, uint64_t);
+TRITONSERVER_Error *TRITONSERVER_InferenceRequestSetStringParameter(
+    TRITONSERVER_InferenceRequest *, const char *key, const char *);
+TRITONSERVER_Error *TRITONSERVER_InferenceRequestSetIntParameter(
+    TRITONSERVER_InferenceRequest *, const char *key, int64_t);
+TRITONSERVER_Error *TRITONSERVER_InferenceRequestSetBoolParameter(
+    TRITONSERVER_InferenceRequest *, const char *key, _Bool);
+TRITONSERVER_Error *TRITONSERVER_InferenceRequestSetDoubleParameter(
+    TRITONSERVER_InferenceRequest *, const char *key, double);
 TRITONSERVER_Error *TRITONSERVER_InferenceRequestAddInput(
     TRITONSERVER_InferenceRequest *, const char *input, TRITONSERVER_DataType, const int64_t *shape,
     uint64_t rank);
@@ -135,6 +290,11 @@ TRITONSERVER_Error *TRITONSERVER_InferenceRequestSetResponseCallback(
 
 TRITONSERVER_Error *TRITONSERVER_InferenceResponseDelete(TRITONSERVER_InferenceResponse *);
 TRITONSERVER_Error *TRITONSERVER_InferenceResponseError(TRITONSERVER_InferenceResponse *);
+TRITONSERVER_Error *TRITONSERVER_InferenceResponseParameterCount(
+    TRITONSERVER_InferenceResponse *, uint32_t *);
+TRITONSERVER_Error *TRITONSERVER_InferenceResponseParameter(
+    TRITONSERVER_InferenceResponse *, uint32_t index, const char **name,
+    TRITONSERVER_ParameterType *, const void **value);
 TRITONSERVER_Error *TRITONSERVER_InferenceResponseOutputCount(
     TRITONSERVER_InferenceResponse *, uint32_t *);
 TRITONSERVER_Error *TRITONSERVER_InferenceResponseOutput(

@@ -13,7 +13,7 @@ from devmem import MemoryType, mr
 ROOT = Path(__file__).resolve().parent.parent
 
 
-def run_python(source, *args, env=None, cwd=ROOT, timeout=120):
+def run_python(source, *args, env=None, cwd=ROOT, timeout=60):
     """Runs `source` in a new interpreter, which must succeed in silence, and returns its output."""
     paths = os.pathsep.join(str(ROOT / folder) for folder in ("", "bindings", "tools"))
     done = subprocess.run(

@@ -20,7 +20,7 @@ def run(code, tmp_path, monkeypatch):
     exec(code, {})
 
 
-@pytest.mark.parametrize("code", [it for it in SNIPPETS if it.id != "cuda.md"])
+@pytest.mark.parametrize("code", [it for it in SNIPPETS if it.id not in ("cuda.md", "triton.md")])
 def test_code_in_the_docs_runs_and_its_assertions_hold(code, tmp_path, monkeypatch):
     run(code, tmp_path, monkeypatch)
 

@@ -4,7 +4,7 @@ from tests.support import run_python
 def test_importing_loads_no_library_and_starts_no_thread():
     source = """
         import os, sys
-        import devmem, devmem.mr, devmem.ort
+        import devmem, devmem.mr, devmem.ort, devmem.cuda, devmem.pinning, devmem.triton
         maps = open("/proc/self/maps").read()
         print([it for it in ("onnxruntime", "cudart", "triton") if f"lib{it}" in maps])
         print(len(os.listdir("/proc/self/task")), "numpy" in sys.modules)

@@ -1,6 +1,6 @@
 """Generated from tritonserver.h by tools/generate.py, with ctypesgen. Do not edit."""
 
-from ctypes import CDLL, CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_int64, c_size_t, c_uint, c_uint32, c_uint64, c_void_p
+from ctypes import CDLL, CFUNCTYPE, POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint, c_uint32, c_uint64, c_void_p
 from typing import Any
 
 TRITONSERVER_API_VERSION_MAJOR = 1
@@ -33,13 +33,45 @@ TRITONSERVER_MEMORY_CPU = 0
 TRITONSERVER_MEMORY_CPU_PINNED = 1
 TRITONSERVER_MEMORY_GPU = 2
 TRITONSERVER_MemoryType = c_int
+TRITONSERVER_PARAMETER_STRING = 0
+TRITONSERVER_PARAMETER_INT = 1
+TRITONSERVER_PARAMETER_BOOL = 2
+TRITONSERVER_PARAMETER_DOUBLE = 3
+TRITONSERVER_ParameterType = c_int
+TRITONSERVER_RATE_LIMIT_OFF = 0
+TRITONSERVER_RATE_LIMIT_EXEC_COUNT = 1
+TRITONSERVER_RateLimitMode = c_int
+TRITONSERVER_LOG_DEFAULT = 0
+TRITONSERVER_LOG_ISO8601 = 1
+TRITONSERVER_LogFormat = c_int
+TRITONSERVER_BATCH_UNKNOWN = 1
+TRITONSERVER_BATCH_FIRST_DIM = 2
+TRITONSERVER_ModelBatchFlag = c_int
+TRITONSERVER_INDEX_FLAG_READY = 1
+TRITONSERVER_ModelIndexFlag = c_int
+TRITONSERVER_TXN_ONE_TO_ONE = 1
+TRITONSERVER_TXN_DECOUPLED = 2
+TRITONSERVER_ModelTxnPropertyFlag = c_int
+TRITONSERVER_INSTANCEGROUPKIND_AUTO = 0
+TRITONSERVER_INSTANCEGROUPKIND_CPU = 1
+TRITONSERVER_INSTANCEGROUPKIND_GPU = 2
+TRITONSERVER_INSTANCEGROUPKIND_MODEL = 3
+TRITONSERVER_InstanceGroupKind = c_int
 TRITONSERVER_MODEL_CONTROL_NONE = 0
 TRITONSERVER_MODEL_CONTROL_POLL = 1
 TRITONSERVER_MODEL_CONTROL_EXPLICIT = 2
 TRITONSERVER_ModelControlMode = c_int
+TRITONSERVER_METRIC_PROMETHEUS = 0
+TRITONSERVER_MetricFormat = c_int
+TRITONSERVER_METRIC_KIND_COUNTER = 0
+TRITONSERVER_METRIC_KIND_GAUGE = 1
+TRITONSERVER_MetricKind = c_int
 TRITONSERVER_ResponseAllocatorAllocFn_t = CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_size_t, c_int, c_int64, c_void_p, POINTER(c_void_p), POINTER(c_void_p), POINTER(c_int), POINTER(c_int64))
 TRITONSERVER_ResponseAllocatorReleaseFn_t = CFUNCTYPE(c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_int, c_int64)
 TRITONSERVER_ResponseAllocatorStartFn_t = CFUNCTYPE(c_void_p, c_void_p, c_void_p)
+TRITONSERVER_REQUEST_FLAG_SEQUENCE_START = 1
+TRITONSERVER_REQUEST_FLAG_SEQUENCE_END = 2
+TRITONSERVER_RequestFlag = c_int
 TRITONSERVER_REQUEST_RELEASE_ALL = 1
 TRITONSERVER_RequestReleaseFlag = c_int
 TRITONSERVER_RESPONSE_COMPLETE_FINAL = 1
@@ -60,6 +92,9 @@ PROTOTYPES: dict[str, list[Any]] = {
     "TRITONSERVER_StringToDataType": [c_int, c_char_p],
     "TRITONSERVER_DataTypeByteSize": [c_uint32, c_int],
     "TRITONSERVER_MemoryTypeString": [c_char_p, c_int],
+    "TRITONSERVER_ParameterNew": [c_void_p, c_char_p, c_int, c_void_p],
+    "TRITONSERVER_ParameterBytesNew": [c_void_p, c_char_p, c_void_p, c_uint64],
+    "TRITONSERVER_ParameterDelete": [None, c_void_p],
     "TRITONSERVER_ServerOptionsNew": [c_void_p, POINTER(c_void_p)],
     "TRITONSERVER_ServerOptionsDelete": [c_void_p, c_void_p],
     "TRITONSERVER_ServerOptionsSetModelRepositoryPath": [c_void_p, c_void_p, c_char_p],
@@ -67,22 +102,84 @@ PROTOTYPES: dict[str, list[Any]] = {
     "TRITONSERVER_ServerOptionsSetBackendConfig": [c_void_p, c_void_p, c_char_p, c_char_p, c_char_p],
     "TRITONSERVER_ServerOptionsSetModelControlMode": [c_void_p, c_void_p, c_int],
     "TRITONSERVER_ServerOptionsSetExitTimeout": [c_void_p, c_void_p, c_uint],
+    "TRITONSERVER_ServerOptionsSetServerId": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_ServerOptionsSetStartupModel": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_ServerOptionsSetCacheDirectory": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_ServerOptionsSetRepoAgentDirectory": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_ServerOptionsSetLogFile": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_ServerOptionsSetStrictModelConfig": [c_void_p, c_void_p, c_bool],
+    "TRITONSERVER_ServerOptionsSetExitOnError": [c_void_p, c_void_p, c_bool],
+    "TRITONSERVER_ServerOptionsSetStrictReadiness": [c_void_p, c_void_p, c_bool],
+    "TRITONSERVER_ServerOptionsSetModelNamespacing": [c_void_p, c_void_p, c_bool],
+    "TRITONSERVER_ServerOptionsSetEnablePeerAccess": [c_void_p, c_void_p, c_bool],
+    "TRITONSERVER_ServerOptionsSetLogInfo": [c_void_p, c_void_p, c_bool],
+    "TRITONSERVER_ServerOptionsSetLogWarn": [c_void_p, c_void_p, c_bool],
+    "TRITONSERVER_ServerOptionsSetLogError": [c_void_p, c_void_p, c_bool],
+    "TRITONSERVER_ServerOptionsSetMetrics": [c_void_p, c_void_p, c_bool],
+    "TRITONSERVER_ServerOptionsSetGpuMetrics": [c_void_p, c_void_p, c_bool],
+    "TRITONSERVER_ServerOptionsSetCpuMetrics": [c_void_p, c_void_p, c_bool],
+    "TRITONSERVER_ServerOptionsSetBufferManagerThreadCount": [c_void_p, c_void_p, c_uint],
+    "TRITONSERVER_ServerOptionsSetModelLoadThreadCount": [c_void_p, c_void_p, c_uint],
+    "TRITONSERVER_ServerOptionsSetModelLoadRetryCount": [c_void_p, c_void_p, c_uint],
+    "TRITONSERVER_ServerOptionsSetLogVerbose": [c_void_p, c_void_p, c_int],
+    "TRITONSERVER_ServerOptionsSetLogFormat": [c_void_p, c_void_p, c_int],
+    "TRITONSERVER_ServerOptionsSetMetricsInterval": [c_void_p, c_void_p, c_uint64],
+    "TRITONSERVER_ServerOptionsSetMinSupportedComputeCapability": [c_void_p, c_void_p, c_double],
+    "TRITONSERVER_ServerOptionsSetPinnedMemoryPoolByteSize": [c_void_p, c_void_p, c_uint64],
+    "TRITONSERVER_ServerOptionsSetCudaMemoryPoolByteSize": [c_void_p, c_void_p, c_int, c_uint64],
+    "TRITONSERVER_ServerOptionsSetRateLimiterMode": [c_void_p, c_void_p, c_int],
+    "TRITONSERVER_ServerOptionsAddRateLimiterResource": [c_void_p, c_void_p, c_char_p, c_size_t, c_int],
+    "TRITONSERVER_ServerOptionsSetModelLoadDeviceLimit": [c_void_p, c_void_p, c_int, c_int, c_double],
+    "TRITONSERVER_ServerOptionsSetCacheConfig": [c_void_p, c_void_p, c_char_p, c_char_p],
+    "TRITONSERVER_ServerOptionsSetHostPolicy": [c_void_p, c_void_p, c_char_p, c_char_p, c_char_p],
+    "TRITONSERVER_ServerOptionsSetMetricsConfig": [c_void_p, c_void_p, c_char_p, c_char_p, c_char_p],
     "TRITONSERVER_ServerNew": [c_void_p, POINTER(c_void_p), c_void_p],
     "TRITONSERVER_ServerStop": [c_void_p, c_void_p],
+    "TRITONSERVER_ServerSetExitTimeout": [c_void_p, c_void_p, c_uint],
     "TRITONSERVER_ServerDelete": [c_void_p, c_void_p],
     "TRITONSERVER_ServerIsLive": [c_void_p, c_void_p, POINTER(c_bool)],
     "TRITONSERVER_ServerIsReady": [c_void_p, c_void_p, POINTER(c_bool)],
     "TRITONSERVER_ServerMetadata": [c_void_p, c_void_p, POINTER(c_void_p)],
+    "TRITONSERVER_ServerModelIndex": [c_void_p, c_void_p, c_uint32, POINTER(c_void_p)],
+    "TRITONSERVER_ServerPollModelRepository": [c_void_p, c_void_p],
+    "TRITONSERVER_ServerRegisterModelRepository": [c_void_p, c_void_p, c_char_p, POINTER(c_void_p), c_uint32],
+    "TRITONSERVER_ServerUnregisterModelRepository": [c_void_p, c_void_p, c_char_p],
     "TRITONSERVER_ServerLoadModel": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_ServerLoadModelWithParameters": [c_void_p, c_void_p, c_char_p, POINTER(c_void_p), c_uint64],
+    "TRITONSERVER_ServerUnloadModelAndDependents": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_ServerModelConfig": [c_void_p, c_void_p, c_char_p, c_int64, c_uint32, POINTER(c_void_p)],
+    "TRITONSERVER_ServerModelStatistics": [c_void_p, c_void_p, c_char_p, c_int64, POINTER(c_void_p)],
+    "TRITONSERVER_ServerModelBatchProperties": [c_void_p, c_void_p, c_char_p, c_int64, POINTER(c_uint32), POINTER(c_void_p)],
+    "TRITONSERVER_ServerModelTransactionProperties": [c_void_p, c_void_p, c_char_p, c_int64, POINTER(c_uint32), POINTER(c_void_p)],
     "TRITONSERVER_ServerUnloadModel": [c_void_p, c_void_p, c_char_p],
     "TRITONSERVER_ServerModelIsReady": [c_void_p, c_void_p, c_char_p, c_int64, POINTER(c_bool)],
     "TRITONSERVER_ServerModelMetadata": [c_void_p, c_void_p, c_char_p, c_int64, POINTER(c_void_p)],
     "TRITONSERVER_ServerInferAsync": [c_void_p, c_void_p, c_void_p, c_void_p],
+    "TRITONSERVER_ServerMetrics": [c_void_p, c_void_p, POINTER(c_void_p)],
+    "TRITONSERVER_MetricsFormatted": [c_void_p, c_void_p, c_int, POINTER(c_char_p), POINTER(c_size_t)],
+    "TRITONSERVER_MetricsDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_MetricFamilyNew": [c_void_p, POINTER(c_void_p), c_int, c_char_p, c_char_p],
+    "TRITONSERVER_MetricFamilyDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_MetricNew": [c_void_p, POINTER(c_void_p), c_void_p, POINTER(c_void_p), c_uint64],
+    "TRITONSERVER_MetricDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_MetricValue": [c_void_p, c_void_p, POINTER(c_double)],
+    "TRITONSERVER_MetricIncrement": [c_void_p, c_void_p, c_double],
+    "TRITONSERVER_MetricSet": [c_void_p, c_void_p, c_double],
     "TRITONSERVER_ResponseAllocatorNew": [c_void_p, POINTER(c_void_p), CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_size_t, c_int, c_int64, c_void_p, POINTER(c_void_p), POINTER(c_void_p), POINTER(c_int), POINTER(c_int64)), CFUNCTYPE(c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_int, c_int64), CFUNCTYPE(c_void_p, c_void_p, c_void_p)],
     "TRITONSERVER_ResponseAllocatorDelete": [c_void_p, c_void_p],
     "TRITONSERVER_InferenceRequestNew": [c_void_p, POINTER(c_void_p), c_void_p, c_char_p, c_int64],
     "TRITONSERVER_InferenceRequestDelete": [c_void_p, c_void_p],
     "TRITONSERVER_InferenceRequestCancel": [c_void_p, c_void_p],
+    "TRITONSERVER_InferenceRequestSetId": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_InferenceRequestSetFlags": [c_void_p, c_void_p, c_uint32],
+    "TRITONSERVER_InferenceRequestSetCorrelationId": [c_void_p, c_void_p, c_uint64],
+    "TRITONSERVER_InferenceRequestSetCorrelationIdString": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_InferenceRequestSetPriorityUInt64": [c_void_p, c_void_p, c_uint64],
+    "TRITONSERVER_InferenceRequestSetTimeoutMicroseconds": [c_void_p, c_void_p, c_uint64],
+    "TRITONSERVER_InferenceRequestSetStringParameter": [c_void_p, c_void_p, c_char_p, c_char_p],
+    "TRITONSERVER_InferenceRequestSetIntParameter": [c_void_p, c_void_p, c_char_p, c_int64],
+    "TRITONSERVER_InferenceRequestSetBoolParameter": [c_void_p, c_void_p, c_char_p, c_bool],
+    "TRITONSERVER_InferenceRequestSetDoubleParameter": [c_void_p, c_void_p, c_char_p, c_double],
     "TRITONSERVER_InferenceRequestAddInput": [c_void_p, c_void_p, c_char_p, c_int, POINTER(c_int64), c_uint64],
     "TRITONSERVER_InferenceRequestAppendInputData": [c_void_p, c_void_p, c_char_p, c_void_p, c_size_t, c_int, c_int64],
     "TRITONSERVER_InferenceRequestAddRequestedOutput": [c_void_p, c_void_p, c_char_p],
@@ -90,6 +187,8 @@ PROTOTYPES: dict[str, list[Any]] = {
     "TRITONSERVER_InferenceRequestSetResponseCallback": [c_void_p, c_void_p, c_void_p, c_void_p, CFUNCTYPE(None, c_void_p, c_uint32, c_void_p), c_void_p],
     "TRITONSERVER_InferenceResponseDelete": [c_void_p, c_void_p],
     "TRITONSERVER_InferenceResponseError": [c_void_p, c_void_p],
+    "TRITONSERVER_InferenceResponseParameterCount": [c_void_p, c_void_p, POINTER(c_uint32)],
+    "TRITONSERVER_InferenceResponseParameter": [c_void_p, c_void_p, c_uint32, POINTER(c_char_p), POINTER(c_int), POINTER(c_void_p)],
     "TRITONSERVER_InferenceResponseOutputCount": [c_void_p, c_void_p, POINTER(c_uint32)],
     "TRITONSERVER_InferenceResponseOutput": [c_void_p, c_void_p, c_uint32, POINTER(c_char_p), POINTER(c_int), POINTER(POINTER(c_int64)), POINTER(c_uint64), POINTER(c_void_p), POINTER(c_size_t), POINTER(c_int), POINTER(c_int64), POINTER(c_void_p)],
 }

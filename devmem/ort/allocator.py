@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import threading
-from collections import deque
 from ctypes import byref, c_int64, c_void_p
+from functools import partial
 from typing import Any, NamedTuple
 
 from devmem import memory, ranges
@@ -19,16 +18,15 @@ from devmem.ort import plugins
 from devmem.ort.api import get_api
 from devmem.ort.errors import InvalidValue, OutOfMemory
 from devmem.ort.memory_info import MemoryInfo
+from devmem.ort.serial import DEVICES, Serial, SerialApi
 from devmem.process import PROCESS, delays_exit
 from devmem.ranges import ShapeLike
 
 
 class _Block(NamedTuple):
     base: int
-    """What to free, or 0 if dropping `keep` frees it."""
     nbytes: int
     allocator: Handle
-    keep: object = None
 
 
 class Allocator(MemoryResourceBase):
@@ -48,7 +46,8 @@ class Allocator(MemoryResourceBase):
         )
 
     def _open(self, session: Handle | None, info: MemoryInfo) -> Allocator:
-        self._api = api = get_api()
+        self._serial = DEVICES if info.memory_type is MemoryType.OPAQUE else Serial()
+        self._api = api = SerialApi(get_api(), self._serial)
         if session is not None:
             try:
                 handle = api.new(
@@ -70,9 +69,8 @@ class Allocator(MemoryResourceBase):
         self._info = MemoryInfo._copy_of(api.get(c_void_p, api.AllocatorGetInfo, handle))
         self.memory_type, self.device_id = self._info.memory_type, self._info.device_id
         self._process = PROCESS.identity
-        self._lock = threading.RLock()
         self._blocks: dict[int, _Block] = {}
-        self._returned: deque[_Block] = deque()
+        self._adopted: dict[int, list[int]] = {}
         return self
 
     @property
@@ -90,9 +88,7 @@ class Allocator(MemoryResourceBase):
         block = self._blocks.pop(address, None)
         if block is None:
             raise RangeError(f"{address!r} is not a block of this allocator, or was freed already")
-        self._returned.append(block)
-        del block
-        self._free_returned()
+        self._api.AllocatorFree(block.allocator, block.base)
 
     def close(self) -> None:
         super().close()
@@ -113,12 +109,9 @@ class Allocator(MemoryResourceBase):
             alignment if alignment > promised and self.memory_type is not MemoryType.OPAQUE else 0
         )
         try:
-            with self._lock:
-                self._api.AllocatorAlloc(handle, (nbytes or 1) + slack, byref(base))
+            self._api.AllocatorAlloc(handle, (nbytes or 1) + slack, byref(base))
         except OrtError as error:
             raise OutOfMemory(f"cannot allocate {nbytes} bytes from {self!r}: {error}") from None
-        finally:
-            self._free_returned()
         if not base.value:
             raise OutOfMemory(f"cannot allocate {nbytes} bytes from {self!r}")
         address = base.value + (-base.value % alignment if slack else 0)
@@ -139,22 +132,30 @@ class Allocator(MemoryResourceBase):
         """The library copies only whole blocks, so a partial write first reads the rest."""
         nbytes = self._size(address)
         start, stop = ranges.extent(offset, source.nbytes, nbytes)
-        try:
-            with self._lock:
-                is_whole = source.nbytes == nbytes
-                staged = host_block(bytearray(nbytes)) if is_whole else self._download(address)
-                staged.host[start:stop] = source
-                self._copy(address, staged, upload=True)
-        finally:
-            self._free_returned()
+
+        def write() -> None:
+            is_whole = source.nbytes == nbytes
+            staged = host_block(bytearray(nbytes)) if is_whole else self._download(address)
+            staged.host[start:stop] = source
+            self._copy(address, staged, upload=True)
+
+        self._serial.call(write)
 
     def _adopt(self, address: int, nbytes: int, keep: object) -> Allocation:
         """A block of this kind of memory that `keep` owns, such as the result of a run."""
+        if self.memory_type is MemoryType.OPAQUE and nbytes:  # its copies must know its size
+            adopted, serial = self._adopted, self._serial
+
+            def forget(_: int) -> None:
+                adopted[address].remove(nbytes)
+                if not adopted[address]:
+                    del adopted[address]
+
+            serial.call(lambda: adopted.setdefault(address, []).append(nbytes))
+            keep = token = Handle(partial(serial.release, forget), keep)
+            token.value = address
         block = memory.borrow(address, nbytes, keep, self.memory_type, self.device_id)
         block.resource = self
-        if self.memory_type is MemoryType.OPAQUE and address not in self._blocks and nbytes:
-            self._blocks[address] = _Block(0, nbytes, self._use(), keep)
-            block.release_with(self.free)
         return block
 
     def _use(self) -> Handle:
@@ -166,9 +167,10 @@ class Allocator(MemoryResourceBase):
 
     def _size(self, address: int) -> int:
         PROCESS.check(self._process, "this Allocator")
-        if address not in self._blocks:
+        block, adopted = self._blocks.get(address), self._adopted.get(address, [])[:]
+        if not (block or adopted):
             raise RangeError(f"{address!r} is not a block of this allocator")
-        return self._blocks[address].nbytes
+        return block.nbytes if block else max(adopted)
 
     def _download(self, address: int) -> Allocation:
         staged = host_block(bytearray(self._size(address)))
@@ -188,18 +190,4 @@ class Allocator(MemoryResourceBase):
             api.new("Value", api.CreateTensorWithDataAsOrtValue, info, at, *layout)
             for info, at in ((api.cpu_memory, staged.address), (self._info._pointer, address))
         ]
-        try:
-            with self._lock:
-                api.CopyTensors(api.env, *map(byref, ends if upload else ends[::-1]), None, 1)
-        finally:
-            self._free_returned()
-
-    def _free_returned(self) -> None:
-        """A finalizer must not wait for the lock, so whoever holds it frees what has come back."""
-        while self._returned and self._lock.acquire(blocking=False):
-            try:
-                block = self._returned.popleft() if self._returned else None
-                if block and block.base:
-                    self._api.AllocatorFree(block.allocator, block.base)
-            finally:
-                self._lock.release()
+        api.CopyTensors(api.env, *map(byref, ends if upload else ends[::-1]), None, 1)

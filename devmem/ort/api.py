@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import ctypes
-import enum
 import os
 import re
 import sys
 from collections.abc import Iterable
 from ctypes import byref, c_char_p, c_void_p
-from typing import Any, TypeVar
+from typing import Any
 
-from devmem import library, ranges
-from devmem.errors import DataTypeError, LibraryError, OrtError, RangeError
+from devmem import library, strings
+from devmem.errors import LibraryError, OrtError
 from devmem.handle import Handle
 from devmem.library import PathLike
 from devmem.ort import errors, logs
 from devmem.process import PROCESS
 from devmem_raw import onnxruntime as raw
-
-_Member = TypeVar("_Member", bound=enum.IntEnum)
 
 OLDEST_VERSION = 16
 # The last slot of each version that added any. Past it, an older library's table is other data.
@@ -139,18 +136,8 @@ def argument(value: Any) -> object:
     return c_void_p.from_param(value.value if isinstance(value, c_void_p) else value)
 
 
-def member_of(kind: type[_Member], value: Any, what: str) -> _Member:
-    if ranges.integer(value, what) not in list(kind):
-        raise RangeError(f"{what} must be a member of {kind.__name__}, not {value!r}")
-    return kind(value)
-
-
 def c_string(text: object, what: str) -> bytes:
-    if not isinstance(text, str):
-        raise DataTypeError(f"{what} must be a str, not {type(text).__name__}")
-    if "\0" in text:
-        raise errors.InvalidValue(f"{what} cannot contain a NUL character: {text!r}")
-    return text.encode(errors="surrogateescape")
+    return strings.c_string(text, what, errors.InvalidValue)
 
 
 def c_strings(items: Iterable[bytes]) -> ctypes.Array[c_char_p]:

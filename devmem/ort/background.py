@@ -44,7 +44,8 @@ class _Pool:
                     self._threads -= 1
                     return
                 work = self._waiting.popleft()
-            work()
+            with contextlib.suppress(BaseException):  # such as sys.exit() in a user's callback
+                work()
             del work
 
 
@@ -85,8 +86,10 @@ async def run_in_loop(job: Job, options: RunOptions | None, timeout: Any) -> lis
     except BaseException as error:
         if not future.done() and not future.cancel():
             own.terminate = True
-            if not isinstance(error, GeneratorExit):  # a task that is collected cannot wait
-                await asyncio.wait([waiter])
+            # A task that is being collected cannot wait. One that is cancelled again still must.
+            while not (waiter.done() or isinstance(error, GeneratorExit)):
+                with contextlib.suppress(asyncio.CancelledError):
+                    await asyncio.wait([waiter])
         raise
     finally:
         del future, waiter

@@ -39,7 +39,7 @@ class IOBinding(RuntimeObject[_Bound]):
     the outputs that were bound to a device alone, so earlier results stand and shapes may change.
     """
 
-    __slots__ = ("_idle",)
+    __slots__ = ("__dict__", "_idle")
 
     def __init__(self, session: Any) -> None:
         super().__init__(_Bound(session._use().model))
@@ -171,7 +171,7 @@ def _run(bound: _Bound, options: RunOptions | None) -> None:
             if isinstance(it, MemoryInfo) and it.name != "Cpu"
         }
         bound.model.check_complete(inputs)
-        check_apart(places, inputs)
+        check_apart(places, inputs, may_update=True)  # as a shared key-value cache needs
         call = Call(bound.model, inputs, list(outputs), places, devices, repeated=True)
         bound.reusable = None if devices else (inputs, outputs, call)
     try:

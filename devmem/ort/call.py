@@ -60,6 +60,10 @@ class Call:
             arguments = self._bind(given, places, wanted, devices or {})
         else:
             function, arguments = model.native_run, self._list(given, places, wanted)
+        if model.captures:
+            function = model.captures.guard(
+                function, [*inputs.items(), *((it, bound.get(it)) for it in names)]
+            )
         arguments = [model.handle, model.default_options, *arguments]
         self.start = partial(function, *map(argument, arguments))
 

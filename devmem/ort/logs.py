@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import _thread
 import sys
+import threading
 from typing import Callable
 
 from devmem.handle import keep_forever
@@ -22,13 +24,17 @@ def _log(
 ) -> None:
     if exiting():
         return
-    import logging  # only now, since most runs log nothing and it is slow to import
+    try:
+        import logging  # only now, since most runs log nothing and it is slow to import
 
-    log_id_text, place, text = (
-        (it or b"").decode(errors="replace") for it in (log_id, location, message)
-    )
-    extra = {"log_id": log_id_text, "location": place}
-    logging.getLogger("devmem.ort").log(_LEVELS[min(severity, 4)], "%s", text, extra=extra)
+        given = (log_id, location, message)
+        log_id_text, place, text = ((it or b"").decode(errors="replace") for it in given)
+        extra = {"log_id": log_id_text, "location": place}
+        logging.getLogger("devmem.ort").log(_LEVELS[min(severity, 4)], "%s", text, extra=extra)
+    except (
+        KeyboardInterrupt
+    ):  # which cannot pass through C, so have it come again once this is left
+        threading.Timer(0.01, _thread.interrupt_main).start()
 
 
 CALLBACK = keep_forever(raw.OrtLoggingFunction(_log))

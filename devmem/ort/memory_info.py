@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from devmem import ranges
 from devmem.dtypes import MemoryType
-from devmem.ort.api import Api, c_string, get_api, member_of
+from devmem.ort.api import Api, c_string, get_api
+from devmem.ranges import member_of
 from devmem_raw import onnxruntime as raw
 
 _MAX_DEVICE_ID = 2**15 - 1  # the library keeps it in 16 bits, and wraps a larger one

@@ -11,7 +11,8 @@ from devmem.handle import Handle
 from devmem.mr.resource import innermost
 from devmem.ort import errors, items, signature
 from devmem.ort.allocator import Allocator
-from devmem.ort.api import Api
+from devmem.ort.api import Api, get_api
+from devmem.ort.capture import Captures
 from devmem.ort.errors import InvalidAccess, InvalidValue
 from devmem.ort.items import Item
 from devmem.ort.memory_info import AllocationDevice, MemoryInfo
@@ -32,6 +33,7 @@ class Model:
         self.initializers = _by_name(signature.read(api, handle, "OverridableInitializer"))
         self.feedable = {**self.inputs, **self.initializers}
         self.cpu_only = cpu_only
+        self.captures: Captures | None = None
         self.native_run = api.unchecked("Run")
         self.native_run_with_binding = api.unchecked("RunWithBinding")
         # Runs always have options, through which exit can stop them.
@@ -88,7 +90,7 @@ class Model:
     def run_options(self, options: RunOptions) -> Handle:
         if not isinstance(options, RunOptions):
             raise DataTypeError(f"run_options must be a RunOptions, not {type(options).__name__}")
-        return options._native(self.api)
+        return options._native(get_api())  # never a serial one, or terminate would wait
 
     def allocator(self, info: MemoryInfo) -> Allocator | None:
         """The session's allocator for that memory, or None if no provider of its can use it."""
@@ -123,8 +125,10 @@ class Model:
         return info
 
 
-def check_apart(bound: dict[str, Tensor], inputs: dict[str, Item]) -> None:
-    """Refuses outputs that overlap an input or one another."""
+def check_apart(
+    bound: dict[str, Tensor], inputs: dict[str, Item], may_update: bool = False
+) -> None:
+    """Refuses outputs that overlap one another or an input, unless it `may_update` a whole one."""
     others = [
         (f"input {name!r}", tensor)
         for name, item in inputs.items()
@@ -132,7 +136,8 @@ def check_apart(bound: dict[str, Tensor], inputs: dict[str, Item]) -> None:
     ]
     for name, tensor in bound.items():
         for other_name, other in others:
-            if tensor.overlaps(other):
+            is_update = may_update and other_name.startswith("input") and _same(tensor, other)
+            if tensor.overlaps(other) and not is_update:
                 raise InvalidAccess(
                     f"output {name!r} overlaps {other_name}: give it its own memory"
                 )
@@ -141,6 +146,10 @@ def check_apart(bound: dict[str, Tensor], inputs: dict[str, Item]) -> None:
         if isinstance(echoed, Tensor) and tensor.shape != echoed.shape:
             wanted, given = list(echoed.shape), list(tensor.shape)
             raise errors.InvalidShape(f"output {name!r} has shape {wanted}, not {given}")
+
+
+def _same(one: Tensor, other: Tensor) -> bool:
+    return (one.address, one.nbytes) == (other.address, other.nbytes)
 
 
 def _by_name(nodes: list[NodeArg]) -> dict[str, NodeArg]:

@@ -171,6 +171,7 @@ class RunOptions(Options):
         with self._lock:
             values, config = self._values, self._config
             handle = self._build(api, "RunOptions", api.AddRunConfigEntry)
+            vars(handle)["graph_id"] = config.get("gpu_graph_id", "0")
             self._in_use = [it for it in self._in_use if it[1]() is not None]
             self._in_use.append((api, weakref.ref(handle)))
             self._built_ones.add(self)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from devmem import arrays, dlpack, memory, slices
+from devmem import arrays, dlpack, memory, ranges, slices
 from devmem.buffer import Buffer
 from devmem.convert import as_tensor
 from devmem.dtypes import BY_ONNX_CODE, DataType, MemoryType
@@ -30,7 +30,7 @@ class OrtValue(ItemHolder):
     goes the other way.
     """
 
-    __slots__ = ("_is_copy", "_type")
+    __slots__ = ("__dict__", "_is_copy", "_type")
 
     def __init__(self, data: Any) -> None:
         self._hold(as_tensor(data, in_place=True))
@@ -66,12 +66,12 @@ class OrtValue(ItemHolder):
 
     @classmethod
     def ortvalue_from_numpy_with_onnx_type(cls, data: Any, /, onnx_element_type: int) -> OrtValue:
-        """Takes the bits of `data` to be of another type of the same width, such as bfloat16."""
-        value, dtype = cls.ortvalue_from_numpy(data), element_type(onnx_element_type)
-        tensor = value._use()
-        if dtype.bits != tensor.dtype.bits or DataType.BYTES in (dtype, tensor.dtype):
-            raise DataTypeError(f"the bits of {tensor.dtype} cannot be taken as {dtype}")
-        value._state = slices.view(tensor, 0, None, dtype, tensor.shape)
+        """Takes the bits of `data` to be of another type of the same width, such as bfloat16.
+
+        For a packed type, bytes give the shape, and the first of them hold the elements.
+        """
+        value = cls.ortvalue_from_numpy(data)
+        value._state = _bits_as(value._use(), element_type(onnx_element_type))
         return value
 
     @classmethod
@@ -140,6 +140,8 @@ class OrtValue(ItemHolder):
         target = self._use()
         source = as_tensor(data, target.dtype)
         target.check_writable()
+        if "uint" in str(source.dtype) and str(target.dtype).startswith(("bfloat", "float8")):
+            source = _bits_as(source, target.dtype)  # the official way to fill what numpy lacks
         if source.dtype is not target.dtype or target.dtype is DataType.BYTES:
             raise UpdateTypeError(
                 f"a value of {target.dtype} cannot be updated with {source.dtype}"
@@ -221,6 +223,12 @@ def allocate(shape: ShapeLike, given_type: Any, place: Any) -> OrtValue:
     if dtype is DataType.BYTES:
         raise DataTypeError("a value of strings is made from the strings, by ortvalue_from_numpy")
     return OrtValue(Buffer.alloc(shape, dtype, place))
+
+
+def _bits_as(tensor: Tensor, dtype: DataType) -> Tensor:
+    if dtype.itemsize != tensor.dtype.itemsize or DataType.BYTES in (dtype, tensor.dtype):
+        raise DataTypeError(f"the bits of {tensor.dtype} cannot be taken as {dtype}")
+    return slices.view(tensor, 0, ranges.byte_size(tensor.shape, dtype.bits), dtype, tensor.shape)
 
 
 def _memory_for(info: MemoryInfo) -> Any:

@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 from devmem.handle import Handle
 from devmem.library import PathLike
-from devmem.ort.api import Api, c_path, c_string, get_api, member_of
+from devmem.ort.api import Api, c_path, c_string, get_api
 from devmem.ort.errors import InvalidValue
 from devmem.ort.memory_info import MemoryInfo, OrtDeviceMemoryType
+from devmem.ort.serial import DEVICES
+from devmem.ranges import member_of
 from devmem_raw import onnxruntime as raw
 
 _registered: dict[str, Handle] = {}
@@ -55,7 +57,9 @@ class OrtEpDevice(NamedTuple):
 def register_execution_provider_library(registration_name: str, library_path: PathLike) -> None:
     """Loads a provider plugin. Needs version 1.22."""
     api, name = get_api(), c_string(registration_name, "registration_name")
-    registration = Handle(lambda _: api.UnregisterExecutionProviderLibrary(api.env, name))
+    registration = Handle(
+        lambda _: DEVICES.release(api.UnregisterExecutionProviderLibrary, api.env, name)
+    )
     api.RegisterExecutionProviderLibrary(api.env, name, c_path(library_path))
     registration.value = api.env
     _registered[registration_name] = registration

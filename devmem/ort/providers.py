@@ -19,9 +19,9 @@ from devmem.ort.signature import suggest
 Provider = Union[str, "tuple[str, Mapping[Any, Any]]"]
 
 CPU = "CPUExecutionProvider"
-# These have functions of their own. The library takes all others by a short name.
+# These have functions of their own. The library takes most others by a short name.
 _DEDICATED = {"CUDAExecutionProvider": "CUDA", "TensorrtExecutionProvider": "TensorRT"}
-_UPPER_CASE = {"Azure", "Xnnpack", "Js"}
+_UPPER_CASE = {"Azure", "Dml", "Js", "WebNN", "Xnnpack"}
 _KNOWN = """Tensorrt CUDA MIGraphX OpenVINO Dnnl VitisAI QNN Nnapi VSINPU Js CoreML Dml Rknpu WebNN
 WebGpu Xnnpack CANN Azure CPU"""
 
@@ -60,12 +60,13 @@ def normalize(
     """Each provider that was asked for, in order."""
     if providers is None:
         return []
-    if isinstance(providers, str) or not isinstance(providers, Sequence):
+    providers = [providers] if isinstance(providers, str) else providers
+    if not isinstance(providers, Sequence):
         raise InvalidValue(f"providers must be a list, such as [{CPU!r}], not {providers!r}")
-    if provider_options is None:
+    if not provider_options:
         pairs: Iterable[Any] = [(it, {}) if isinstance(it, str) else it for it in providers]
     elif isinstance(provider_options, Sequence) and len(provider_options) == len(providers):
-        pairs = zip(providers, provider_options)
+        pairs = zip(providers, (it or {} for it in provider_options))
     else:
         raise InvalidValue("provider_options must be a list with one dict for each provider")
 

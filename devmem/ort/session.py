@@ -10,7 +10,7 @@ from typing import Any, Callable, NamedTuple
 
 from devmem.errors import DataTypeError, OrtError
 from devmem.handle import RuntimeObject
-from devmem.ort import metadata, model_file, ortvalue, plugins
+from devmem.ort import capture, metadata, model_file, ortvalue, plugins, serial
 from devmem.ort import providers as execution_providers
 from devmem.ort.allocator import Allocator
 from devmem.ort.api import get_api
@@ -104,7 +104,7 @@ class InferenceSession(RuntimeObject[_Loaded]):
 
             return background.run_with_timeout(job, run_options, timeout)
         results = job.run(run_options)
-        if is_common:
+        if is_common and not loaded.model.captures:
             loaded.tuned.learn(output_names, input_feed, job.names)
         return results
 
@@ -198,6 +198,12 @@ class InferenceSession(RuntimeObject[_Loaded]):
         """A copy of the options that the session was built with."""
         return copy.copy(self._use().options)
 
+    @property
+    def _model_path(self) -> Any:
+        """Private in the official package, but libraries that are built on it read it."""
+        source = self._use().source
+        return source if isinstance(source, str) else None
+
     def __repr__(self) -> str:
         loaded = getattr(self, "_state", None)
         if loaded is None:
@@ -253,6 +259,7 @@ class InferenceSession(RuntimeObject[_Loaded]):
             # The library shrinks an arena only after a run, so start one that stops at once.
             options = RunOptions()
             options.terminate, options.log_severity_level = True, 4
+            options.add_run_config_entry("gpu_graph_id", "-1")
             options.add_run_config_entry("memory.enable_memory_arena_shrinkage", arena)
             with contextlib.suppress(OrtError):
                 Call(model, {}, list(model.outputs)[:1], {}).run(options)
@@ -264,7 +271,11 @@ def _load(source: ModelSource, options: SessionOptions, providers: Any, settings
     api, keep = get_api(), [plugins.in_use()]
     source = model_file.retained(source)
     native = options._native(api, keep)
+    if serial.NOT_THREAD_SAFE & {it.name for it in wanted or options._providers}:
+        api = serial.SerialApi(api, serial.DEVICES)
     added = execution_providers.append(api, native, wanted, options._providers)
     handle = model_file.load(api, source, native, [*keep, source])
     model = Model(api, handle, cpu_only=list(added) == [execution_providers.CPU])
+    if capture.is_on(options._config, *added.values()) and not model.cpu_only:
+        model.captures = capture.Captures()
     return _Loaded(model, Tuned(model), source, options, added)

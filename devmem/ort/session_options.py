@@ -14,11 +14,12 @@ from devmem.convert import as_tensor
 from devmem.handle import Handle
 from devmem.library import PathLike
 from devmem.ort import tensors
-from devmem.ort.api import Api, c_path, c_string, c_strings, member_of
+from devmem.ort.api import Api, c_path, c_string, c_strings
 from devmem.ort.errors import InvalidValue
 from devmem.ort.options import Option, Options, count, path, severity, switch, text
 from devmem.ort.plugins import OrtEpDevice
 from devmem.ort.providers import Request, normalize
+from devmem.ranges import member_of
 from devmem.tensor import Tensor
 from devmem_raw import onnxruntime as raw
 
@@ -50,7 +51,7 @@ def _threads(value: Any, name: str) -> int:
 class SessionOptions(Options):
     """How a session is built. A session takes a copy, so later changes do not reach it."""
 
-    __slots__ = ("_calls", "_initializers", "_providers")
+    __slots__ = ("__weakref__", "_calls", "_initializers", "_providers")
 
     intra_op_num_threads = Option(0, _threads, "SetIntraOpNumThreads")
     inter_op_num_threads = Option(0, _threads, "SetInterOpNumThreads")

@@ -1,6 +1,7 @@
 """Real device memory with no GPU: the WebGPU plugin on software Vulkan, with CPU fallback off."""
 
 import itertools
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import onnxruntime_ep_webgpu as plugin
@@ -23,10 +24,10 @@ def device():
     ort.unregister_execution_provider_library("webgpu")
 
 
-def on_webgpu(model, device):
+def on_webgpu(model, device, **settings):
     options = ort.SessionOptions()
     options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
-    options.add_provider_for_devices([device], {})
+    options.add_provider_for_devices([device], settings)
     return ort.InferenceSession(model, options)
 
 
@@ -155,3 +156,44 @@ def test_exit_with_the_plugin_and_its_memory_in_use_is_clean():
         print(y.to_numpy().sum())
     """
     assert run_python(source).splitlines()[-1] == "8.0"
+
+
+def test_threads_may_share_the_device_through_any_sessions_and_allocators(
+    session, allocator, device
+):
+    def work(seed):
+        own = on_webgpu(tiny_models.double(), device) if seed % 2 else session
+        for turn in range(40):
+            x = ort.OrtValue.ortvalue_from_numpy(X * seed + turn, "webgpu")
+            (y,) = own.run(None, {"x": x}, output_memory=allocator)
+            np.testing.assert_equal(
+                [y.to_numpy(), *own.run(None, {"x": X})], [x.numpy() * 2, X * 2]
+            )
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(4)))
+
+
+def test_a_device_pointer_can_be_bound_again_and_again(session):
+    binding, y = session.io_binding(), ort.OrtValue.ortvalue_from_numpy(X, "webgpu")
+    for scale in range(3):
+        binding.bind_cpu_input("x", X * scale)
+        binding.bind_output("y", "webgpu", 0, np.float32, X.shape, y.data_ptr())
+        session.run_with_iobinding(binding)
+        np.testing.assert_equal(binding.copy_outputs_to_cpu(), [X * scale * 2])
+
+
+def test_a_captured_graph_is_held_to_its_first_memory(device):
+    session = on_webgpu(tiny_models.double("2, 4"), device, enableGraphCapture="1")
+    allocator = ort.Allocator(session, device.memory_info())
+    x, y, other = (allocator.alloc((2, 4), "float32") for _ in range(3))
+    for scale in range(4):
+        x.copy_from_slice(0, X * scale)
+        session.run(None, {"x": x}, out={"y": y})
+        np.testing.assert_equal(y.to_numpy(), X * scale * 2)
+    for feed, out in [(other, {"y": y}), (x, {"y": other}), (x, None), (X, {"y": y})]:
+        with pytest.raises(ValueError, match="graph capture"):
+            session.run(None, {"x": feed}, out=out)
+    options = ort.RunOptions()
+    options.add_run_config_entry("gpu_graph_id", "-1")
+    np.testing.assert_equal(session.run(None, {"x": X}, options), [X * 2])

@@ -51,7 +51,7 @@ def test_mistakes_are_refused_when_they_are_bound_or_else_before_the_run(double,
     with pytest.raises(ValueError, match="no outputs"):
         double.run_with_iobinding(binding)
     binding.bind_ortvalue_output("y", x)
-    binding.bind_cpu_input("x", x)
+    binding.bind_cpu_input("x", x[1:])
     with pytest.raises(AccessError, match="overlaps"):
         double.run_with_iobinding(binding)
     binding.clear_binding_inputs()
@@ -90,3 +90,12 @@ def test_overlapping_runs_raise(load):
     options.terminate = True
     [thread.join() for thread in threads]
     assert all("running already" in message for message in refused)
+
+
+def test_a_value_may_be_bound_as_both_an_input_and_an_output(double):
+    binding, state = double.io_binding(), ort.OrtValue(X.copy())
+    binding.bind_ortvalue_input("x", state)
+    binding.bind_ortvalue_output("y", state)
+    for _ in range(3):
+        double.run_with_iobinding(binding)
+    np.testing.assert_equal(state.numpy(), X * 8)

@@ -194,9 +194,9 @@ def test_available_providers_are_used_and_the_cpus_options_ignored(load):
 @pytest.mark.parametrize(
     "arguments",
     [
-        {"providers": "CPUExecutionProvider"},
+        {"providers": 1},
         {"providers": [1]},
-        {"providers": ["CPUExecutionProvider"], "provider_options": []},
+        {"providers": ["CPUExecutionProvider"], "provider_options": [{}, {}]},
         {"provider": ["CPUExecutionProvider"]},
         {"sess_options": ["CPUExecutionProvider"]},
     ],

@@ -157,7 +157,7 @@ def test_calls_on_one_allocator_never_overlap_and_frees_never_wait(allocator, mo
     assert overlaps == [False] * 2400
 
     buffer = allocator.alloc(1, "uint8")
-    with allocator._lock:
+    with allocator._serial.lock:
         thread = threading.Thread(target=buffer.close)
         thread.start()
         thread.join(10)

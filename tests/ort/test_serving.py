@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import queue
+import sys
 import threading
 import time
 
@@ -11,6 +12,7 @@ import pytest
 
 import tiny_models
 from devmem import Buffer, DataTypeError, RangeError, ort
+from devmem.ort.job import Job
 from tests.ort import models
 from tests.ort.test_lifetimes import PRELUDE
 from tests.support import heap_in_use, run_python
@@ -178,3 +180,45 @@ def test_trim_is_harmless_during_runs_and_with_no_arena(load):
             session.trim()
             time.sleep(0)
         assert [(y == 2).all() for y in results] == [True] * 20
+
+
+def test_a_task_that_is_cancelled_twice_still_waits_for_its_run(double, monkeypatch):
+    started, allowed = threading.Event(), threading.Event()
+    monkeypatch.setattr(Job, "run", lambda *_: (started.set(), allowed.wait()))
+
+    async def main():
+        task = asyncio.ensure_future(double.arun(None, {"x": X}))
+        while not started.is_set():
+            await asyncio.sleep(0.001)
+        for _ in range(3):
+            task.cancel()
+            await asyncio.sleep(0.001)
+        was_waiting = not task.done()
+        allowed.set()
+        await asyncio.wait([task])
+        return was_waiting, task.cancelled()
+
+    assert asyncio.run(main()) == (True, True)
+
+
+def test_callbacks_that_exit_do_not_use_up_the_threads(double):
+    for _ in range(40):
+        double.run_async(None, {"x": X}, lambda *_: sys.exit(), None)
+    assert asyncio.run(double.arun(None, {"x": X}, timeout=60))[0].sum() == 8
+
+
+def test_ctrl_c_within_a_log_handler_is_not_lost():
+    source = """
+        import logging, signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        logging.getLogger("devmem.ort").addFilter(lambda _: signal.default_int_handler(2, None))
+        try:
+            try:
+                session = ort.InferenceSession(tiny_models.build(models.GATHER))
+                session.run(None, {"x": [1, 2, 3], "i": [9]})
+            except ort.InvalidArgument:
+                [time.sleep(0.01) for _ in range(1000)]
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    assert run_python(PRELUDE + source) == "interrupted"

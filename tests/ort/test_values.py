@@ -152,6 +152,11 @@ def test_onnx_type_numbers_name_what_numpy_lacks(double):
     bfloat16 = onnx.TensorProto.BFLOAT16
     value = OrtValue.ortvalue_from_numpy_with_onnx_type(np.uint16([0x3F80]), bfloat16)
     np.testing.assert_array_equal(value.numpy(), np.ones(1, ml_dtypes.bfloat16), strict=True)
+    value.update_inplace(np.uint16([0x4000]))
+    packed = OrtValue.ortvalue_from_numpy_with_onnx_type(
+        np.uint8([0x21, 0]), onnx.TensorProto.UINT4
+    )
+    assert (value.numpy().tolist(), packed.numpy().tolist()) == ([2], [1, 2])
     with pytest.raises(DataTypeError):
         OrtValue.ortvalue_from_numpy_with_onnx_type(X, bfloat16)
     assert (

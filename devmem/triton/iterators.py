@@ -1,0 +1,94 @@
+"""Reading a request's responses, blocking or under asyncio."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+from devmem.errors import TritonError
+from devmem.process import PROCESS
+from devmem.triton.flight import Flight
+from devmem.triton.messages import InferenceResponse
+
+
+class _Responses:
+    """Closing or dropping it cancels the request, unless a `response_queue` is taking responses."""
+
+    _queue: Any = None
+
+    def __init__(self, flight: Flight, raise_on_error: bool) -> None:
+        self._flight, self._raise_on_error = flight, raise_on_error
+        self._queue = flight.inbox.queue
+        self._process = PROCESS.identity
+
+    def cancel(self) -> None:
+        """Asks Triton to stop. The responses go on until the final one."""
+        self._flight.cancel()
+
+    def close(self) -> None:
+        if self._queue is not None:
+            self._queue = self._flight.inbox.queue = None
+            if self._flight.inbox.users_queue is None:
+                with contextlib.suppress(TritonError):  # it was never sent
+                    self.cancel()
+
+    @property
+    def closed(self) -> bool:
+        return self._queue is None
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        if self._queue is not None and self._process is PROCESS.running:
+            self.close()
+
+    def _next_from(self) -> Any:
+        PROCESS.check(self._process, "this request")
+        return self._queue
+
+    def _take(self, response: InferenceResponse) -> InferenceResponse:
+        self._flight.inbox.was_read(response)
+        if response.final:
+            self._queue = None
+        error = response.error
+        if error is not None and self._raise_on_error:
+            raise type(error)(str(error), error.code)  # a new one, whose traceback makes no cycle
+        return response
+
+
+class ResponseIterator(_Responses):
+    """The last response has `final` set, and may hold nothing else."""
+
+    def __enter__(self) -> ResponseIterator:
+        return self
+
+    def __iter__(self) -> ResponseIterator:
+        return self
+
+    def __next__(self) -> InferenceResponse:
+        queue = self._next_from()
+        if queue is None:
+            raise StopIteration
+        return self._take(queue.get())
+
+
+class AsyncResponseIterator(_Responses):
+    """Cancelling a task that waits on it cancels the request."""
+
+    def __enter__(self) -> AsyncResponseIterator:
+        return self
+
+    def __aiter__(self) -> AsyncResponseIterator:
+        return self
+
+    async def __anext__(self) -> InferenceResponse:
+        queue = self._next_from()
+        if queue is None:
+            raise StopAsyncIteration
+        try:
+            response = await queue.get()
+        except BaseException:
+            self.close()
+            raise
+        return self._take(response)

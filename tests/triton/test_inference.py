@@ -1,0 +1,266 @@
+import asyncio
+import gc
+import itertools
+import json
+import queue
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from devmem import Buffer, DataType, DataTypeError, MemoryType, RangeError, mr, triton
+from devmem.triton import flight, outputs
+from devmem.triton.api import LIBRARY
+from tests.support import Producer, RecordingResource
+
+X = np.float32([1, 2, 3])
+ENDLESS = {"x": [-1]}
+
+
+def landed():
+    return all(it.landed.wait(30) for it in flight._FLIGHTS.copy().values())
+
+
+def test_data_and_memory_types_agree_with_the_library():
+    api = LIBRARY.get()
+    for dtype in (it for it in DataType if it.triton_name):
+        assert api.DataTypeString(dtype.triton_code).decode() == dtype.triton_name
+        assert api.StringToDataType(dtype.triton_name.encode()) == dtype.triton_code
+        assert api.DataTypeByteSize(dtype.triton_code) == dtype.itemsize * (
+            dtype is not DataType.BYTES
+        )
+        assert triton.DataType[dtype.triton_name] is dtype
+    for memory in (it for it in MemoryType if it.triton_name):
+        assert api.MemoryTypeString(memory.triton_code).decode() == memory.triton_name
+    assert triton.MemoryType.CPU_PINNED is MemoryType.PINNED
+
+
+@pytest.mark.parametrize(
+    "make",
+    [np.asarray, np.ndarray.tolist, Buffer.from_array, Producer, lambda it: it.astype(">f4")],
+)
+def test_every_kind_of_input(server, make):
+    results = server.model("plain").run({"x": make(X)})
+    assert {name: it.to_numpy().tolist() for name, it in results.items()} == {
+        "y": [2, 4, 6],
+        "negative": [-1, -2, -3],
+    }
+
+
+def test_the_official_spellings(server):
+    model = server.models()["plain"]
+    (response,) = model.infer(model.create_request(inputs={"x": X}, request_id="mine"))
+    y = response.outputs["y"]
+    assert (response.final, response.error, response.request_id) == (True, None, "mine")
+    assert (y.data_type, y.size, y.memory_type_id) == (triton.DataType.FP32, 12, 0)
+    assert y.data_ptr == y.to_host().data_ptr == y.to_device("cpu").data_ptr
+    assert np.from_dlpack(y).tolist() == [2, 4, 6]
+    assert triton.Tensor.from_bytes_array(np.array([[b"a"]])).to_string_array().tolist() == [["a"]]
+
+
+def test_strings_of_every_kind(server):
+    items = [b"", "é".encode(), b"a\0b", b"\xff"]
+    y = server.model("strings").run({"x": items})["y"]
+    assert y.to_bytes_array().tolist() == items[::-1]
+
+
+def test_empty_inputs_and_outputs(server):
+    assert server.model("empty").run({"x": X})["y"].to_numpy().shape == (0,)
+    assert server.model("plain").run({"x": X[:0]})["y"].shape == (0,)
+
+
+def test_an_ensemble(server):
+    assert server.model("ensemble").run({"x": X})["y"].to_numpy().tolist() == [4, 8, 12]
+
+
+def test_requests_are_batched(server):
+    pending = [server.model("batched").infer(inputs={"x": [[it]]}) for it in range(4)]
+    results = [{k: v.to_numpy().item() for k, v in next(it).outputs.items()} for it in pending]
+    assert results == [{"y": 2 * it, "size": 4} for it in range(4)]
+
+
+def test_sequences_keep_their_own_state(server):
+    model, totals = server.model("sequence"), []
+    for flags in (triton.RequestFlag.SEQUENCE_START, 0, triton.RequestFlag.SEQUENCE_END):
+        for key, step in ((7, 1), (2**63, 10)):
+            y = model.run({"x": [[step]]}, correlation_id=key, flags=flags)["y"]
+            totals.append(y.to_numpy().item())
+    assert totals == [1, 10, 2, 20, 3, 30]
+
+
+def test_the_id_parameters_and_timeout_reach_the_model(server):
+    parameters = {"text": "é", "whole": -(2**40), "yes": True}
+    fields = {"request_id": "id", "parameters": parameters, "timeout": 5_000_000}
+    (seen,) = server.model("echo_request").run({"x": X}, **fields)["y"].to_strings()
+    assert json.loads(seen) == ["id", parameters, 5_000_000]
+
+
+def test_only_the_requested_outputs_come(server):
+    assert list(server.model("plain").run({"x": X}, outputs=["negative"])) == ["negative"]
+
+
+def test_priority_and_timeout_apply_in_a_queue(server):
+    model, done = server.model("queued"), queue.SimpleQueue()
+    for name in ("busy", "low", "low", "low", "low"):
+        model.infer(
+            inputs={"x": [[0.5 * (name == "busy")]] * 2}, request_id=name, response_queue=done
+        )
+    model.infer(inputs={"x": [[0]] * 2}, request_id="high", priority=1, response_queue=done)
+    with pytest.raises(triton.UnavailableError, match="timeout"):
+        model.run({"x": [[0]] * 2}, timeout=1)
+    assert [done.get().request_id for _ in range(6)][-1] == "low"
+
+
+def test_a_stream_ends_with_a_final_response(server):
+    *responses, last = server.model("stream").infer(inputs={"x": [3]})
+    assert [it.outputs["y"].to_numpy().item() for it in responses] == [0, 1, 2]
+    assert (last.final, last.outputs) == (True, {})
+    with pytest.raises(triton.InvalidArgumentError, match="several responses"):
+        server.model("stream").run(ENDLESS)
+
+
+def test_a_model_that_raises(server):
+    with pytest.raises(triton.InternalError, match="no good"):
+        server.model("raises").run({"x": X})
+    (response,) = server.model("raises").infer(inputs={"x": X}, raise_on_error=False)
+    assert "no good" in str(response.error)
+
+
+@pytest.mark.parametrize(
+    ("name", "fields", "error", "words"),
+    [
+        ("plain", {"inputs": {"x": X.astype("i4")}}, triton.InvalidArgumentError, "INT32"),
+        ("plain", {"inputs": {}}, triton.InvalidArgumentError, "expected 1 inputs"),
+        ("plain", {"inputs": {"x": X.astype("c8")}}, DataTypeError, "input 'x'.*complex64"),
+        ("plain", {"inputs": {"x": X}, "outputs": ["z"]}, triton.InvalidArgumentError, "'z'"),
+        ("plain", {"inputs": {"x": X}, "priority": 2**64}, RangeError, "priority"),
+        ("plain", {"inputs": {"x": X}, "parameters": {"a": []}}, DataTypeError, "'a'"),
+        ("plain", {"inputs": {"x": X}, "response_queue": []}, triton.InvalidArgumentError, "queue"),
+        ("missing", {"inputs": {"x": X}}, triton.TritonError, "missing"),
+    ],
+)
+def test_a_bad_request_is_refused_at_once(server, name, fields, error, words):
+    with pytest.raises(error, match=words):
+        server.model(name).infer(**fields)
+
+
+def test_strings_that_run_past_their_end_never_reach_the_backend(server):
+    with pytest.raises(RangeError, match="input 'x': string element 0"):
+        server.model("strings").run({"x": Buffer.from_array(b"\xff\0\0\0a", dtype="bytes")})
+
+
+def test_an_input_is_not_copied_and_is_kept_until_triton_is_done(server):
+    tracking = mr.TrackingResource(mr.HostResource())
+    first = server.model("slow").infer(inputs={"x": [0.3]})
+    with Buffer.from_array([0, 1], tracking, dtype="float32") as x:
+        second = server.model("slow").infer(inputs={"x": x})
+        x.copy_from_slice(4, [7])
+    assert tracking.current_bytes == 8
+    assert next(second).outputs["y"].to_numpy().tolist() == [0, 7]
+    assert next(first).final
+    assert (landed(), tracking.current_bytes) == (True, 0)
+
+
+def test_inputs_are_released_on_a_thread_that_is_not_tritons(server):
+    threads = queue.SimpleQueue()
+    release = lambda _: threads.put(threading.current_thread().name)  # noqa: E731
+    x = np.float32([0.05])
+    with Buffer.from_address(x.ctypes.data, 1, "f4", MemoryType.CPU, release=release) as buffer:
+        responses = server.model("slow").infer(inputs={"x": buffer})
+    assert (next(responses).final, threads.get(timeout=30)) == (True, "devmem.triton")
+
+
+def test_outputs_come_from_the_chosen_resource_and_its_failure_is_an_error(server):
+    resource = RecordingResource()
+    y = server.model("plain").run({"x": X}, output_memory_type=resource, outputs=["y"])["y"]
+    assert (y.resource, list(resource.blocks)) == (resource, [y.address])
+    with pytest.raises(triton.InternalError, match="limit is 4"):
+        server.model("plain").run({"x": X}, output_memory_type=mr.LimitingResource(resource, 4))
+
+
+@pytest.mark.parametrize(("name", "x"), [("plain", X), ("strings", ["a"])])
+def test_an_output_that_contradicts_its_shape_is_never_returned(server, name, x, monkeypatch):
+    class Forgetful(dict):
+        def get(self, token):
+            return None
+
+    monkeypatch.setattr(outputs, "BLOCKS", Forgetful())
+    with pytest.raises(triton.InternalError, match=r"unsound: 0 bytes|unsound: the bytes hold 0"):
+        server.model(name).run({"x": x})
+
+
+def test_eight_threads_each_get_their_own_answers(server):
+    def work(seed):
+        run = server.model("plain").run
+        return [run({"x": X * seed + it})["y"].to_numpy()[0] for it in range(100)]
+
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(pool.map(work, range(8)))
+    assert answers == [[2 * (seed + it) for it in range(100)] for seed in range(8)]
+
+
+def test_a_thousand_tasks_each_get_their_own_answer(server):
+    async def main():
+        model = server.model("plain")
+        return await asyncio.gather(*(model.arun({"x": X * it}) for it in range(1000)))
+
+    assert [it["y"].to_numpy()[0] for it in asyncio.run(main())] == list(range(0, 2000, 2))
+
+
+def test_an_async_stream_and_its_queue_both_get_every_response(server):
+    async def main():
+        also = asyncio.Queue()
+        stream = server.model("stream").async_infer(inputs={"x": [2]}, response_queue=also)
+        return [it async for it in stream], [await also.get() for _ in range(3)]
+
+    iterated, queued = asyncio.run(main())
+    assert (iterated, [it.final for it in queued]) == (queued, [False, False, True])
+
+
+def test_cancelling_ends_a_stream_and_a_request_in_the_batcher(server):
+    stream = server.model("stream").infer(inputs=ENDLESS, raise_on_error=False)
+    next(stream)
+    stream.cancel()
+    assert list(stream)[-1].final
+    waiting = server.model("batched").infer(inputs={"x": [[1]]})
+    waiting.cancel()
+    others = [server.model("batched").infer(inputs={"x": [[1]]}) for _ in range(4)]
+    with pytest.raises(triton.CancelledError, match="ancel"):
+        next(waiting)
+    assert all(next(it).final for it in others)
+
+
+def test_an_abandoned_iterator_cancels_and_frees_its_responses(server):
+    tracking = mr.TrackingResource(mr.HostResource())
+    stream = server.model("stream").infer(inputs=ENDLESS, output_memory_type=tracking)
+    assert len(list(itertools.islice(stream, 5))) == 5
+    del stream
+    assert (landed(), tracking.current_bytes) == (True, 0)
+
+
+def test_a_cancelled_task_cancels_its_request(server):
+    async def main():
+        stream = server.model("stream").async_infer(inputs=ENDLESS)
+
+        async def read():
+            async for _ in stream:
+                pass
+
+        with pytest.raises(asyncio.TimeoutError):
+            await asyncio.wait_for(read(), 0.1)
+        return stream.closed
+
+    assert (asyncio.run(main()), landed()) == (True, True)
+    gc.collect()
+
+
+@pytest.mark.parametrize("through_a_queue", [False, True])
+def test_a_slow_reader_of_an_endless_stream_is_cut_off_at_the_bound(server, through_a_queue):
+    also = queue.SimpleQueue() if through_a_queue else None
+    fields = {"inputs": ENDLESS, "max_buffered_bytes": 10 * 1024, "response_queue": also}
+    stream = server.model("stream").infer(raise_on_error=False, **fields)
+    assert landed()
+    responses = [also.get() for _ in range(also.qsize())] if also else list(stream)
+    assert len(responses) == 12
+    assert "max_buffered_bytes" in str(responses[-1].error)

@@ -1,0 +1,142 @@
+"""Exit, fork, Ctrl-C and crashes, each in an interpreter of its own."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import triton_models
+from tests.support import ROOT, run_python
+
+PRELUDE = """
+        import os, signal, sys, threading, time, warnings
+        from devmem import ForkError, triton
+        warnings.simplefilter("ignore", DeprecationWarning)  # about forking with threads
+        options = triton.Options(sys.argv[1], strict_model_config=True)
+"""
+
+
+@pytest.fixture
+def repository(tmp_path, monkeypatch):
+    """Afterwards, no stub process, shared-memory file or private folder may be left."""
+    with tempfile.TemporaryDirectory() as private:
+        monkeypatch.setenv("TMPDIR", private)
+        regions = set(os.listdir("/dev/shm"))
+        yield tmp_path
+        assert (set(os.listdir("/dev/shm")), os.listdir(private)) == (regions, [])
+        assert subprocess.run(
+            ["grep", "-qs", private[:-1] + f"[{private[-1]}]", *commands()]
+        ).returncode
+
+
+def commands():
+    return list(Path("/proc").glob("[0-9]*/cmdline"))
+
+
+def test_exit_with_requests_in_flight_is_clean_20_times_in_20(repository):
+    source = """
+        server = triton.Server(options).start()
+        kept = [server.model("stream").infer(inputs={"x": [-1]}) for _ in range(2)]
+        kept += [server.model("slow").infer(inputs={"x": [0.05]}) for _ in range(5)]
+        next(kept[0])
+        print("leaving")
+    """
+    triton_models.write(repository, "stream", "slow")
+    with ThreadPoolExecutor(5) as pool:
+        outputs = list(pool.map(lambda _: run_python(PRELUDE + source, repository), range(20)))
+    assert outputs == ["leaving"] * 20
+
+
+def test_a_forked_child_is_refused_and_leaves_the_parents_server_alone(repository):
+    source = """
+        server = triton.Server(options).start()
+        model = server.model("slow")
+        pending = model.infer(inputs={"x": [0.3]})
+        if os.fork():
+            print(os.wait()[1], next(pending).final, model.run({"x": [0]})["y"].shape)
+        else:
+            for attempt in (lambda: model.run({"x": [0]}), lambda: next(pending)):
+                try:
+                    attempt()
+                except ForkError:
+                    print("refused")
+            server.stop()
+    """
+    output = run_python(PRELUDE + source, triton_models.write(repository, "slow"))
+    assert output.split() == ["refused", "refused", "0", "True", "(1,)"]
+
+
+def test_ctrl_c_while_waiting_leaves_a_server_that_stops(repository):
+    source = """
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        with triton.Server(options) as server:
+            threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+            try:
+                server.model("slow").run({"x": [1]})
+            except KeyboardInterrupt:
+                print("interrupted")
+    """
+    assert (
+        run_python(PRELUDE + source, triton_models.write(repository, "slow"), timeout=25)
+        == "interrupted"
+    )
+
+
+def test_a_model_that_never_answers_does_not_stop_the_server_from_stopping(repository):
+    source = """
+        with triton.Server(options, exit_timeout=3) as server:
+            stuck = server.model("slow").infer(inputs={"x": [9999]}, raise_on_error=False)
+            time.sleep(0.3)
+        print(type(next(stuck).error).__name__)
+    """
+    assert run_python(PRELUDE + source, triton_models.write(repository, "slow")) == "InternalError"
+
+
+def test_a_model_that_dies_while_loading_is_an_error_and_not_a_hang(repository):
+    source = """
+        try:
+            triton.Server(options, strict_model_config=False).start()
+        except triton.InternalError:
+            print("failed")
+    """
+    triton_models.write(repository, "plain", prelude="import os; os._exit(3)")
+    assert run_python(PRELUDE + source, repository, timeout=60) == "failed"
+
+
+def test_a_server_that_is_dropped_stops_by_itself(repository):
+    source = """
+        pid = triton.Server(options).start().model("pid").run({"x": [1]})["y"].to_numpy().item()
+        while os.path.exists(f"/proc/{pid}"):
+            time.sleep(0.05)
+        print("gone")
+    """
+    assert (
+        run_python(PRELUDE + source, triton_models.write(repository, "pid"), timeout=60) == "gone"
+    )
+
+
+def test_the_example_serves_an_onnx_model_in_batches():
+    command = [sys.executable, ROOT / "examples" / "serve_onnx.py"]
+    summary, *rows = subprocess.check_output(command, text=True).splitlines()
+    assert summary.startswith("6 requests ran in ")
+    assert int(summary.split()[-2]) < len({row.partition("]")[0] for row in rows}) == 6
+
+
+def test_a_model_whose_process_was_killed_fails_and_can_be_loaded_again(repository):
+    source = """
+        with triton.Server(options, model_control_mode=triton.ModelControlMode.EXPLICIT) as server:
+            pid = server.load("pid").run({"x": [1]})["y"].to_numpy().item()
+            time.sleep(0.3)
+            os.kill(pid, signal.SIGKILL)
+            try:
+                server.model("pid").run({"x": [1]})
+            except triton.InternalError as error:
+                print("not healthy" in str(error))
+            server.unload("pid", wait_until_unloaded=True)
+            print(server.load("pid").run({"x": [1]})["y"].to_numpy().item() != pid)
+    """
+    assert run_python(PRELUDE + source, triton_models.write(repository, "pid")) == "True\nTrue"

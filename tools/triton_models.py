@@ -1,0 +1,111 @@
+"""Small Python-backend models, for tests and soaks."""
+
+from __future__ import annotations
+
+import textwrap
+from pathlib import Path
+
+_TEMPLATE = """\
+import json, os, threading, time
+import numpy as np
+import triton_python_backend_utils as pb
+
+def respond(**outputs):
+    return pb.InferenceResponse([pb.Tensor(name, value) for name, value in outputs.items()])
+
+def answer(request, x, requests):
+{body}
+
+class TritonPythonModel:
+    def execute(self, requests):
+        inputs = [pb.get_input_tensor_by_name(it, "x").as_numpy() for it in requests]
+        answers = [answer(request, x, requests) for request, x in zip(requests, inputs)]
+        return answers if answers[0] is not None else None
+"""
+
+
+def _config(x: str = "FP32", extra: str = "", **outputs: str) -> str:
+    def tensors(dtypes: dict[str, str]) -> str:
+        described = (f'{{name: "{k}" data_type: TYPE_{v} dims: [-1]}}' for k, v in dtypes.items())
+        return f"[{', '.join(described)}]"
+
+    return f"input {tensors({'x': x})}\noutput {tensors(outputs or {'y': x})}\n{extra}\n"
+
+
+_STEP = '{{model_name: "plain" model_version: -1 input_map {{key: "x" value: "{}"}} {}}}'
+_OUT = 'output_map {{key: "y" value: "{}"}}'
+
+MODELS = {
+    "plain": (_config(y="FP32", negative="FP32"), "return respond(y=x + x, negative=-x)"),
+    "strings": (_config("STRING"), "return respond(y=x[::-1].copy())"),
+    "empty": (_config(), "return respond(y=x[:0])"),
+    "slow": (_config(), "time.sleep(float(x[0]))\nreturn respond(y=x)"),
+    "raises": (_config(), "raise ValueError('no good')"),
+    "pid": (_config(y="INT64"), "return respond(y=np.int64([os.getpid()]))"),
+    "echo_request": (
+        _config(y="STRING"),
+        """
+        seen = [request.request_id(), json.loads(request.parameters()), request.timeout()]
+        return respond(y=np.array([json.dumps(seen)], object))
+        """,
+    ),
+    "batched": (
+        _config(
+            y="FP32",
+            size="INT64",
+            extra="max_batch_size: 8 dynamic_batching {preferred_batch_size: [4] "
+            "max_queue_delay_microseconds: 60000000}",
+        ),
+        "return respond(y=x + x, size=np.int64([[len(requests)]]))",
+    ),
+    "queued": (
+        _config(
+            extra="max_batch_size: 2 dynamic_batching {priority_levels: 2 "
+            "default_priority_level: 2 default_queue_policy {allow_timeout_override: true "
+            "default_timeout_microseconds: 60000000}}"
+        ),
+        "time.sleep(float(x[0, 0]))\nreturn respond(y=x)",
+    ),
+    "sequence": (
+        _config(extra="max_batch_size: 1 sequence_batching {oldest {max_candidate_sequences: 4}}"),
+        """
+        totals, key = vars(answer).setdefault("totals", {}), request.correlation_id()
+        totals[key] = x + (0 if request.flags() & 1 else totals[key])
+        return respond(y=totals[key])
+        """,
+    ),
+    # Counts up to x[0], or without end if that is negative.
+    "stream": (
+        _config(extra="model_transaction_policy {decoupled: true}"),
+        """
+        def send(sender=request.get_response_sender(), last=int(x[0])):
+            count = 0
+            while count != last and not sender.is_cancelled():
+                sender.send(respond(y=np.float32([count])))
+                count += 1
+            sender.send(flags=pb.TRITONSERVER_RESPONSE_COMPLETE_FINAL)
+
+        threading.Thread(target=send, daemon=True).start()
+        """,
+    ),
+    "ensemble": (
+        _config(
+            extra='platform: "ensemble" ensemble_scheduling {step ['
+            f"{_STEP.format('x', _OUT.format('t'))}, {_STEP.format('t', _OUT.format('y'))}]}}"
+        ),
+        "",
+    ),
+}
+
+
+def write(repository: Path, *names: str, prelude: str = "") -> Path:
+    """Adds those models to `repository`. `prelude` runs when each is imported."""
+    for name in names:
+        config, body = MODELS[name]
+        (repository / name / "1").mkdir(parents=True)
+        if body:
+            config += 'backend: "python"\ninstance_group [{kind: KIND_CPU}]\n'
+            source = _TEMPLATE.format(body=textwrap.indent(textwrap.dedent(body), "    "))
+            (repository / name / "1" / "model.py").write_text(f"{prelude}\n{source}")
+        (repository / name / "config.pbtxt").write_text(config)
+    return repository
