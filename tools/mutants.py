@@ -59,6 +59,8 @@ def mutants() -> Iterator[Mutant]:
         yield Mutant(f"{path}: {old} -> {new}", path, source.replace(old, new))
     for file in sorted((ROOT / "devmem").rglob("*.py")):
         source, path = file.read_text(), file.relative_to(ROOT)
+        if "triton" in path.parts:  # whose tests need an environment of their own
+            continue
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.Expr) and _calls(node.value, WAITS):
                 yield _replace(path, source, node.value, "None")

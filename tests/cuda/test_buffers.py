@@ -177,3 +177,26 @@ def test_official_values_can_live_on_a_gpu(gpu):
     value.update_inplace(DATA[::-1])
     assert (value.device_name(), gpu.kind_of(value.data_ptr())[1]) == ("cuda", gpu.last_device)
     assert value.numpy().tolist() == np.asarray(value).tolist() == DATA[::-1].tolist()
+
+
+def test_bindings_and_weights_wait_for_queued_copies(gpu):
+    def arriving(buffer, value):
+        source = Buffer.from_array(np.full(buffer.shape, value, "f4"), MemoryType.GPU)
+        buffer.copy_from_slice(0, source, stream=gpu.delay(cuda.Stream()))
+        return buffer
+
+    x, y = Buffer.alloc(1, "f4"), Buffer.alloc(1, "f4")
+    seen_x, seen_y, options = x.as_numpy(), y.as_numpy(), ort.SessionOptions()
+    options.add_initializer("w", arriving(Buffer.alloc(1, "f4"), 3))
+    graph = "g (float[1] x) => (float[1] y) <float[1] w = {0}> { y = Mul(x, w) }"
+    session = ort.InferenceSession(tiny_models.build(graph), options)
+    binding = session.io_binding()
+    binding.bind_cpu_input("x", x)
+    binding.bind_ortvalue_output("y", y)
+    for value in (1, 2):
+        arriving(x, value)
+        session.run_with_iobinding(binding)
+        assert seen_y == 3 * value
+    arriving(x, 7), arriving(y, 8)
+    binding.synchronize_inputs(), binding.synchronize_outputs()
+    assert (seen_x, seen_y) == (7, 8)

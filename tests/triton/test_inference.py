@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from devmem import Buffer, DataType, DataTypeError, MemoryType, RangeError, mr, triton
+from devmem.mr import ordering
 from devmem.triton import flight, outputs
 from devmem.triton.api import LIBRARY
 from tests.support import Producer, RecordingResource
@@ -264,3 +265,18 @@ def test_a_slow_reader_of_an_endless_stream_is_cut_off_at_the_bound(server, thro
     responses = [also.get() for _ in range(also.qsize())] if also else list(stream)
     assert len(responses) == 12
     assert "max_buffered_bytes" in str(responses[-1].error)
+
+
+def test_an_input_is_sent_only_after_the_copies_queued_on_it(server):
+    x = Buffer.alloc(1, "float32")
+    array = x.as_numpy()
+
+    class Copy(ordering.Marker):
+        def query(self):
+            return bool(array[0])
+
+        def synchronize(self):
+            array[0] = 21
+
+    ordering.note(Copy("a stream", None), [x._use().allocation.access(0, 4, True)])
+    assert server.model("plain").run({"x": x})["y"].to_numpy() == 42

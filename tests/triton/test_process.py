@@ -1,5 +1,6 @@
 """Exit, fork, Ctrl-C and crashes, each in an interpreter of its own."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -25,16 +26,26 @@ def repository(tmp_path, monkeypatch):
     """Afterwards, no stub process, shared-memory file or private folder may be left."""
     with tempfile.TemporaryDirectory() as private:
         monkeypatch.setenv("TMPDIR", private)
-        regions = set(os.listdir("/dev/shm"))
+        before = set(Path("/dev/shm").glob("devmem_triton_*"))
         yield tmp_path
-        assert (set(os.listdir("/dev/shm")), os.listdir(private)) == (regions, [])
-        assert subprocess.run(
-            ["grep", "-qs", private[:-1] + f"[{private[-1]}]", *commands()]
-        ).returncode
+        regions = set(Path("/dev/shm").glob("devmem_triton_*")) - before
+        # A region is named after its server's folder, which tells of a server that is not ours.
+        ours = [
+            it
+            for it in regions
+            if not Path(tempfile.gettempdir(), it.name.rpartition("_")[0]).exists()
+        ]
+        assert (ours, os.listdir(private), [it for it in commands() if private in it]) == (
+            [],
+            [],
+            [],
+        )
 
 
 def commands():
-    return list(Path("/proc").glob("[0-9]*/cmdline"))
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            yield path.read_text(errors="replace")
 
 
 def test_exit_with_requests_in_flight_is_clean_20_times_in_20(repository):
