@@ -13,6 +13,7 @@ from devmem import Buffer, DataType, DataTypeError, MemoryType, RangeError, mr, 
 from devmem.mr import ordering
 from devmem.triton import flight, outputs
 from devmem.triton.api import LIBRARY
+from devmem_raw import tritonserver
 from tests.support import Producer, RecordingResource
 
 X = np.float32([1, 2, 3])
@@ -21,6 +22,10 @@ ENDLESS = {"x": [-1]}
 
 def landed():
     return all(it.landed.wait(30) for it in flight._FLIGHTS.copy().values())
+
+
+def test_the_library_exports_all_that_we_declare():
+    assert [name for name in tritonserver.PROTOTYPES if not hasattr(LIBRARY.get()._raw, name)] == []
 
 
 def test_data_and_memory_types_agree_with_the_library():
