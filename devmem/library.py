@@ -32,6 +32,7 @@ class Spec(NamedTuple):
     sdk_variables: tuple[str, ...]
     sdk_folders: tuple[str, ...]
     remedy: str
+    stems: tuple[str, ...] = ()  # what its files are called, if that is not `name`
 
     @property
     def variable(self) -> str:
@@ -39,7 +40,10 @@ class Spec(NamedTuple):
 
     def matches(self, filename: str) -> bool:
         """Allows for versions and for the hash that wheel repair tools add."""
-        name = rf"{self.name}(64_\d+)?(-[0-9a-f]{{8,}})?"
+        stems = self.stems or (self.name,)
+        if not any(stem in filename for stem in stems):
+            return False
+        name = rf"({'|'.join(stems)})((64)?(_\d+)+)?(-[0-9a-f]{{8,}})?"
         pattern = rf"(lib)?{name}(\.so[.\d]*|[.\d]*\.dylib|\.dll)"
         return re.fullmatch(pattern, filename) is not None
 
@@ -67,6 +71,16 @@ TRITONSERVER = Spec(
     sdk_variables=(),
     sdk_folders=("/opt/tritonserver",),
     remedy="pip install nvidia-pytriton (which needs numpy<2)",
+)
+
+TENSORRT = Spec(
+    "tensorrt",
+    stems=("nvinfer", "tensorrt_rtx", "nvinfer_lean"),
+    sonames=("libnvinfer.so.11", "libnvinfer.so.10", "libtensorrt_rtx.so.1"),
+    wheel_folders=("tensorrt_libs", "tensorrt_rtx_libs", "tensorrt_lean_libs"),
+    sdk_variables=("TENSORRT_ROOT",),
+    sdk_folders=("/opt/tensorrt", "/usr/local/tensorrt"),
+    remedy='pip install "tensorrt-rtx-cu13-libs==1.6.*", or TensorRT 10 or 11',
 )
 
 
@@ -168,7 +182,7 @@ def _loaded() -> list[str]:
 
 
 def _is_copy(spec: Spec, path: str) -> bool:
-    return spec.name in path and spec.matches(os.path.basename(path))
+    return spec.matches(os.path.basename(path))
 
 
 def _import_roots() -> Iterator[str]:
