@@ -1,8 +1,7 @@
-"""Times devmem beside its peers, interleaved in one process.
+"""Times devmem beside its peers, interleaved in one run.
 
-    python tools/benchmark.py [--gpu] [--rounds N] [--only TEXT]
-
-Prints the median over the rounds of devmem's time divided by the peer's, with its quartiles.
+Prints the median over the rounds of devmem's cost divided by the peer's, with its quartiles.
+`tools/dev benchmark` sets up the peers, and runs every suite that needs no GPU.
 """
 
 from __future__ import annotations
@@ -10,50 +9,76 @@ from __future__ import annotations
 import argparse
 import importlib
 import os
-import platform
 import statistics
+import time
 import timeit
+from functools import partial
+from typing import Callable
 
 import numpy as np
 
 from benchmarks import Case
 
+SUITES = ("inference", "minilm", "startup", "buffers", "growth", "triton", "gpu")
 _SECONDS_PER_SAMPLE = 0.01
+_SECONDS_PER_CASE = 30
+_FEWEST_ROUNDS = 9
 
 
 def measure(case: Case, rounds: int) -> str:
-    for _ in range(3):  # the first runs take a different path from the later ones
-        np.testing.assert_equal(case.ours(), case.peer())
-        np.testing.assert_equal(*case.written())
-    number = max(1, int(_SECONDS_PER_SAMPLE / (timeit.timeit(case.peer, number=5) / 5)))
-    times: tuple[list[float], list[float]] = [], []
-    sides = list(zip((case.ours, case.peer), times))
+    sides = _checked(case)
+    costs: tuple[list[float], list[float]] = [], []
+    deadline = time.monotonic() + _SECONDS_PER_CASE
     for turn in range(rounds):
-        for side, samples in sides[:: 1 if turn % 2 else -1]:
-            samples.append(timeit.timeit(side, number=number) / number)
-    low, median, high = statistics.quantiles([ours / peer for ours, peer in zip(*times)], n=4)
-    ours, peer = (statistics.median(samples) * 1e6 for samples in times)
+        for side in (0, 1) if turn % 2 else (1, 0):
+            costs[side].append(sides[side]())
+        if turn + 1 >= _FEWEST_ROUNDS and time.monotonic() > deadline:
+            break
+    low, median, high = statistics.quantiles([ours / peer for ours, peer in zip(*costs)], n=4)
+    ours, peer = (_show(statistics.median(it), case.unit or "µs") for it in costs)
+    missed = case.target is not None and round(median, 2) > case.target
     return (
         f"| {case.work} | {case.peer_name} | **{median:.2f}** | {low:.2f} to {high:.2f} "
-        f"| {ours:.1f} | {peer:.1f} |"
+        f"| {case.target or ''}{', missed' * missed} | {ours} | {peer} |"
     )
+
+
+def _checked(case: Case) -> list[Callable[[], float]]:
+    """For each side, a function that takes one sample of its cost."""
+    if case.unit:
+        np.testing.assert_equal(case.ours()[1], case.peer()[1])
+        return [lambda: case.ours()[0], lambda: case.peer()[0]]
+    for _ in range(4):  # the first runs take a different path from the later ones
+        np.testing.assert_equal(case.ours(), case.peer())
+        np.testing.assert_equal(*case.written())
+    number = max(1, int(_SECONDS_PER_SAMPLE / min(timeit.repeat(case.peer, number=1, repeat=5))))
+
+    def sample(side: Callable[[], object]) -> float:
+        return timeit.timeit(side, number=number) / number * 1e6
+
+    return [partial(sample, case.ours), partial(sample, case.peer)]
+
+
+def _show(cost: float, unit: str) -> str:
+    if unit == "µs" and cost >= 1000:
+        cost, unit = cost / 1000, "ms"
+    return f"{cost:.{(cost < 100) + (cost < 10)}f} {unit}"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--gpu", action="store_true", help="the cases that need a GPU and CuPy")
-    parser.add_argument("--rounds", type=int, default=41)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="+", choices=SUITES)
+    parser.add_argument("--rounds", type=int, default=101, help="fewer, for a slow case")
     parser.add_argument("--only", default="", help="run the cases whose name contains this")
     args = parser.parse_args()
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    suite = importlib.import_module("benchmarks.gpu" if args.gpu else "benchmarks.inference")
-    print(f"Python {platform.python_version()}, numpy {np.__version__}, {suite.versions()}\n")
-    print("| Work | Peer | Ratio | Quartiles | devmem, µs | Peer, µs |\n" + "|---" * 6 + "|")
-    for case in suite.cases():
-        if args.only in case.work:
-            print(measure(case, args.rounds), flush=True)
+    for name in args.suites:
+        suite = importlib.import_module(f"benchmarks.{name}")
+        print(f"\n{suite.__doc__}\n")
+        print("| Work | Peer | Ratio | Quartiles | Goal | devmem | Peer |\n" + "|---" * 7 + "|")
+        for case in suite.cases():
+            if args.only in case.work:
+                print(measure(case, args.rounds), flush=True)
 
 
 if __name__ == "__main__":

@@ -37,6 +37,7 @@ _OUT = 'output_map {{key: "y" value: "{}"}}'
 
 MODELS = {
     "plain": (_config(y="FP32", negative="FP32"), "return respond(y=x + x, negative=-x)"),
+    "same": (_config(), "return respond(y=x)"),
     "strings": (_config("STRING"), "return respond(y=x[::-1].copy())"),
     "empty": (_config(), "return respond(y=x[:0])"),
     "slow": (_config(), "time.sleep(float(x[0]))\nreturn respond(y=x)"),

@@ -109,7 +109,7 @@ class Call:
         }
 
     def _explained(self, error: OrtError) -> OrtError:
-        if not (self._bound and any(words in str(error) for words in _MISFIT)):
+        if not (self._bound and is_misfit(error)):
             return error
         shapes = {name: list(tensor.shape) for name, tensor in self._bound.items()}
         return InvalidShape(f"a result does not fit its output, of {shapes}. {error}")
@@ -158,3 +158,7 @@ class Call:
                 self.slots[name] = tensors.slot(self._model.api, results, index)
         inputs = (c_void_p * len(given))(*[value.value for value in given.values()])
         return [c_strings(given), inputs, len(given), c_strings(wanted), len(wanted), results]
+
+
+def is_misfit(error: OrtError) -> bool:
+    return any(words in str(error) for words in _MISFIT)

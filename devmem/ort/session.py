@@ -29,7 +29,7 @@ from devmem.ort.providers import Provider
 from devmem.ort.session_options import SessionOptions
 from devmem.ort.signature import NodeArg
 from devmem.ort.tuned import Tuned
-from devmem.process import delays_exit
+from devmem.process import PROCESS, delays_exit
 from devmem.ranges import ShapeLike
 
 
@@ -92,11 +92,15 @@ class InferenceSession(RuntimeObject[_Loaded]):
         After `timeout` seconds the run is stopped and Timeout is raised. Ctrl-C stops such a run
         too. The library stops between one operator and the next.
         """
-        loaded = self._use()
+        loaded = self._state
+        if loaded is None or self._process is not PROCESS.running:
+            loaded = self._use()
         is_common = out is None and output_memory is None and timeout is None
         if is_common:
-            results = loaded.tuned.run(output_names, input_feed, run_options)
-            if results is not None:
+            latest = loaded.tuned.latest
+            results = None if latest is None else latest.run(output_names, input_feed, run_options)
+            results = results or loaded.tuned.run(output_names, input_feed, run_options)
+            if results:
                 return results
         job = Job(loaded.model, output_names, input_feed, out, output_memory)
         if timeout is not None:

@@ -1,7 +1,8 @@
 """Chooses a tuned path for a run, and keeps a bounded cache of what those paths need.
 
 A set of names takes the plain path once, which checks it, and the direct path from then on.
-Small inputs whose shapes come back are then replayed.
+Shapes that come back get a path of their own: a replay if they are small, and otherwise a direct
+path that knows the shapes of its results.
 """
 
 from __future__ import annotations
@@ -15,23 +16,26 @@ from devmem.mr.ordering import UNFINISHED
 from devmem.ort.direct import Direct
 from devmem.ort.model import Model
 from devmem.ort.options import RunOptions
-from devmem.ort.replay import Recipe, Replay, is_small
+from devmem.ort.recipe import Recipe
+from devmem.ort.replay import Replay
 
 MAX_ENTRIES = 64
 """Of each kind: sets of names, and sets of shapes."""
-MAX_IDLE = 16
-"""For one entry. Each caller that runs at the same time needs an object of its own."""
 MAX_MISSES = 20_000
 """A full cache is emptied only after this many, since refilling it costs more than they do."""
+LARGEST_REPLAY = 64 * 1024
+"""The bytes of all of a run's inputs and results."""
 
 _Key = tuple[Any, ...]
 
 
 class Tuned:
     def __init__(self, model: Model) -> None:
+        self.latest: Replay | None = None
+        """The replay that the last run took. Trying it first saves the search."""
         self._model = model
-        self._direct: dict[_Key, tuple[list[str], list[Direct]]] = {}
-        self._replays: dict[_Key, tuple[Recipe, list[Replay]]] = {}
+        self._by_names: dict[_Key, Direct] = {}
+        self._by_shapes: dict[_Key, Replay | Direct] = {}
         self._seen_once: set[_Key] = set()
         self._misses = 0
 
@@ -41,38 +45,20 @@ class Tuned:
             return None
         try:
             wanted = () if output_names is None else (type(output_names), *output_names[:])
-            key: _Key = (wanted,)
-            for name, value in feed.items():
-                key += (name, type(value), value.dtype, value.shape)
-            entry = self._replays.get(key)
-        except (AttributeError, TypeError):
+            parts = [wanted, *feed]
+            direct = self._by_names[tuple(parts)]
+            for value in feed.values():
+                parts += type(value), value.shape
+            key = tuple(parts)
+            steady = self._by_shapes.get(key)
+        except (AttributeError, TypeError, KeyError):
             return None
-        if entry is not None:
-            recipe, replays = entry
-            try:
-                replay = replays.pop()
-            except IndexError:
-                replay = Replay(self._model, recipe)
-            results = replay.run(feed, options)
-            if results is not None:
-                if len(replays) < MAX_IDLE:
-                    replays.append(replay)
-                return results
-            self._replays[key] = recipe._replace(known_outputs={}), []
-
-        plan = self._direct.get((wanted, *feed))
-        if plan is None:
-            return None
-        names, idle = plan
-        try:
-            direct = idle.pop()
-        except IndexError:
-            direct = Direct(self._model, list(feed), names)
-        results = direct.run(feed, options)
-        if len(idle) < MAX_IDLE:
-            idle.append(direct)
-        if results is not None and entry is None:
-            self._missed(key, feed, names, results)
+        self.latest = steady if type(steady) is Replay else None
+        results = None if steady is None else steady.run(output_names, feed, options)
+        if results is None:
+            results = direct.run(output_names, feed, options)
+            if results is not None and steady is None:
+                self._missed(key, direct.recipe, feed, results)
         return results
 
     def learn(self, output_names: Any, feed: Any, names: list[str]) -> None:
@@ -86,24 +72,25 @@ class Tuned:
             and all(_is_plain(model.feedable[name].dtype) for name in feed)
             and all(_is_plain(model.outputs[name].dtype) for name in names)
         ):
-            if len(self._direct) >= MAX_ENTRIES:
-                self._direct = {}
+            if len(self._by_names) >= MAX_ENTRIES:
+                self._by_names = {}
             wanted = () if output_names is None else (type(output_names), *output_names)
-            self._direct.setdefault((wanted, *feed), (names, []))
+            direct = Direct(model, Recipe.of(output_names, names, feed))
+            self._by_names.setdefault((wanted, *feed), direct)
 
-    def _missed(
-        self, key: _Key, feed: dict[str, Any], names: list[str], results: list[Any]
-    ) -> None:
-        if len(self._replays) >= MAX_ENTRIES:
+    def _missed(self, key: _Key, recipe: Recipe, feed: dict[str, Any], results: list[Any]) -> None:
+        if len(self._by_shapes) >= MAX_ENTRIES:
             self._misses += 1
             if self._misses >= MAX_MISSES:
-                self._replays, self._misses = {}, 0
+                self._by_shapes, self._misses = {}, 0
         elif key not in self._seen_once:
             if len(self._seen_once) >= 4 * MAX_ENTRIES:
                 self._seen_once = set()
             self._seen_once.add(key)
-        elif is_small(feed):
-            self._replays[key] = Recipe.of(self._model, feed, dict(zip(names, results))), []
+        else:
+            is_small = sum(it.nbytes for it in (*feed.values(), *results)) <= LARGEST_REPLAY
+            path = Replay if is_small else Direct
+            self._by_shapes[key] = path(self._model, recipe.steady(self._model, feed, results))
 
 
 def _is_plain(dtype: DataType | None) -> bool:

@@ -1,4 +1,6 @@
-"""The cases that tools/benchmark.py times."""
+"""The cases that tools/benchmark.py times. Each module is a suite, with a `cases()`."""
+
+from __future__ import annotations
 
 from typing import Any, Callable, NamedTuple
 
@@ -10,4 +12,7 @@ class Case(NamedTuple):
     peer_name: str
     ours: Callable[[], Any]
     peer: Callable[[], Any]
+    target: float | None = None
     written: Callable[[], tuple[Any, Any]] = lambda: (None, None)
+    unit: str | None = None
+    """If given, each callable measures itself, and returns its cost in this unit and its result."""

@@ -15,13 +15,6 @@ LARGE, SMALL = 2**28, 2**12
 BLOCK = 2**20
 
 
-def versions() -> str:
-    import cupy
-
-    major, minor = cuda.runtime_version()
-    return f"{cuda.devices()[0].name}, CUDA {major}.{minor}, CuPy {cupy.__version__}"
-
-
 def cases() -> Iterator[Case]:
     for label, size in (("256 MiB", LARGE), ("4 KiB", SMALL)):
         yield from _beside_cupy(label, size)
@@ -70,7 +63,8 @@ def _beside_cupy(label: str, size: int) -> Iterator[Case]:
         return (device.to_numpy(), pinned.as_numpy()), (theirs.get(), their_pinned)
 
     for name, peer in peers.items():
-        yield Case(f"{label} {name}", "CuPy", ours[name], peer, written)
+        target = None if size < LARGE else 0.7 if "pageable" in name else 1.02
+        yield Case(f"{label} {name}", "CuPy", ours[name], peer, target, written)
 
 
 def _cuda_core() -> tuple[Any, Any]:
@@ -102,7 +96,7 @@ def _beside_cuda_core(label: str, size: int) -> Iterator[Case]:
         return (device.to_numpy(), pinned.as_numpy()), (on_device.to_numpy(), host.as_numpy())
 
     for name, peer in peers.items():
-        yield Case(f"{label} {name}", "cuda.core", ours[name], peer, written)
+        yield Case(f"{label} {name}", "cuda.core", ours[name], peer, written=written)
 
 
 def _allocation() -> Iterator[Case]:
@@ -114,6 +108,7 @@ def _allocation() -> Iterator[Case]:
         "CuPy",
         lambda: Buffer.alloc(BLOCK, "uint8", cached, zero=False).nbytes,
         lambda: cupy.empty(BLOCK, np.uint8).nbytes,
+        1.5,
     )
     _, gpu = _cuda_core()
     their_stream = gpu.create_stream()

@@ -1,10 +1,9 @@
-"""ONNX Runtime on the CPU, beside the official package."""
+"""Tiny models on the CPU, beside the official onnxruntime package."""
 
 from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator
-from functools import partial
 from typing import Any, Callable
 
 import numpy as np
@@ -14,60 +13,69 @@ import tiny_models
 from benchmarks import Case
 from devmem import Buffer, MemoryType, ort
 
-
-def versions() -> str:
-    return f"libonnxruntime {ort.get_version_string()}, onnxruntime {onnxruntime.__version__}"
+SIZES = {"4 KiB": 12, "32 KiB": 15, "128 KiB": 17, "1 MiB": 20, "8 MiB": 23, "64 MiB": 26}
+_ROW_BYTES = 16
 
 
 def cases() -> Iterator[Case]:
     for name, model in (("1 in, 1 out", tiny_models.double), ("3 in, 2 out", tiny_models.mix)):
-        yield _run(f"`run`, {name}, static shapes", model("1, 4"))
-        yield _run(f"`run`, {name}, dynamic shapes", model("N, 4"))
-        yield _run(f"`run`, {name}, Buffers in", model("1, 4"), Buffer.from_array)
-        yield _prepared(f"Prepared call, {name}", model("1, 4"))
-    yield _varying("`run`, cycling through 32 shapes", range(1, 33))
-    yield _varying("`run`, cycling through 1,000 shapes", range(1, 1001))
-    for label, rows in (("128 KiB", 2**13), ("4 MiB", 2**18)):
-        yield _varying(f"`run`, an input of {label}", [rows])
-    yield _run("`run`, a list in", tiny_models.double(), np.ndarray.tolist, for_peer=True)
-    yield _run("`run` with `output_memory=`", tiny_models.double(), output_memory=MemoryType.CPU)
+        yield _run(f"{name}: static shapes", model("1, 4"), [(1, 4)], 0.6)
+        yield _run(f"{name}: Buffers in", model("1, 4"), [(1, 4)], convert=Buffer.from_array)
+        yield _run(f"{name}: dynamic shapes, steady", model(), [(1, 4)], 0.95)
+        yield _run(f"{name}: 32 shapes in turn", model(), [(n, 4) for n in range(1, 33)], 1.2)
+        # So many more than any cache holds that each is new when it comes round again.
+        new = [(1, *axes) for axes in itertools.product(range(1, 5), repeat=6)]
+        yield _run(f"{name}: new shapes", model("A, B, C, D, E, F, G"), _small(new), 2.0)
+        yield _prepared(f"{name}: prepared call", model("1, 4"))
+    for label, power in SIZES.items():
+        shapes = [(2**power // _ROW_BYTES, 4)] * 2
+        yield _run(f"An input of {label}", tiny_models.double(), shapes, 1.1)
+    yield from _other_forms()
 
 
-def _sessions(model: bytes) -> tuple[ort.InferenceSession, Any, dict[str, Any]]:
-    ours = ort.InferenceSession(model)
-    peer = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
-    random = np.random.default_rng(0)
-    return ours, peer, {it.name: random.random((1, 4), np.float32) for it in ours.get_inputs()}
+def sessions(model: Any, threads: int = 0) -> tuple[ort.InferenceSession, Any]:
+    """Idle threads do not spin, or one side's would take the cores while the other is timed."""
+    pair = []
+    for package in (ort, onnxruntime):
+        options = package.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        pair.append(package.InferenceSession(model, options, ["CPUExecutionProvider"]))
+    return pair[0], pair[1]
+
+
+def _small(shapes: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    return [shape for shape in shapes if np.prod(shape) <= 256]
+
+
+def _feeds(session: Any, shapes: Iterable[tuple[int, ...]]) -> list[dict[str, Any]]:
+    random, names = np.random.default_rng(0), [it.name for it in session.get_inputs()]
+    return [{name: random.random(shape, np.float32) for name in names} for shape in shapes]
 
 
 def _run(
     work: str,
     model: bytes,
+    shapes: list[tuple[int, ...]],
+    target: float | None = None,
     convert: Callable[[Any], Any] = np.asarray,
-    for_peer: bool = False,
-    **options: Any,
 ) -> Case:
-    ours, peer, feed = _sessions(model)
-    our_feed = {name: convert(array) for name, array in feed.items()}
-    their_run = partial(peer.run, None, our_feed if for_peer else feed)
-    return Case(work, "`run`", partial(ours.run, None, our_feed, **options), their_run)
-
-
-def _varying(work: str, lengths: Iterable[int]) -> Case:
-    ours, peer, _ = _sessions(tiny_models.double())
-    feeds = [{"x": np.full((length, 4), length, np.float32)} for length in lengths]
-    our_feeds, peer_feeds = itertools.cycle(feeds), itertools.cycle(feeds)
+    ours, peer = sessions(model)
+    feeds = _feeds(ours, shapes)
+    our_feeds = itertools.cycle([{k: convert(v) for k, v in it.items()} for it in feeds])
+    peer_feeds = itertools.cycle(feeds)
     return Case(
         work,
         "`run`",
         lambda: ours.run(None, next(our_feeds)),
         lambda: peer.run(None, next(peer_feeds)),
+        target,
     )
 
 
 def _prepared(work: str, model: bytes) -> Case:
-    ours, peer, feed = _sessions(model)
-    names = [it.name for it in ours.get_outputs()]
+    ours, peer = sessions(model)
+    (feed,), names = _feeds(ours, [(1, 4)]), [it.name for it in ours.get_outputs()]
     our_results, peer_results = ([np.zeros((1, 4), np.float32) for _ in names] for _ in range(2))
     call = ours.prepare(feed, dict(zip(names, our_results)))
     binding = peer.io_binding()
@@ -75,5 +83,23 @@ def _prepared(work: str, model: bytes) -> Case:
         binding.bind_cpu_input(name, array)
     for name, array in zip(names, peer_results):
         binding.bind_ortvalue_output(name, onnxruntime.OrtValue.ortvalue_from_numpy(array))
-    run = partial(peer.run_with_iobinding, binding)
-    return Case(work, "`run_with_iobinding`", call, run, lambda: (our_results, peer_results))
+    return Case(
+        work,
+        "`run_with_iobinding`",
+        lambda: call(),
+        lambda: peer.run_with_iobinding(binding),
+        0.65,
+        lambda: (our_results, peer_results),
+    )
+
+
+def _other_forms() -> Iterator[Case]:
+    ours, peer = sessions(tiny_models.double())
+    (feed,), listed = _feeds(ours, [(1, 4)]), {"x": [[1.0, 2.0, 3.0, 4.0]]}
+    out = {"y": np.zeros((1, 4), np.float32)}
+    yield Case("A list in", "`run`", lambda: ours.run(None, listed), lambda: peer.run(None, listed))
+    for work, run in (
+        ("With `out=`", lambda: ours.run(None, feed, out=out)),
+        ("With `output_memory=`", lambda: ours.run(None, feed, output_memory=MemoryType.CPU)),
+    ):
+        yield Case(work, "`run`", run, lambda: peer.run(None, feed))

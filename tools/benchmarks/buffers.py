@@ -1,0 +1,65 @@
+"""Buffers in host memory, beside numpy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from benchmarks import Case
+from devmem import Buffer, mr
+
+LARGE = 2**26
+
+
+def cases() -> Iterator[Case]:
+    yield from _copies("64 B", 64, 2.5, 1.5)
+    yield from _copies("64 MiB", LARGE, 1.05, 1.05)
+    yield _allocation("Allocate, fill and free 64 MiB", mr.HostResource())
+    yield _allocation("The same from a pool", mr.PoolResource(mr.HostResource()), 0.7)
+
+
+def _copies(label: str, nbytes: int, in_target: float, out_target: float) -> Iterator[Case]:
+    """Each side has 64 bytes before the range and after it."""
+    source = np.random.default_rng(0).random(nbytes // 4, np.float32)
+    data, end, stop = source.tobytes(), 16 + source.size, 64 + nbytes
+    from_data = np.frombuffer(data, np.float32)
+    buffer, array = Buffer.alloc(end + 16, "float32"), np.zeros(end + 16, np.float32)
+
+    def assign_array() -> None:
+        array[16:end] = source
+
+    def assign_bytes() -> None:
+        array[16:end] = from_data
+
+    def written() -> tuple[Any, Any]:
+        return buffer.as_numpy(), array
+
+    for form, ours, peer in (
+        ("an array", lambda: buffer.copy_from_slice(64, source), assign_array),
+        ("bytes", lambda: buffer.copy_from_slice(64, data), assign_bytes),
+    ):
+        work = f"`copy_from_slice`, {label} from {form}"
+        yield Case(work, "`a[i:j] = b`", ours, peer, in_target, written)
+    yield Case(
+        f"`get_owned_slice`, {label}",
+        "`a[i:j].tobytes()`",
+        lambda: buffer.get_owned_slice(64, stop),
+        lambda: array[16:end].tobytes(),
+        out_target,
+    )
+
+
+def _allocation(work: str, resource: Any, target: float | None = None) -> Case:
+    def fill(array: Any) -> Any:
+        array.fill(7)
+        return array[-1]
+
+    return Case(
+        work,
+        "`np.empty`",
+        lambda: fill(Buffer.alloc(LARGE, "uint8", resource, zero=False).as_numpy()),
+        lambda: fill(np.empty(LARGE, np.uint8)),
+        target,
+    )
