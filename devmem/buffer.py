@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any, Callable, TypeVar, overload
 
 from devmem import (
     arrays,
-    cuda_array,
-    dlpack,
     dtypes,
     lists,
     pybuffer,
@@ -19,12 +17,13 @@ from devmem import (
     views,
 )
 from devmem.convert import as_tensor
+from devmem.copies import Copies
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import AccessError, DataTypeError
 from devmem.memory import allocate, borrow, resolve_stream, resource_for
 from devmem.mr import SynchronousResource, ordering
 from devmem.ranges import ShapeLike
-from devmem.tensor import Tensor, TensorHolder
+from devmem.tensor import Tensor
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
 _Self = TypeVar("_Self", bound="Buffer")
 
 
-class Buffer(TensorHolder):
+class Buffer(Copies):
     """A row-major tensor whose every access is checked.
 
     Shapes count elements. Offsets count bytes, and ranges are half-open with no clamping and no
@@ -71,7 +70,7 @@ class Buffer(TensorHolder):
     @classmethod
     def _of(cls: type[_Self], tensor: Tensor) -> _Self:
         self = cls.__new__(cls)
-        self._state = tensor
+        self._state, self._quick = tensor, None
         block, _, self._nbytes, self._shape, self._dtype, self._readonly = tensor
         self._memory_type, self._device_id = block.memory_type, block.device_id
         return self
@@ -150,6 +149,8 @@ class Buffer(TensorHolder):
     @classmethod
     def from_dlpack(cls: type[_Self], obj: Any, *, copy: bool | None = None) -> _Self:
         """Imports a DLPack producer or capsule. `copy=None` copies only what it cannot share."""
+        from devmem import dlpack
+
         if not dlpack.is_producer(obj):
             raise DataTypeError(f"{type(obj).__name__} has no __dlpack__ and is not a capsule")
         tensor = dlpack.consume(obj, in_place=copy is not None and not copy)
@@ -232,34 +233,7 @@ class Buffer(TensorHolder):
         notes += ["read-only"] * self._readonly + ["closed"] * self.closed
         return f"<{type(self).__name__} {self._dtype}{list(self._shape)}, {', '.join(notes)}>"
 
-    # Copying in and out
-
-    def copy_from_slice(self, offset: int, source: Any, *, stream: Any = None) -> None:
-        """Writes all of `source`, starting `offset` bytes in. Overlap acts like memmove.
-
-        Raw bytes (bytes, bytearray, a byte memoryview) are copied as they are. Typed data must
-        have this buffer's dtype and an offset aligned to it, and is copied in logical order. A
-        list converts, unless that would drop a fraction or overflow an integer.
-        """
-        tensor = self._use()
-        tensor.check_writable()
-        part, outside = slices.match(tensor, offset, source, in_place=False)
-        part.copy_from(outside, 0, stream)
-
-    def read_into(self, offset: int, target: Any, *, stream: Any = None) -> None:
-        """Fills all of `target` from `offset` bytes in, by the rules of `copy_from_slice`.
-
-        The target must be writable and contiguous.
-        """
-        part, outside = slices.match(self._use(), offset, target, in_place=True)
-        outside.check_writable()
-        outside.copy_from(part, 0, stream)
-
-    def get_owned_slice(self, start: int = 0, stop: int | None = None) -> bytes:
-        """A copy of the bytes from `start` up to `stop`, which by default is the end."""
-        tensor = self._use()
-        start, stop = ranges.span(start, stop, tensor.nbytes)
-        return tensor.allocation.read(tensor.offset + start, tensor.offset + stop)
+    # Copying
 
     def to_numpy(self) -> NDArray[Any]:
         """A copy as an array. Strings become an object array of str."""
@@ -334,14 +308,20 @@ class Buffer(TensorHolder):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> object:
+        from devmem import dlpack
+
         return dlpack.export(self._use(), stream, max_version, dl_device, copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
+        from devmem import dlpack
+
         return dlpack.device_of(self._use())
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
         """A consumer holds only this Buffer, so the memory now lasts until that is collected."""
+        from devmem import cuda_array
+
         tensor = self._use()
         interface = cuda_array.export(tensor)
         self._described = tensor.allocation

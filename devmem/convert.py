@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from devmem import arrays, cuda_array, dlpack, lists, pybuffer
+from devmem import arrays, lists, pybuffer
 from devmem.dtypes import DataType
 from devmem.errors import AccessError, DataTypeError
 from devmem.tensor import Tensor, TensorHolder
@@ -20,7 +20,7 @@ def as_tensor(value: Any, list_dtype: DataType | None = None, *, in_place: bool 
         return value._use_in_place() if in_place else value._use()
     if arrays.is_numpy(value):
         return arrays.from_array(value, in_place)
-    if isinstance(value, lists.SEQUENCES + lists.SCALARS):
+    if isinstance(value, lists.TYPES):
         if in_place:
             fault = f"a Python {type(value).__name__} has no memory to share"
             raise arrays.not_in_place(fault, "copy it with Buffer.from_array")
@@ -28,6 +28,8 @@ def as_tensor(value: Any, list_dtype: DataType | None = None, *, in_place: bool 
     view = _memoryview(value)
     if view is not None:
         return pybuffer.from_memoryview(view, in_place)
+    from devmem import cuda_array, dlpack
+
     if dlpack.is_producer(value):
         return dlpack.consume(value, in_place)
     interface = getattr(value, "__cuda_array_interface__", None)
@@ -47,6 +49,6 @@ def _memoryview(value: Any) -> memoryview | None:
     except TypeError:
         return None
     except (BufferError, ValueError) as error:
-        if dlpack.is_producer(value):  # JAX and CuPy have the protocol for some arrays only
+        if hasattr(value, "__dlpack__"):  # JAX and CuPy have the protocol for some arrays only
             return None
         raise AccessError(f"this {type(value).__name__} gives no buffer: {error}") from None

@@ -162,6 +162,11 @@ def stored_as(dtype: Any) -> DataType:
     return DataType.of(dtype)
 
 
+def is_numpys_own(dtype: DataType) -> bool:
+    """Whether numpy alone has this type, and lays it out as a Buffer does."""
+    return dtype.bits >= 8 and not str(dtype).startswith(("bfloat", "float8", "bytes"))
+
+
 def _look_up(dtype: Any) -> DataType:
     if isinstance(dtype, str) and dtype == "float":
         raise DataTypeError('"float" has 64 bits in numpy and 32 in ONNX: say which')
@@ -187,7 +192,7 @@ def _make_numpy_dtype(dtype: DataType) -> np.dtype[Any]:
 
     if dtype is DataType.BYTES:
         return np.dtype(object)
-    if dtype.bits >= 8 and not str(dtype).startswith(("bfloat", "float8")):
+    if is_numpys_own(dtype):
         return np.dtype(str(dtype))
     try:
         import ml_dtypes

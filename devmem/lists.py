@@ -11,8 +11,9 @@ from devmem.errors import DataTypeError, RangeError
 from devmem.tensor import Tensor
 
 SEQUENCES = (list, tuple, range)
-SCALARS = (int, float, complex, str)
+TYPES = (*SEQUENCES, int, float, complex, str)
 
+_FAMILIAR = {*TYPES, bool, bytes}
 _TYPECODES = {
     DataType.BOOL: "B",
     DataType.UINT8: "B",
@@ -63,7 +64,7 @@ def _flatten(value: Any) -> tuple[tuple[int, ...], list[Any], bool]:
     has_numpy = False
     while True:
         kinds = set(map(type, items))
-        if not kinds <= {*SEQUENCES, *SCALARS, bool, bytes}:
+        if not kinds <= _FAMILIAR:
             has_numpy = has_numpy or any(map(arrays.is_numpy, items))
             items = [it.tolist() if arrays.is_numpy(it) else it for it in items]
             kinds = set(map(type, items))

@@ -60,3 +60,16 @@ def test_telemetry_is_off_unless_asked_for():
         ort.get_version_string()
     """
     assert run_python(source) == "1"
+
+
+def test_what_is_imported_on_demand_can_be_listed_and_imported():
+    source = """
+        import sys
+        from devmem import mr, ort
+        print("devmem.ort.binding" in sys.modules, "devmem.mr.pool" in sys.modules)
+        for package in (mr, ort):
+            assert set(package.__all__) <= set(dir(package))
+            assert all(getattr(package, name) for name in package.__all__)
+            assert not hasattr(package, "absent")
+    """
+    assert run_python(source) == "False False"

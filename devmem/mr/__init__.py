@@ -3,11 +3,11 @@
 Their methods deal in bare addresses. All the resources here are thread-safe, and adaptors stack.
 """
 
+from typing import TYPE_CHECKING
+
+from devmem import lazy
 from devmem.mr.adapter import SynchronousResourceAdapter
-from devmem.mr.guarded import GuardedResource
 from devmem.mr.host import HostResource
-from devmem.mr.limiting import LimitingResource
-from devmem.mr.pool import PoolResource
 from devmem.mr.resource import (
     DEFAULT_ALIGNMENT,
     CopyingResource,
@@ -16,8 +16,22 @@ from devmem.mr.resource import (
     SynchronousResource,
     get_memory_resource,
 )
-from devmem.mr.shared import SharedResource, make_shared_resource
-from devmem.mr.tracking import Leak, TrackingResource
+
+if TYPE_CHECKING:
+    from devmem.mr.guarded import GuardedResource
+    from devmem.mr.limiting import LimitingResource
+    from devmem.mr.pool import PoolResource
+    from devmem.mr.shared import SharedResource, make_shared_resource
+    from devmem.mr.tracking import Leak, TrackingResource
+else:
+    __getattr__, __dir__ = lazy.on_demand(
+        __name__,
+        guarded="GuardedResource",
+        limiting="LimitingResource",
+        pool="PoolResource",
+        shared="SharedResource make_shared_resource",
+        tracking="Leak TrackingResource",
+    )
 
 __all__ = [
     "DEFAULT_ALIGNMENT",

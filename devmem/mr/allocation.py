@@ -16,7 +16,7 @@ from devmem.mr.resource import DEFAULT_ALIGNMENT, SynchronousResource, check_ope
 _Self = TypeVar("_Self", bound="Allocation")
 
 # Below this a memoryview copies faster. Above it, memmove is worth releasing the GIL for.
-_LARGE_COPY = 256 * 1024
+LARGE_COPY = 256 * 1024
 
 
 class Allocation:
@@ -141,7 +141,7 @@ class Allocation:
             stream.synchronize()
         source.touch(start, nbytes, False)
         target.touch(at, nbytes, True)
-        if nbytes < _LARGE_COPY:
+        if nbytes < LARGE_COPY:
             target.host[at : at + nbytes] = source.host[start : start + nbytes]
         else:
             ctypes.memmove(target.address + at, source.address + start, nbytes)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import os
 import sys
 from ctypes import POINTER, c_size_t, c_void_p
 from typing import Callable
@@ -13,6 +14,8 @@ from devmem.mr.resource import DEFAULT_ALIGNMENT, MemoryResourceBase, check_requ
 
 # ctypes makes a class for each array length, which is slow. One length serves for all.
 ANY_LENGTH = ctypes.c_ubyte * sys.maxsize
+_HUGE = 2**22
+_MADV_HUGEPAGE = 14
 
 
 class HostResource(MemoryResourceBase):
@@ -31,6 +34,8 @@ class HostResource(MemoryResourceBase):
             raise
         if not block.value:
             raise OutOfMemoryError(f"cannot allocate {nbytes} bytes of host memory")
+        if nbytes >= _HUGE:
+            _prefer_huge_pages(block.value, nbytes)
         return block.value
 
     def deallocate_sync(
@@ -51,6 +56,15 @@ class HostResource(MemoryResourceBase):
 def host_bytes(address: int, nbytes: int) -> memoryview:
     """A view of a bare address, which keeps nothing alive."""
     return memoryview(ANY_LENGTH.from_address(address or 1)).cast("B")[:nbytes]
+
+
+def _prefer_huge_pages(address: int, nbytes: int) -> None:
+    """As numpy does. Touching a large block for the first time then takes a third as long."""
+    if sys.platform == "linux":
+        skipped = -address % os.sysconf("SC_PAGE_SIZE")
+        ctypes.CDLL(None).madvise(
+            c_void_p(address + skipped), c_size_t(nbytes - skipped), _MADV_HUGEPAGE
+        )
 
 
 @functools.cache

@@ -1,17 +1,9 @@
 """ONNX Runtime, under the official package's names. The library loads on first use."""
 
-from devmem.ort.allocator import Allocator
+from typing import TYPE_CHECKING, Any
+
+from devmem import lazy
 from devmem.ort.api import get_library_path, get_version_string, load_library
-from devmem.ort.binding import IOBinding
-from devmem.ort.drop_in import install_as_onnxruntime
-from devmem.ort.environment import (
-    disable_telemetry_events,
-    enable_telemetry_events,
-    get_build_info,
-    get_device,
-    set_default_logger_severity,
-    set_default_logger_verbosity,
-)
 from devmem.ort.errors import (
     DeviceReset,
     EngineError,
@@ -30,26 +22,11 @@ from devmem.ort.errors import (
     Timeout,
 )
 from devmem.ort.errors import NotImplemented as NotImplemented
-from devmem.ort.memory_info import (
-    AllocationDevice,
-    MemoryInfo,
-    OrtAllocatorType,
-    OrtDeviceMemoryType,
-    OrtMemoryInfoDeviceType,
-    OrtMemType,
-)
-from devmem.ort.metadata import ModelMetadata
 from devmem.ort.options import RunOptions
-from devmem.ort.ortvalue import OrtValue, copy_tensors
 from devmem.ort.plugins import (
-    OrtEpDevice,
-    OrtHardwareDevice,
-    OrtHardwareDeviceType,
-    get_ep_devices,
     register_execution_provider_library,
     unregister_execution_provider_library,
 )
-from devmem.ort.prepared import PreparedCall
 from devmem.ort.providers import get_all_providers, get_available_providers
 from devmem.ort.session import InferenceSession
 from devmem.ort.session_options import (
@@ -60,7 +37,51 @@ from devmem.ort.session_options import (
 )
 from devmem.ort.signature import NodeArg
 
-OrtMemoryInfo = MemoryInfo
+if TYPE_CHECKING:
+    from devmem.ort.allocator import Allocator
+    from devmem.ort.binding import IOBinding
+    from devmem.ort.devices import (
+        OrtEpDevice,
+        OrtHardwareDevice,
+        OrtHardwareDeviceType,
+        get_ep_devices,
+    )
+    from devmem.ort.drop_in import install_as_onnxruntime
+    from devmem.ort.environment import (
+        disable_telemetry_events,
+        enable_telemetry_events,
+        get_build_info,
+        get_device,
+        set_default_logger_severity,
+        set_default_logger_verbosity,
+    )
+    from devmem.ort.memory_info import (
+        AllocationDevice,
+        MemoryInfo,
+        OrtAllocatorType,
+        OrtDeviceMemoryType,
+        OrtMemoryInfo,
+        OrtMemoryInfoDeviceType,
+        OrtMemType,
+    )
+    from devmem.ort.metadata import ModelMetadata
+    from devmem.ort.ortvalue import OrtValue, copy_tensors
+    from devmem.ort.prepared import PreparedCall
+
+_on_demand, __dir__ = lazy.on_demand(
+    __name__,
+    allocator="Allocator",
+    binding="IOBinding",
+    devices="OrtEpDevice OrtHardwareDevice OrtHardwareDeviceType get_ep_devices",
+    drop_in="install_as_onnxruntime",
+    environment="disable_telemetry_events enable_telemetry_events get_build_info get_device "
+    "set_default_logger_severity set_default_logger_verbosity",
+    memory_info="AllocationDevice MemoryInfo OrtAllocatorType OrtDeviceMemoryType "
+    "OrtMemoryInfoDeviceType OrtMemType OrtMemoryInfo",
+    metadata="ModelMetadata",
+    ortvalue="OrtValue copy_tensors",
+    prepared="PreparedCall",
+)
 
 # NotImplemented is public too, but `import *` must not shadow the builtin with it.
 __all__ = [
@@ -120,7 +141,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> str:
+def __getattr__(name: str) -> Any:
     if name == "__version__":  # the library's, as in the official package
         return get_version_string()
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _on_demand(name)

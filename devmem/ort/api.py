@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import os
-import re
 import sys
 from collections.abc import Iterable
 from ctypes import byref, c_char_p, c_void_p
@@ -42,7 +41,7 @@ class Api:
     def __init__(self, dll: ctypes.CDLL) -> None:
         base = raw.Functions(dll).OrtGetApiBase().contents
         self.version_string: str = base.GetVersionString().decode()
-        major, minor = map(int, re.findall(r"\d+", self.version_string)[:2])
+        major, minor = map(int, self.version_string.split(".")[:2])
         if (major, minor) < (1, OLDEST_VERSION):
             raise OSError(f"version {self.version_string} is older than 1.{OLDEST_VERSION}")
         # Asking for a version that the library lacks would make it print to stderr.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from ctypes import POINTER, byref, c_size_t, c_void_p
 from functools import partial
+from typing import TYPE_CHECKING
 
 from devmem.errors import OrtError
 from devmem.handle import Handle
@@ -12,11 +13,13 @@ from devmem.ort import items, tensors, values
 from devmem.ort.api import argument, c_strings
 from devmem.ort.errors import InvalidShape
 from devmem.ort.items import Item
-from devmem.ort.memory_info import MemoryInfo
 from devmem.ort.model import Model
 from devmem.ort.options import RunOptions
 from devmem.ort.signature import NodeArg
 from devmem.tensor import Tensor
+
+if TYPE_CHECKING:
+    from devmem.ort.memory_info import MemoryInfo
 
 # The library's words, across versions, for a result that does not fit the memory bound for it.
 _MISFIT = ("OrtValue shape verification failed", "pre-allocated output")

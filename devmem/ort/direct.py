@@ -23,7 +23,7 @@ from devmem.ort.recipe import MAX_IDLE, Recipe
 from devmem.ort.slots import Reader, Window
 
 _CPU = MemoryType.CPU
-_first_byte = c_char.from_buffer  # which takes only contiguous, writable memory
+_first_byte: Any = c_char.from_buffer  # which takes only contiguous, writable memory
 
 
 class Direct:

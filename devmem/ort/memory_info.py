@@ -235,6 +235,9 @@ def _read(api: Api, pointer: int) -> _Facts:
     )
 
 
+OrtMemoryInfo = MemoryInfo
+
+
 def for_device(device_type: str, device_id: int) -> MemoryInfo:
     """For the official package's names of devices, such as "cpu", "cuda" and "webgpu"."""
     names = {"gpu": "Cuda", "webgpu": "WebGPU_Buffer"} | {it.lower(): it for it in _DEVICES}

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import AccessError, DataTypeError, DevmemError
 from devmem.handle import Handle
 from devmem.mr.resource import innermost
 from devmem.ort import errors, items, signature
-from devmem.ort.allocator import Allocator
 from devmem.ort.api import Api, get_api
 from devmem.ort.capture import Captures
 from devmem.ort.errors import InvalidAccess, InvalidValue
 from devmem.ort.items import Item
-from devmem.ort.memory_info import AllocationDevice, MemoryInfo
 from devmem.ort.options import RunOptions
 from devmem.ort.signature import NodeArg
 from devmem.tensor import Tensor
+
+if TYPE_CHECKING:
+    from devmem.ort.allocator import Allocator
+    from devmem.ort.memory_info import MemoryInfo
 
 
 class Model:
@@ -95,6 +97,8 @@ class Model:
     def allocator(self, info: MemoryInfo) -> Allocator | None:
         """The session's allocator for that memory, or None if no provider of its can use it."""
         if info not in self._allocators:
+            from devmem.ort.allocator import Allocator
+
             try:
                 self._allocators[info] = Allocator.__new__(Allocator)._open(self.handle, info)
             except InvalidValue:
@@ -103,9 +107,14 @@ class Model:
 
     def device_of(self, place: Any, resource: Any) -> MemoryInfo | None:
         """The device memory that a block or a resource is in, if the session can use it."""
+        if place.memory_type in (MemoryType.CPU, MemoryType.PINNED):
+            return None
+        from devmem.ort.allocator import Allocator
+        from devmem.ort.memory_info import AllocationDevice, MemoryInfo
+
         if place.memory_type in (MemoryType.GPU, MemoryType.MANAGED):
             info = MemoryInfo(AllocationDevice.CUDA, device_id=place.device_id)
-        elif place.memory_type is MemoryType.OPAQUE and isinstance(innermost(resource), Allocator):
+        elif isinstance(innermost(resource), Allocator):
             info = innermost(resource).memory_info
         else:
             return None

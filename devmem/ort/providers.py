@@ -6,15 +6,17 @@ import ctypes
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from ctypes import POINTER, byref, c_int, c_void_p
-from typing import Any, NamedTuple, Union
+from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
 from devmem.errors import OrtError
 from devmem.handle import Handle
 from devmem.ort import plugins
 from devmem.ort.api import LIBRARY, Api, c_string, c_strings, get_api
 from devmem.ort.errors import EPFail, InvalidValue
-from devmem.ort.plugins import OrtEpDevice
 from devmem.ort.signature import suggest
+
+if TYPE_CHECKING:
+    from devmem.ort.devices import OrtEpDevice
 
 Provider = Union[str, "tuple[str, Mapping[Any, Any]]"]
 
@@ -40,7 +42,9 @@ def get_all_providers() -> list[str]:
 
 def get_available_providers() -> list[str]:
     """Those that the library was built with, the preferred first, and then plugins."""
-    plugged_in = [it.ep_name for it in plugins.get_ep_devices()] if plugins.in_use() else []
+    from devmem.ort.devices import get_ep_devices
+
+    plugged_in = [it.ep_name for it in get_ep_devices()] if plugins.in_use() else []
     return list(dict.fromkeys(_built_in(get_api()) + plugged_in))
 
 
@@ -101,6 +105,8 @@ def append(
 
 
 def _append(api: Api, native: Handle, request: Request) -> None:
+    from devmem.ort.devices import get_ep_devices, pointers_of
+
     name, options, devices = request
     entries = (
         c_strings(c_string(key, "a provider option") for key in options),
@@ -112,14 +118,14 @@ def _append(api: Api, native: Handle, request: Request) -> None:
         if name not in available:
             hint = suggest(name, available, closeness=0.95)  # all these names are much alike
             raise EPFail(f"{LIBRARY.path} has no such provider{hint}")
-        offered = [it for it in plugins.get_ep_devices() if it.ep_name == name]
+        offered = [it for it in get_ep_devices() if it.ep_name == name]
         index = options.get("device_id", "0")
         if not (index.isdigit() and int(index) < len(offered)):
             raise EPFail(f"it has {len(offered)} devices, and no device {index}")
         devices = (offered[int(index)],)
 
     if devices:
-        pointers = (c_void_p * len(devices))(*plugins.pointers_of(api, devices))
+        pointers = (c_void_p * len(devices))(*pointers_of(api, devices))
         api.SessionOptionsAppendExecutionProvider_V2(
             native, api.env, pointers, len(devices), *entries
         )

@@ -57,13 +57,13 @@ class Replay:
                 idle.append(stage)
                 return None
             array[...] = value
-        for name, dtype, shape, memory in stage.buffers:
+        for name, element, shape, memory in stage.buffers:
             value = feed.get(name)
             if type(value) is not Buffer or (tensor := value._state) is None:
                 idle.append(stage)
                 return None
             block, start, nbytes, given_shape, given, _ = tensor
-            if given is not dtype or given_shape != shape or block.memory_type is not _CPU:
+            if given is not element or given_shape != shape or block.memory_type is not _CPU:
                 idle.append(stage)
                 return None
             memory[:] = block.host[start : start + nbytes]

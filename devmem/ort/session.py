@@ -6,31 +6,31 @@ import contextlib
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_uint64
-from typing import Any, Callable, NamedTuple
+from typing import TYPE_CHECKING, Any, Callable, NamedTuple
 
 from devmem.errors import DataTypeError, OrtError
 from devmem.handle import RuntimeObject
-from devmem.ort import capture, metadata, model_file, ortvalue, plugins, serial
+from devmem.ort import capture, model_file, plugins, serial
 from devmem.ort import providers as execution_providers
-from devmem.ort.allocator import Allocator
 from devmem.ort.api import get_api
-from devmem.ort.binding import IOBinding, check_binding
 from devmem.ort.call import Call
 from devmem.ort.errors import InvalidValue
 from devmem.ort.job import Job
-from devmem.ort.memory_info import for_device
-from devmem.ort.metadata import ModelMetadata
 from devmem.ort.model import Model
 from devmem.ort.model_file import ModelSource
 from devmem.ort.options import RunOptions
-from devmem.ort.ortvalue import OrtValue
-from devmem.ort.prepared import PreparedCall
 from devmem.ort.providers import Provider
 from devmem.ort.session_options import SessionOptions
 from devmem.ort.signature import NodeArg
 from devmem.ort.tuned import Tuned
 from devmem.process import PROCESS, delays_exit
 from devmem.ranges import ShapeLike
+
+if TYPE_CHECKING:
+    from devmem.ort.binding import IOBinding
+    from devmem.ort.metadata import ModelMetadata
+    from devmem.ort.ortvalue import OrtValue
+    from devmem.ort.prepared import PreparedCall
 
 
 class _Loaded(NamedTuple):
@@ -148,6 +148,8 @@ class InferenceSession(RuntimeObject[_Loaded]):
         input_dict_ort_values: Mapping[str, Any],
         run_options: RunOptions | None = None,
     ) -> list[OrtValue]:
+        from devmem.ort.ortvalue import OrtValue
+
         model = self._use().model
         job = Job(model, output_names, input_dict_ort_values)
         made = job.compute(run_options)
@@ -159,6 +161,8 @@ class InferenceSession(RuntimeObject[_Loaded]):
 
         Nothing is copied, so each must be contiguous, and outputs follow the rules of `out=`.
         """
+        from devmem.ort.prepared import PreparedCall
+
         model = self._use().model
         given = model.check_inputs(inputs, in_place=True)
         bound = model.check_outputs(outputs, given)
@@ -167,12 +171,16 @@ class InferenceSession(RuntimeObject[_Loaded]):
         return PreparedCall(Call(model, given, list(bound), bound, repeated=True))
 
     def io_binding(self) -> IOBinding:
+        from devmem.ort.binding import IOBinding
+
         return IOBinding(self)
 
     @delays_exit
     def run_with_iobinding(
         self, iobinding: IOBinding, run_options: RunOptions | None = None
     ) -> None:
+        from devmem.ort.binding import check_binding
+
         check_binding(iobinding)._run(self._use().model, run_options)
 
     # Describing
@@ -188,6 +196,8 @@ class InferenceSession(RuntimeObject[_Loaded]):
         return list(self._use().model.initializers.values())
 
     def get_modelmeta(self) -> ModelMetadata:
+        from devmem.ort import metadata
+
         model = self._use().model
         return metadata.read(model.api, model.handle)
 
@@ -251,6 +261,10 @@ class InferenceSession(RuntimeObject[_Loaded]):
         vendor_id: int = -1,
     ) -> OrtValue:
         """A zeroed tensor from this session's allocator for that device."""
+        from devmem.ort import ortvalue
+        from devmem.ort.allocator import Allocator
+        from devmem.ort.memory_info import for_device
+
         allocator = Allocator(self, for_device(device_type, device_id))
         return ortvalue.allocate(shape, element_type, allocator)
 

@@ -7,7 +7,7 @@ import enum
 from collections.abc import Mapping, Sequence
 from ctypes import byref
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from devmem import ranges
 from devmem.convert import as_tensor
@@ -17,11 +17,13 @@ from devmem.ort import tensors
 from devmem.ort.api import Api, c_path, c_string, c_strings
 from devmem.ort.errors import InvalidValue
 from devmem.ort.options import Option, Options, count, path, severity, switch, text
-from devmem.ort.plugins import OrtEpDevice
 from devmem.ort.providers import Request, normalize
 from devmem.ranges import member_of
 from devmem.tensor import Tensor
 from devmem_raw import onnxruntime as raw
+
+if TYPE_CHECKING:
+    from devmem.ort.devices import OrtEpDevice
 
 
 class GraphOptimizationLevel(enum.IntEnum):
@@ -114,6 +116,8 @@ class SessionOptions(Options):
         self, devices: Sequence[OrtEpDevice], options: Mapping[Any, Any]
     ) -> None:
         """`devices` are of one provider, from `get_ep_devices()`."""
+        from devmem.ort.devices import OrtEpDevice
+
         if not devices or not all(isinstance(device, OrtEpDevice) for device in devices):
             raise InvalidValue("devices must be a list of one or more from get_ep_devices()")
         (request,) = normalize([devices[0].ep_name], [options])

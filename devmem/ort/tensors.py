@@ -5,14 +5,17 @@ from __future__ import annotations
 import ctypes
 import math
 from ctypes import POINTER, byref, c_int, c_int64, c_size_t, c_void_p
+from typing import TYPE_CHECKING
 
 from devmem import strings
 from devmem.dtypes import DataType
 from devmem.handle import Handle
 from devmem.ort import signature
 from devmem.ort.api import Api, c_strings
-from devmem.ort.memory_info import MemoryInfo
 from devmem.tensor import Tensor
+
+if TYPE_CHECKING:
+    from devmem.ort.memory_info import MemoryInfo
 
 _POINTER_SIZE = ctypes.sizeof(c_void_p)
 

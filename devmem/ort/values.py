@@ -11,7 +11,6 @@ from devmem.mr.allocation import Allocation
 from devmem.ort import errors, tensors
 from devmem.ort.api import Api, c_strings
 from devmem.ort.items import Item, Map
-from devmem.ort.memory_info import MemoryInfo
 from devmem.ort.model import Model
 from devmem.ort.signature import Kind
 from devmem.tensor import Tensor
@@ -61,6 +60,8 @@ def _tensor(model: Model, value: Handle, kind: Kind) -> Tensor:
     address = api.get(c_void_p, api.GetTensorMutableData, value) or 0
     nbytes = ranges.byte_size(shape, dtype.bits)
     if not model.cpu_only:
+        from devmem.ort.memory_info import MemoryInfo
+
         info = MemoryInfo._copy_of(api.get(c_void_p, api.GetTensorMemoryInfo, value))
         allocator = None if info.memory_type is MemoryType.CPU else model.allocator(info)
         if allocator is not None:

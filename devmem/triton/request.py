@@ -82,7 +82,7 @@ def _set_fields(api: Api, native: Handle, request: InferenceRequest) -> None:
 
 def _input(model: Any, name: str, value: Any) -> Tensor:
     try:
-        is_python = isinstance(value, lists.SEQUENCES + lists.SCALARS)
+        is_python = isinstance(value, lists.TYPES)
         tensor = as_tensor(value, _declared_dtype(model, name) if is_python else None)
         if tensor.dtype.triton_code is None:
             raise DataTypeError(f"Triton has no {tensor.dtype}")

@@ -17,9 +17,15 @@ GRAPH = """g (float[N] a, float[M] b) => (float[N] sum, int64[1, ?] where, float
     where = NonZero(a)
     total = ReduceSum<keepdims = 0>(a)
 }"""
+KEEP_NONZERO = """g (float[N] x) => (float[N] y) {
+    keep = Cast<to = 9>(x)
+    y = Compress(x, keep)
+}"""
 FORMS = [
     np.asarray,
-    np.ndarray.tolist,
+    lambda it: it.tolist() if it.size < 10 else it,
+    lambda it: np.frombuffer(it.tobytes(), it.dtype),
+    lambda it: np.frombuffer(bytearray(b" " + it.tobytes()), it.dtype, offset=1),
     Buffer.from_array,
     lambda it: it.astype(">f4"),
     lambda it: it.astype("f8"),
@@ -36,19 +42,31 @@ def outcome(session, names, feed, **plain):
         return type(error)
 
 
+def describe(results):
+    if isinstance(results, type):
+        return results
+    return [(it.dtype, it.shape, it.flags.writeable, it.tobytes()) for it in results]
+
+
 @settings(max_examples=60)
-@given(st.lists(st.tuples(names, tensors, tensors, st.randoms()), max_size=6))
-def test_any_sequence_of_runs_matches_the_plain_path(runs):
+@given(
+    st.lists(st.tuples(names, tensors, tensors, st.randoms()), max_size=6),
+    st.sampled_from([1, 1, 20_000]),
+)
+def test_any_sequence_of_runs_matches_the_plain_path(runs, scale):
     options = ort.SessionOptions()
     options.log_severity_level, options.intra_op_num_threads = 4, 1
     with ort.InferenceSession(tiny_models.build(GRAPH), options) as session:
         got, expected = [], []
         for step, (wanted, *inputs, random) in enumerate(runs * 5):
             pairs = random.sample(list(zip("ab", inputs)), 2)
-            feed = {name: form((np.float32(it) + step) % 3) for name, (it, form) in pairs}
+            feed = {
+                name: form(((np.float32(it) + step) % 3).repeat(scale))
+                for name, (it, form) in pairs
+            }
             got.append(outcome(session, wanted, feed))
             expected.append(outcome(session, wanted, feed, out={}))
-        assert repr(got) == repr(expected)
+        assert list(map(describe, got)) == list(map(describe, expected))
 
 
 @pytest.mark.parametrize("form", [np.asarray, Buffer.from_array])
@@ -70,6 +88,37 @@ def test_a_declared_shape_is_not_trusted(load):
     session = load(models.LIAR)
     for x in (*[[1, 2, 0, 0]] * 4, [0, 3, 0, 4], [1, 2, 3, 0], [5, 0, 0, 6], [0, 0, 0, 7], [0] * 4):
         assert session.run(None, {"x": np.float32(x)})[0].tolist() == [it for it in x if it]
+
+
+@pytest.mark.parametrize("count", [4, 40_000])
+def test_a_result_may_stop_following_its_symbol(load, count):
+    session = load(tiny_models.build(KEEP_NONZERO))
+    for zeros in (0, 0, 0, 0, 0, 1, 0, 2):
+        x = np.arange(1, count + 1, dtype="f4")
+        x[:zeros] = 0
+        assert session.run(None, {"x": x})[0].tolist() == [it for it in x.tolist() if it]
+
+
+def test_a_large_run_copies_nothing_and_overwrites_no_result(double, monkeypatch):
+    inputs = [np.full((20_000, 4), value, "f4") for value in range(8)]
+    double.run(None, {"x": inputs[0]})
+    monkeypatch.delattr(Model, "check_inputs")
+    monkeypatch.delattr(tuned.Replay, "run")
+    results = [double.run(None, {"x": x})[0] for x in inputs]
+    assert [np.unique(it).tolist() for it in results] == [[2 * it] for it in range(8)]
+
+
+def test_a_replay_takes_only_its_own_names(load):
+    session, feed = load(tiny_models.mix()), {it: np.ones((1, 4), "f4") * 3 for it in "abc"}
+    wanted = ["total"]
+    for _ in range(5):
+        session.run(wanted, feed)
+    wanted[0] = "product"
+    assert session.run(wanted, feed)[0][0, 0] == 18
+    for _ in range(5):
+        session.run(None, feed)
+    with pytest.raises(ort.InvalidArgument, match="'d'"):
+        session.run(None, {"a": feed["a"], "b": feed["b"], "d": feed["c"]})
 
 
 def test_a_closed_buffer_is_refused_on_the_tuned_path(double):

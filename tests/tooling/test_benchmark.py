@@ -1,14 +1,22 @@
 import pytest
 
 import benchmark
-from benchmarks import Case, inference
+from benchmarks import Case, buffers, growth, inference, startup
 
 
-def test_every_case_agrees_with_its_peer_and_is_reported():
-    for case in inference.cases():
-        assert benchmark.measure(case, rounds=2).startswith(f"| {case.work} |")
+@pytest.mark.parametrize("suite", [inference, buffers, startup, growth])
+def test_each_quick_case_agrees_with_its_peer_and_is_reported(suite):
+    for case in suite.cases():
+        if not any(slow in case.work for slow in ("MiB", "pool", "100,000", "memory", "numpy")):
+            assert benchmark.measure(case, rounds=2).startswith(f"| {case.work} |")
 
 
-def test_a_wrong_result_is_never_timed():
+@pytest.mark.parametrize("unit", [None, "ms"])
+def test_a_wrong_result_is_never_timed(unit):
     with pytest.raises(AssertionError):
-        benchmark.measure(Case("work", "peer", lambda: 1, lambda: 2), rounds=2)
+        benchmark.measure(Case("work", "peer", lambda: (1, 1), lambda: (1, 2), unit=unit), rounds=2)
+
+
+def test_a_missed_goal_is_marked():
+    case = Case("work", "peer", lambda: (3, None), lambda: (2, None), 1.1, unit="ms")
+    assert "| **1.50** | 1.50 to 1.50 | 1.1, missed |" in benchmark.measure(case, rounds=2)

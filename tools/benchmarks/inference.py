@@ -56,7 +56,7 @@ def _feeds(session: Any, shapes: Iterable[tuple[int, ...]]) -> list[dict[str, An
 def _run(
     work: str,
     model: bytes,
-    shapes: list[tuple[int, ...]],
+    shapes: Iterable[tuple[int, ...]],
     target: float | None = None,
     convert: Callable[[Any], Any] = np.asarray,
 ) -> Case:
