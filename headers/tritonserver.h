@@ -297,6 +297,8 @@ TRITONSERVER_Error *TRITONSERVER_InferenceResponseParameter(
     TRITONSERVER_ParameterType *, const void **value);
 TRITONSERVER_Error *TRITONSERVER_InferenceResponseOutputCount(
     TRITONSERVER_InferenceResponse *, uint32_t *);
+TRITONSERVER_Error *TRITONSERVER_InferenceResponseModel(
+    TRITONSERVER_InferenceResponse *, const char **model, int64_t *version);
 TRITONSERVER_Error *TRITONSERVER_InferenceResponseOutput(
     TRITONSERVER_InferenceResponse *, uint32_t index, const char **output, TRITONSERVER_DataType *,
     const int64_t **shape, uint64_t *rank, const void **address, size_t *,

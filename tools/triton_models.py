@@ -68,7 +68,10 @@ MODELS = {
         "time.sleep(float(x[0, 0]))\nreturn respond(y=x)",
     ),
     "sequence": (
-        _config(extra="max_batch_size: 1 sequence_batching {oldest {max_candidate_sequences: 4}}"),
+        _config(
+            extra="max_batch_size: 1 sequence_batching {max_sequence_idle_microseconds: 60000000 "
+            "oldest {max_candidate_sequences: 4}}"
+        ),
         """
         totals, key = vars(answer).setdefault("totals", {}), request.correlation_id()
         totals[key] = x + (0 if request.flags() & 1 else totals[key])
@@ -79,10 +82,10 @@ MODELS = {
     "stream": (
         _config(extra="model_transaction_policy {decoupled: true}"),
         """
-        def send(sender=request.get_response_sender(), last=int(x[0])):
+        def send(sender=request.get_response_sender(), last=int(x[0]), size=len(x)):
             count = 0
             while count != last and not sender.is_cancelled():
-                sender.send(respond(y=np.float32([count])))
+                sender.send(respond(y=np.float32([count] * size)))
                 count += 1
             sender.send(flags=pb.TRITONSERVER_RESPONSE_COMPLETE_FINAL)
 

@@ -190,6 +190,7 @@ PROTOTYPES: dict[str, list[Any]] = {
     "TRITONSERVER_InferenceResponseParameterCount": [c_void_p, c_void_p, POINTER(c_uint32)],
     "TRITONSERVER_InferenceResponseParameter": [c_void_p, c_void_p, c_uint32, POINTER(c_char_p), POINTER(c_int), POINTER(c_void_p)],
     "TRITONSERVER_InferenceResponseOutputCount": [c_void_p, c_void_p, POINTER(c_uint32)],
+    "TRITONSERVER_InferenceResponseModel": [c_void_p, c_void_p, POINTER(c_char_p), POINTER(c_int64)],
     "TRITONSERVER_InferenceResponseOutput": [c_void_p, c_void_p, c_uint32, POINTER(c_char_p), POINTER(c_int), POINTER(POINTER(c_int64)), POINTER(c_uint64), POINTER(c_void_p), POINTER(c_size_t), POINTER(c_int), POINTER(c_int64), POINTER(c_void_p)],
 }
 

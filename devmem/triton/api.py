@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from ctypes import byref, c_bool, c_char_p, c_double, c_int64, c_size_t, c_uint32, c_void_p
 from typing import Any
 
-from devmem import library, ranges, strings
-from devmem.errors import DataTypeError, TritonError
+from devmem import arrays, library, ranges, strings
+from devmem.errors import TritonError
 from devmem.handle import Handle
 from devmem.library import PathLike
 from devmem.triton import errors
@@ -17,6 +17,11 @@ from devmem_raw import tritonserver as raw
 
 # These return a pointer that is not a failure of theirs.
 _MAKERS = ("ErrorNew", "ParameterNew", "ParameterBytesNew", "InferenceResponseError")
+# These take no lock. Giving up the GIL for one could cost a whole switch interval.
+_INSTANT = (
+    *("InferenceRequestA", "InferenceRequestSet", "InferenceResponseError"),
+    *("InferenceResponseModel", "InferenceResponseOutput", "InferenceResponseParameter"),
+)
 
 
 class Api:
@@ -28,13 +33,20 @@ class Api:
         self.ApiVersion(major, minor)
         if major.value != raw.TRITONSERVER_API_VERSION_MAJOR:
             raise OSError(f"its API version {major.value}.{minor.value} is not supported, only 1.x")
+        self.infer = self.unchecked("ServerInferAsync")
 
     def __getattr__(self, name: str) -> Any:
-        function = getattr(self._raw, f"TRITONSERVER_{name}")
+        function = self.unchecked(name)
         if function.restype is c_void_p and name not in _MAKERS:
             function.errcheck = self._check
         setattr(self, name, function)
         return function
+
+    def unchecked(self, name: str) -> Any:
+        """The function, which returns its error for `error` to read."""
+        address = ctypes.cast(getattr(self._raw, f"TRITONSERVER_{name}"), c_void_p).value
+        maker: Any = ctypes.PYFUNCTYPE if name.startswith(_INSTANT) else ctypes.CFUNCTYPE
+        return maker(*raw.PROTOTYPES[f"TRITONSERVER_{name}"])(address)
 
     def get(self, c_type: Any, function: Any, *arguments: object) -> Any:
         """What `function` writes to its last parameter."""
@@ -90,6 +102,7 @@ class Api:
 
 def parameter(key: str, value: Any) -> tuple[str, int, Any]:
     """The library's name and number for the type of `value`, and the value as C has it."""
+    value = value.item() if arrays.is_numpy(value) and not value.shape else value
     if isinstance(value, str):
         return "String", raw.TRITONSERVER_PARAMETER_STRING, c_string(value, f"parameter {key!r}")
     if isinstance(value, bool):
@@ -97,7 +110,9 @@ def parameter(key: str, value: Any) -> tuple[str, int, Any]:
     if isinstance(value, float):
         return "Double", raw.TRITONSERVER_PARAMETER_DOUBLE, c_double(value)
     if not hasattr(value, "__index__"):
-        raise DataTypeError(f"parameter {key!r} must be a str, bool, int or float, not {value!r}")
+        raise errors.InvalidType(
+            f"parameter {key!r} must be a str, bool, int or float, not {value!r}"
+        )
     number = ranges.bounded(value, -(2**63), 2**63 - 1, f"parameter {key!r}")
     return "Int", raw.TRITONSERVER_PARAMETER_INT, c_int64(number)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from devmem.errors import ClosedError, TritonError
+from devmem.errors import ClosedError, DataTypeError, RangeError, TritonError
 from devmem_raw import tritonserver as raw
 
 
@@ -41,7 +41,22 @@ class CancelledError(TritonError):
 _BY_CODE = {it.code: it for it in TritonError.__subclasses__() if it.__module__ == __name__}
 
 
+# A mistake that devmem catches first is also the class that the official package raises for it.
+
+
 class NotRunningError(InvalidArgumentError, ClosedError):
+    pass
+
+
+class InvalidType(InvalidArgumentError, DataTypeError):
+    pass
+
+
+class InvalidDevice(InvalidArgumentError, RangeError):
+    pass
+
+
+class NoRepository(NotFoundError, InternalError):
     pass
 
 

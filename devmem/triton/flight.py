@@ -10,11 +10,13 @@ import contextlib
 import itertools
 import queue
 import threading
+import time
+from ctypes import c_int
 from typing import Any
 
 from devmem import memory
 from devmem.errors import TritonError
-from devmem.handle import Handle, keep_forever
+from devmem.handle import HAS_PYTHON_API, Handle, keep_forever, python_api
 from devmem.mr import SynchronousResource
 from devmem.process import PROCESS, after_fork
 from devmem.triton import outputs
@@ -24,6 +26,8 @@ from devmem.triton.inbox import Inbox
 from devmem.triton.messages import InferenceResponse
 from devmem_raw import tritonserver as raw
 
+_SWEEP_SECONDS = 0.005
+_MOST_THREAD_STATES = 256
 _tokens = itertools.count(1)
 _FLIGHTS: dict[int, Flight] = {}
 
@@ -35,14 +39,15 @@ class Flight:
         self,
         request: Handle,
         resource: SynchronousResource,
-        inbox: Inbox,
+        inboxes: list[Inbox],
         model: Any,
         request_id: Any,
     ) -> None:
         self.request: Handle | None = request
-        self.resource, self.inbox, self.model, self.request_id = resource, inbox, model, request_id
+        self.resource, self.inboxes = resource, inboxes
+        self.model, self.request_id = model, request_id
         self.token = next(_tokens)
-        self.landed = threading.Event()
+        self.is_lost = False
         self._awaited = [False, True]  # whichever callback pops the False is the second
         self._process = PROCESS.identity
 
@@ -52,30 +57,55 @@ class Flight:
         api.InferenceRequestSetResponseCallback(request, allocator, token, _ON_RESPONSE, token)
         _SWEEPER.start()
         self.server = server.value
-        _FLIGHTS[token] = self
+        outcome: list[int | None] = []
         try:
-            api.ServerInferAsync(server, request, None)
-        except TritonError:  # no callback will come
-            self._land()
-            raise
+            _FLIGHTS[token] = self
+            # In one step, so that even after an interrupt it is known whether Triton took it.
+            outcome += map(api.infer, (server,), (request,), (None,))
+        finally:
+            if outcome != [None]:  # no callback will come
+                self._land()
+        if outcome[0]:
+            raise api.error(outcome[0])
 
     def cancel(self) -> None:
         request = self.request
         if request is not None and self._process is PROCESS.identity:
-            LIBRARY.get().InferenceRequestCancel(request)
+            with contextlib.suppress(TritonError):  # it was never sent, or it is over
+                LIBRARY.get().InferenceRequestCancel(request)
+
+    def give_up(self, reason: str) -> None:
+        """Ends the responses of a request that Triton may never finish, nor let go of."""
+        self.is_lost = True
+        self.cancel()
+        last = InferenceResponse(
+            self.model, self.request_id, error=InternalError(reason), final=True
+        )
+        for inbox in self.inboxes:
+            inbox.put(last)
 
     def _heard(self) -> None:
         if not self._awaited.pop():
             _SWEEPER.queue.put(self._land)
 
     def _land(self) -> None:
-        _FLIGHTS.pop(self.token, None)
         self.request = None
-        self.landed.set()
+        _FLIGHTS.pop(self.token, None)
 
 
 def of_server(server: int | None) -> list[Flight]:
     return [it for it in _FLIGHTS.copy().values() if it.server == server]
+
+
+def have_landed(flights: list[Flight], seconds: float) -> bool:
+    """Waits that long for those that are not lost."""
+    deadline = time.monotonic() + seconds
+    for flight in flights:
+        while flight.token in _FLIGHTS and not flight.is_lost:
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(_SWEEP_SECONDS)
+    return True
 
 
 def new_allocator() -> Handle:
@@ -99,11 +129,30 @@ class _Sweeper:
 
     def _sweep(self) -> None:
         while True:
-            with contextlib.suppress(TritonError):  # a cancel that came too late
-                self.queue.get()()
+            self.queue.get()()
+            if self.queue.empty():
+                time.sleep(_SWEEP_SECONDS)  # or it would wake, and want the GIL, for every request
 
 
 _SWEEPER = _Sweeper()
+
+
+class _Thread(threading.local):
+    """ctypes makes and destroys a Python thread state around each callback, which is slow.
+
+    No safe moment comes to free one that is kept, so it outlasts its thread: about 20 KiB.
+    """
+
+    is_kept = not HAS_PYTHON_API
+    _count = itertools.count()
+
+    def keep(self) -> None:
+        self.is_kept = True
+        if next(self._count) < _MOST_THREAD_STATES:
+            python_api("PyGILState_Ensure", c_int)()
+
+
+_THREAD = _Thread()
 
 
 @after_fork
@@ -144,6 +193,8 @@ def _on_release(request: int, flags: int, token: int) -> None:
 
 def _on_response(native: int | None, flags: int, token: int) -> None:
     api, flight = LIBRARY.get(), _FLIGHTS[token]
+    if not _THREAD.is_kept:
+        _THREAD.keep()
     final = bool(flags & raw.TRITONSERVER_RESPONSE_COMPLETE_FINAL)
     response = InferenceResponse(flight.model, flight.request_id, final=final)
     try:
@@ -155,7 +206,7 @@ def _on_response(native: int | None, flags: int, token: int) -> None:
         if native:  # at once, since a response would pin its model
             api.InferenceResponseDelete(native)
     try:
-        if not flight.inbox.put(response) and not final:
+        if not any([it.put(response) for it in flight.inboxes]) and not final:  # noqa: C419
             _SWEEPER.queue.put(flight.cancel)
     finally:
         if final:

@@ -1,8 +1,10 @@
-"""Where a request's responses wait for their reader, within a bound."""
+"""Where a request's responses wait for their readers, within a bound."""
 
 from __future__ import annotations
 
-import queue
+import sys
+from collections import deque
+from queue import SimpleQueue
 from typing import Any
 
 from devmem.triton.errors import UnavailableError
@@ -12,38 +14,25 @@ _LEAST_COST = 1024
 
 
 class Inbox:
-    """One thread puts at a time, and one reads. With a `loop`, the queues are asyncio's."""
+    """A SimpleQueue, or an asyncio.Queue with its `loop`. One thread puts at a time.
 
-    def __init__(self, limit: int, loop: Any, users_queue: Any) -> None:
-        self._limit, self._loop, self.users_queue = limit, loop, users_queue
-        self._put_bytes = self._read_bytes = 0
-        self.queue: Any = queue.SimpleQueue()
-        if loop is not None:
-            import asyncio
+    It calls only the base class's methods, since a subclass's would run on Triton's thread.
+    """
 
-            self.queue = asyncio.Queue()
+    __slots__ = ("_arrived", "_costs", "_limit", "_loop", "_sent", "_total", "queue")
+
+    def __init__(self, queue: Any, loop: Any, limit: int) -> None:
+        self.queue, self._limit = queue, limit
+        self._loop = None if isinstance(queue, SimpleQueue) else loop
+        self._costs: deque[int] | None = None
+        self._total = self._sent = self._arrived = 0
 
     def put(self, response: InferenceResponse) -> bool:
-        """Whether anyone is still taking responses."""
-        own, users = self.queue, self.users_queue
-        if own is not None:
-            if self._put_bytes - self._read_bytes > self._limit and not response.final:
-                self.queue = None
-            self._put_bytes += _cost(response)
-            self._deliver(own, response, overflowed=self.queue is None)
-        if users is not None:
-            if users.qsize() * _LEAST_COST > self._limit and not response.final:
-                self.users_queue = None
-            self._deliver(users, response, overflowed=self.users_queue is None)
-        if response.final:
-            self.queue = self.users_queue = None
-        return self.queue is not None or self.users_queue is not None
-
-    def was_read(self, response: InferenceResponse) -> None:
-        self._read_bytes += _cost(response)
-
-    def _deliver(self, to: Any, response: InferenceResponse, overflowed: bool) -> None:
-        if overflowed:
+        """Whether it takes any more."""
+        queue = self.queue
+        if queue is None:
+            return False
+        if not response.final and self._overflows(queue, response):
             error = UnavailableError(
                 f"over {self._limit} bytes of responses were waiting to be read, so the rest were "
                 "dropped: read faster, or raise max_buffered_bytes"
@@ -51,14 +40,34 @@ class Inbox:
             response = InferenceResponse(
                 response.model, response.request_id, error=error, final=True
             )
-        if isinstance(to, queue.SimpleQueue):
-            queue.SimpleQueue.put(to, response)  # and not a subclass's code, on Triton's thread
+        if response.final:
+            self.queue = None
+        self.deliver(queue, response)
+        return self.queue is not None
+
+    def deliver(self, queue: Any, item: InferenceResponse | None) -> None:
+        if self._loop is None:
+            SimpleQueue.put(queue, item)
             return
+        self._sent += 1
         try:
-            self._loop.call_soon_threadsafe(to.put_nowait, response)
+            self._loop.call_soon_threadsafe(self._arrive, queue, item)
         except RuntimeError:  # the loop has closed
-            self.queue = self.users_queue = None
+            self.queue = None
 
+    def _arrive(self, queue: Any, item: InferenceResponse | None) -> None:
+        queue.put_nowait(item)
+        self._arrived += 1
 
-def _cost(response: InferenceResponse) -> int:
-    return max(_LEAST_COST, sum(output.nbytes for output in response.outputs.values()))
+    def _overflows(self, queue: Any, response: InferenceResponse) -> bool:
+        """In a queue that other requests share, it takes all that is waiting to be its own."""
+        base = SimpleQueue if self._loop is None else sys.modules["asyncio"].Queue
+        waiting = self._sent - self._arrived + base.qsize(queue)
+        costs = self._costs = self._costs or deque()
+        while len(costs) > waiting:
+            self._total -= costs.popleft()
+        if self._total > self._limit:
+            return True
+        costs.append(max(_LEAST_COST, sum(output.nbytes for output in response.outputs.values())))
+        self._total += costs[-1]
+        return False

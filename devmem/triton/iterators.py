@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 from typing import Any
 
-from devmem.errors import TritonError
 from devmem.process import PROCESS
 from devmem.triton.flight import Flight
 from devmem.triton.messages import InferenceResponse
@@ -18,7 +16,7 @@ class _Responses:
 
     def __init__(self, flight: Flight, raise_on_error: bool) -> None:
         self._flight, self._raise_on_error = flight, raise_on_error
-        self._queue = flight.inbox.queue
+        self._queue = flight.inboxes[0].queue
         self._process = PROCESS.identity
 
     def cancel(self) -> None:
@@ -26,11 +24,12 @@ class _Responses:
         self._flight.cancel()
 
     def close(self) -> None:
-        if self._queue is not None:
-            self._queue = self._flight.inbox.queue = None
-            if self._flight.inbox.users_queue is None:
-                with contextlib.suppress(TritonError):  # it was never sent
-                    self.cancel()
+        queue, (own, *others) = self._queue, self._flight.inboxes
+        if queue is not None:
+            self._queue = own.queue = None
+            own.deliver(queue, None)  # which wakes whoever else is reading
+            if all(it.queue is None for it in others):
+                self.cancel()
 
     @property
     def closed(self) -> bool:
@@ -47,10 +46,14 @@ class _Responses:
         PROCESS.check(self._process, "this request")
         return self._queue
 
-    def _take(self, response: InferenceResponse) -> InferenceResponse:
-        self._flight.inbox.was_read(response)
-        if response.final:
+    def _take(
+        self, queue: Any, response: InferenceResponse | None, end: type[Exception]
+    ) -> InferenceResponse:
+        if response is None or response.final:
             self._queue = None
+            queue.put_nowait(None)  # for the next reader
+        if response is None:
+            raise end
         error = response.error
         if error is not None and self._raise_on_error:
             raise type(error)(str(error), error.code)  # a new one, whose traceback makes no cycle
@@ -70,7 +73,7 @@ class ResponseIterator(_Responses):
         queue = self._next_from()
         if queue is None:
             raise StopIteration
-        return self._take(queue.get())
+        return self._take(queue, queue.get(), StopIteration)
 
 
 class AsyncResponseIterator(_Responses):
@@ -78,6 +81,15 @@ class AsyncResponseIterator(_Responses):
 
     def __enter__(self) -> AsyncResponseIterator:
         return self
+
+    async def __aenter__(self) -> AsyncResponseIterator:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        self.close()
+
+    async def aclose(self) -> None:
+        self.close()
 
     def __aiter__(self) -> AsyncResponseIterator:
         return self
@@ -91,4 +103,4 @@ class AsyncResponseIterator(_Responses):
         except BaseException:
             self.close()
             raise
-        return self._take(response)
+        return self._take(queue, response, StopAsyncIteration)

@@ -30,7 +30,7 @@ class InferenceRequest:
     inputs: dict[str, Any] = field(default_factory=dict)
     parameters: dict[str, str | int | bool | float] = field(default_factory=dict)
     output_memory_type: Any = None
-    """A MemoryType or a memory resource. A resource is called on Triton's threads."""
+    """What `Tensor.to_device` takes, or a memory resource, which is called on Triton's threads."""
     response_queue: Any = None
     """A queue.SimpleQueue, or with `async_infer` an asyncio.Queue, that also gets each response."""
     outputs: list[str] | None = None

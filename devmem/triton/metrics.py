@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import enum
+import threading
+import weakref
 from collections.abc import Mapping
 from ctypes import c_double
 
 from devmem import ranges
 from devmem.handle import Handle, RuntimeObject
 from devmem.triton.api import LIBRARY, c_string
+from devmem.triton.errors import InvalidArgumentError
 from devmem_raw import tritonserver as raw
 
 
@@ -21,13 +24,26 @@ class MetricKind(enum.IntEnum):
     GAUGE = raw.TRITONSERVER_METRIC_KIND_GAUGE
 
 
+_FAMILIES: weakref.WeakValueDictionary[str, Handle] = weakref.WeakValueDictionary()
+_LOCK = threading.Lock()
+
+
 class MetricFamily(RuntimeObject[Handle]):
+    """Those with one name are the same family."""
+
     __slots__ = ()
 
     def __init__(self, kind: MetricKind, name: str, description: str) -> None:
         texts = c_string(name, "name"), c_string(description, "description")
         kind = ranges.member_of(MetricKind, kind, "kind")
-        super().__init__(LIBRARY.get().new("MetricFamily", kind, *texts))
+        with _LOCK:  # two native families would share their series, and each would free them
+            family = _FAMILIES.get(name)
+            if family is None:
+                family = LIBRARY.get().new("MetricFamily", kind, *texts)
+                vars(family)["kind"], _FAMILIES[name] = kind, family
+        if vars(family)["kind"] is not kind:
+            raise InvalidArgumentError(f"{name!r} is a {vars(family)['kind'].name} already")
+        super().__init__(family)
 
 
 class Metric(RuntimeObject[Handle]):

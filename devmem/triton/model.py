@@ -44,6 +44,7 @@ class Model:
         self._server, self._c_name = server, c_string(name, "a model's name")
         self.name, self.state, self.reason = name, state, reason
         self._version = ranges.bounded(version, -1, ranges.MAX_BYTES, "a model's version")
+        self._versions: dict[int, Model] = {}
 
     @property
     def version(self) -> int:
@@ -52,14 +53,14 @@ class Model:
     def run(self, inputs: dict[str, Any], **request_fields: Any) -> dict[str, Tensor]:
         """The outputs by name, for a model that gives one response."""
         outputs: dict[str, Tensor] = {}
-        with self.infer(inputs=inputs, **request_fields) as responses:
+        with self.infer(None, True, inputs=inputs, **request_fields) as responses:
             for response in responses:
                 outputs = self._only(outputs, response)
         return outputs
 
     async def arun(self, inputs: dict[str, Any], **request_fields: Any) -> dict[str, Tensor]:
         outputs: dict[str, Tensor] = {}
-        with self.async_infer(inputs=inputs, **request_fields) as responses:
+        with self.async_infer(None, True, inputs=inputs, **request_fields) as responses:
             async for response in responses:
                 outputs = self._only(outputs, response)
         return outputs
@@ -116,6 +117,11 @@ class Model:
     def __repr__(self) -> str:
         return f"Model(name={self.name!r}, version={self._version}, state={self.state!r})"
 
+    def _at(self, version: int) -> Model:
+        if version not in self._versions:
+            self._versions[version] = Model(self._server, self.name, version)
+        return self._versions[version]
+
     def _running(self) -> Running:
         running: Running = self._server._running()
         return running
@@ -135,9 +141,9 @@ class Model:
     ) -> _Responses:
         if not isinstance(given, (InferenceRequest, type(None))):
             raise InvalidArgumentError("infer takes an InferenceRequest; pass tensors as inputs=")
-        fields = {**fields, "model": self}
-        wanted = dataclasses.replace(given, **fields) if given else InferenceRequest(**fields)
-        running = self._running()
+        wanted = dataclasses.replace(given, **fields) if given else InferenceRequest(self, **fields)
+        running = wanted.model._running()
+        running.has_had_sequences |= bool(wanted.correlation_id)
         allocator, server = running.allocator, running.use()
         flight = request.build(running.api, server, wanted, loop)
         responses = kind(flight, raise_on_error)

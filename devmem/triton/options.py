@@ -12,6 +12,7 @@ from devmem import ranges
 from devmem.handle import Handle
 from devmem.library import PathLike
 from devmem.triton.api import Api, c_string
+from devmem.triton.errors import InvalidType
 from devmem_raw import tritonserver as raw
 
 
@@ -98,8 +99,8 @@ class Options:
     python_executable: PathLike | None = None
 
 
-_SWITCHES = """strict_model_config strict_readiness model_namespacing enable_peer_access log_info
-log_warn log_error metrics gpu_metrics cpu_metrics""".split()  # noqa: SIM905
+_SWITCHES = """strict_model_config strict_readiness model_namespacing enable_peer_access metrics
+gpu_metrics cpu_metrics""".split()  # noqa: SIM905
 _COUNTS = """exit_timeout buffer_manager_thread_count model_load_thread_count model_load_retry_count
 log_verbose metrics_interval""".split()  # noqa: SIM905
 
@@ -120,6 +121,10 @@ def to_native(api: Api, options: Options) -> Handle:
 
     for name in _SWITCHES:
         call(_setter(name), bool(getattr(options, name)))
+    is_on = bool(options.log_verbose)
+    for name in ("log_info", "log_warn", "log_error"):  # each level implies the graver ones
+        is_on = is_on or bool(getattr(options, name))
+        call(_setter(name), is_on)
     if not any(map(os.path.exists, ("/dev/nvidiactl", "/dev/dxg"))):
         call("SetGpuMetrics", False)  # with no driver it prints an error, and has nothing to report
     for name in _COUNTS:
@@ -134,6 +139,8 @@ def to_native(api: Api, options: Options) -> Handle:
     call("SetLogFile", os.fsdecode(options.log_file or ""))
     call("SetMinSupportedComputeCapability", float(options.min_supported_compute_capability))
     call("SetPinnedMemoryPoolByteSize", size(options.pinned_memory_pool_size, "a pool's size"))
+    if isinstance(options.startup_models, str):
+        raise InvalidType("startup_models must be a list of names, not a str")
     for model in options.startup_models:
         call("SetStartupModel", c_string(model, "a model's name"))
     for number, nbytes in options.cuda_memory_pool_sizes.items():

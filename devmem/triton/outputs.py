@@ -36,6 +36,8 @@ def read(api: Api, native: int, resource: SynchronousResource, response: Inferen
     if error:  # a new object each time, whatever the header says
         response.error = api.error(error)
         return
+    version = api.get(c_int64, api.InferenceResponseModel, native, c_char_p())
+    response.model = response.model._at(version)
     for index in range(api.get(c_uint32, api.InferenceResponseParameterCount, native)):
         name, kind, value = c_char_p(), c_int(), c_void_p()
         api.InferenceResponseParameter(native, index, name, kind, value)

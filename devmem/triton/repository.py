@@ -8,16 +8,20 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
-from devmem.triton.errors import InvalidArgumentError, NotFoundError
+from devmem.triton import config
+from devmem.triton.errors import InvalidArgumentError, NoRepository
 
 _PLAIN = re.compile(r"[\w.+@%=:,/-]*", re.ASCII)
-_QUOTED = r"""["']?\s*:\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')"""
-_FILENAME = re.compile(rf"default_model_filename{_QUOTED}")
-_ENVIRONMENT = re.compile(rf"EXECUTION_ENV_PATH.*?string_value{_QUOTED}", re.DOTALL)
-_GROUPS = re.compile(r"""instance_group["']?\s*:?\s*(\[(?:[^\[\]]|\[[^\]]*\])*\]|\{[^}]*\})""")
-_NAME = re.compile(rf"\bname{_QUOTED}")
+_REACH_THE_SHELL = {
+    ("backend",): "the backend",
+    ("runtime",): "the runtime",
+    ("defaultmodelfilename",): "the file name",
+    ("instancegroup", "name"): "the instance name",
+}
+_ENVIRONMENT = ("parameters", "executionenvpath", "stringvalue")
 
 
 def is_plain(text: str) -> bool:
@@ -33,16 +37,14 @@ def check_plain(text: str, what: str) -> None:
         )
 
 
-def check_config(config: str, model: Path | None) -> None:
-    """`config` is protobuf text or JSON."""
-    names = [it for groups in _GROUPS.findall(config) for it in _NAME.findall(groups)]
-    for what, found in (("the file name", _FILENAME.findall(config)), ("the instance name", names)):
-        for spellings in found:
-            check_plain("".join(spellings), what)
-    for spellings in _ENVIRONMENT.findall(config):
-        path = "".join(spellings).replace("$$TRITON_MODEL_DIRECTORY", str(model or "."))
-        if not path.endswith(".tar.gz"):  # which is unpacked under a plain name
-            check_plain(os.path.realpath(path), "the environment")
+def check_config(fields: Iterable[config.Field], model: Path | None) -> None:
+    for names, value in fields:
+        if names in _REACH_THE_SHELL:
+            check_plain(value, _REACH_THE_SHELL[names])
+        elif names == _ENVIRONMENT:
+            path = value.replace("$$TRITON_MODEL_DIRECTORY", str(model or "."))
+            if not path.endswith(".tar.gz") or os.path.isdir(path):  # else it is unpacked
+                check_plain(os.path.realpath(path), "the environment")
 
 
 class Mirror:
@@ -51,7 +53,7 @@ class Mirror:
     def __init__(self, source: str, path: Path) -> None:
         self.source, self.path = Path(os.path.abspath(source)), path
         if not self.source.is_dir():
-            raise NotFoundError(f"the model repository {self.source} is not a folder")
+            raise NoRepository(f"the model repository {self.source} is not a folder")
         self.refused: dict[str, str] = {}
         path.mkdir()
         self.refresh()
@@ -60,11 +62,13 @@ class Mirror:
         """Triton reads a repository only when it is told to, so this comes just before."""
         safe, refused = set(), {}
         for model in self.source.iterdir() if self.source.is_dir() else ():
-            if model.is_dir() and not model.name.startswith("."):
+            if model.is_file():  # which a model may read, and Triton ignores
+                safe.add(model.name)
+            elif model.is_dir() and not model.name.startswith("."):
                 try:
                     check_plain(model.name, "the model name")
-                    for config in model.glob("config.pbtxt"):
-                        check_config(config.read_text(errors="replace"), model)
+                    for file in model.glob("config.pbtxt"):
+                        check_config(config.from_text(file.read_text(errors="replace")), model)
                     safe.add(model.name)
                 except InvalidArgumentError as error:
                     refused[model.name] = f"{model}: {error}"

@@ -9,29 +9,34 @@ from typing import Any
 
 from devmem import lists, memory, ranges, strings
 from devmem.convert import as_tensor
-from devmem.dtypes import DataType, MemoryType
+from devmem.dtypes import DataType
 from devmem.errors import AccessError, DataTypeError, DevmemError
 from devmem.handle import Handle
+from devmem.mr import HostResource, SynchronousResource
 from devmem.tensor import Tensor
 from devmem.triton.api import Api, c_string, parameter
-from devmem.triton.errors import InvalidArgumentError
+from devmem.triton.errors import InvalidArgumentError, InvalidType
 from devmem.triton.flight import Flight
 from devmem.triton.inbox import Inbox
 from devmem.triton.messages import InferenceRequest
+from devmem.triton.tensor import parse_device
 
 _MAX_UINT64 = 2**64 - 1
+_HOST = HostResource()
 
 
 def build(api: Api, server: Handle, request: InferenceRequest, loop: Any) -> Flight:
     model = request.model
     if not hasattr(request.inputs, "items"):
-        raise DataTypeError(f"inputs go in a dict by name, not a {type(request.inputs).__name__}")
+        raise InvalidType(f"inputs go in a dict by name, not a {type(request.inputs).__name__}")
     inputs = {name: _input(model, name, value) for name, value in request.inputs.items()}
-    resource = memory.resource_for(request.output_memory_type or MemoryType.CPU)
-    if resource.memory_type.triton_code is None:
-        raise AccessError("Triton cannot write outputs into OPAQUE memory")
+    resource = (
+        _HOST if request.output_memory_type is None else _resource(request.output_memory_type)
+    )
     limit = ranges.bounded(request.max_buffered_bytes, 0, ranges.MAX_BYTES, "max_buffered_bytes")
-    inbox = Inbox(limit, loop, _check_queue(request.response_queue, loop))
+    inboxes = [Inbox(sys.modules["asyncio"].Queue() if loop else queue.SimpleQueue(), loop, limit)]
+    if request.response_queue is not None:
+        inboxes.append(Inbox(_check_queue(request.response_queue, loop), loop, limit))
 
     native = api.new(
         "InferenceRequest", server, model._c_name, model.version, keep=(server, inputs)
@@ -48,11 +53,21 @@ def build(api: Api, server: Handle, request: InferenceRequest, loop: Any) -> Fli
         where = tensor.address, tensor.nbytes, block.memory_type.triton_code, device_id
         api.InferenceRequestAppendInputData(native, c_name, *where)
     if isinstance(request.outputs, str):
-        raise DataTypeError("outputs must be a list of names, not a str")
+        raise InvalidType("outputs must be a list of names, not a str")
     for name in request.outputs or ():
         api.InferenceRequestAddRequestedOutput(native, c_string(name, "an output's name"))
     _set_fields(api, native, request)
-    return Flight(native, resource, inbox, model, request.request_id)
+    return Flight(native, resource, inboxes, model, request.request_id)
+
+
+def _resource(device: Any) -> SynchronousResource:
+    try:
+        resource = memory.resource_for(*parse_device(device))
+    except DataTypeError as error:
+        raise InvalidType(f"output_memory_type: {error}") from None
+    if resource.memory_type.triton_code is None:
+        raise AccessError("Triton cannot write outputs into OPAQUE memory")
+    return resource
 
 
 def _set_fields(api: Api, native: Handle, request: InferenceRequest) -> None:
@@ -85,7 +100,7 @@ def _input(model: Any, name: str, value: Any) -> Tensor:
         is_python = isinstance(value, lists.TYPES)
         tensor = as_tensor(value, _declared_dtype(model, name) if is_python else None)
         if tensor.dtype.triton_code is None:
-            raise DataTypeError(f"Triton has no {tensor.dtype}")
+            raise InvalidType(f"Triton has no {tensor.dtype}")
         if tensor.allocation.memory_type.triton_code is None:
             raise AccessError("Triton cannot read OPAQUE memory")
         if tensor.dtype is DataType.BYTES:  # a backend may trust the lengths
@@ -105,7 +120,7 @@ def _declared_dtype(model: Any, name: str) -> DataType | None:
 
 def _check_queue(given: Any, loop: Any) -> Any:
     is_async = loop is not None and isinstance(given, sys.modules["asyncio"].Queue)
-    if given is None or isinstance(given, queue.SimpleQueue) or (is_async and given.maxsize <= 0):
+    if isinstance(given, queue.SimpleQueue) or (is_async and given.maxsize <= 0):
         return given
     raise InvalidArgumentError(
         "response_queue must be a queue.SimpleQueue, or with async_infer an unbounded asyncio.Queue"

@@ -6,7 +6,6 @@ import atexit
 import contextlib
 import os
 import threading
-import time
 import weakref
 from collections.abc import Iterable
 from concurrent.futures import Future, wait
@@ -22,10 +21,9 @@ from devmem.triton.api import LIBRARY, c_string
 from devmem.triton.errors import InternalError, InvalidArgumentError, NotRunningError
 from devmem.triton.options import ModelControlMode, Options, to_native
 from devmem.triton.repository import Mirror
+from devmem.triton.watch import GRACE_SECONDS, Watch
 from devmem_raw import tritonserver as raw
 
-_DEAD_STUB_SECONDS = 5
-_KILLED_SECONDS = 10
 _DECOUPLED = raw.TRITONSERVER_TXN_DECOUPLED
 _RUNNING: weakref.WeakSet[Running] = weakref.WeakSet()
 
@@ -39,7 +37,9 @@ class Running:
         self._workspace = workspace.Workspace()
         self._mirrors: dict[str, Mirror] = {}
         self._wedged, self._stopping = False, threading.RLock()
-        self._lost_a_stub = False
+        self.watch, self.has_had_sequences = Watch(self._workspace), False
+        self.names: dict[str, str] = {}
+        """Of the models that are not named after their folders, by folder."""
         self._handle: Handle | None = None
         native = to_native(api, options)
         self._set_folders(native)
@@ -53,13 +53,18 @@ class Running:
         self.allocator = flight.new_allocator()
         keep = self._workspace.handle, self.allocator
         _RUNNING.add(self)
-        self._handle = self.watched(lambda: servers.create(api, native, keep))
         try:
+            self._handle = self.watched(lambda: servers.create(api, native, keep))
             if options.exit_on_error:
                 self._check_started(wanted)
+            self.watch.start(self._end_streams_of)
         except BaseException:
             self.stop()
             raise
+
+    @property
+    def has_stopped(self) -> bool:
+        return self._handle is None
 
     def use(self) -> Handle:
         handle = self._handle
@@ -109,31 +114,35 @@ class Running:
     def watched(self, call: Callable[[], Any]) -> Any:
         """For a call that loads models. It would wait forever for a stub that died starting."""
         future: Future[Any] = Future()
+        watch = self.watch
 
         def work() -> None:
             try:
-                future.set_result(call())
+                try:
+                    result = call()
+                finally:
+                    watch.note_loaded()
+                future.set_result(result)
             except Exception as error:
                 future.set_exception(error.with_traceback(None))
 
         threading.Thread(target=work, name="devmem.triton load", daemon=True).start()
-        self.has_lost_a_stub()
-        died_at = dict.fromkeys(self._workspace.dead_stubs(), float("inf"))
+        self.watch.has_lost_a_stub()  # before a reload hides the evidence
         try:
             while not wait([future], 0.25).done:
-                for pid in self._workspace.dead_stubs():
-                    if (
-                        time.monotonic() - died_at.setdefault(pid, time.monotonic())
-                        > _DEAD_STUB_SECONDS
-                    ):
-                        self._wedged = True
-                        self.stop()
-                        raise InternalError(
-                            "a Python model's process died while it was loading, which Triton "
-                            "cannot recover from, so the server has been abandoned"
-                        )
+                if self.watch.load_is_stuck():
+                    self._wedged = True
+                    self.stop()
+                    raise InternalError(
+                        "a Python model's process died while it was loading, which Triton "
+                        "cannot recover from, so the server has been abandoned"
+                    )
         except KeyboardInterrupt:
-            wait([future], _DEAD_STUB_SECONDS)
+            if self._handle is None:  # the server is starting, and nothing will stop it later
+                self._wedged = True
+                self._wedged = not wait([future], GRACE_SECONDS).done
+                if not self._wedged and not future.exception():
+                    self._handle = future.result()
             raise
         error = future.exception()
         if isinstance(error, TritonError):
@@ -142,54 +151,76 @@ class Running:
 
     # Stopping
 
-    def has_lost_a_stub(self) -> bool:
-        """Triton can load such a model again, but never finishes unloading the dead instance."""
-        self._lost_a_stub |= bool(self._workspace.dead_stubs())
-        return self._lost_a_stub
+    def _end_streams_of(self, folder: str) -> None:
+        """Triton fails a dead stub's other requests, but would leave these waiting forever."""
+        handle, names = self._handle, {folder, self.names.get(folder)}
+        for it in flight.of_server(handle.value) if handle else ():
+            if it.model.name in names and self._may_stream(handle, it.model):
+                it.give_up(f"a process of the model {it.model.name} has died")
 
     def stop_later(self) -> None:
         """For the collector, which may be on one of the threads that stopping waits for."""
         if self._handle is not None and PROCESS.running is not None:
             threading.Thread(target=self.stop, daemon=True).start()
 
-    def stop(self, cancel_all: bool = False) -> None:
-        """Cancels streams, lets other requests finish within the exit timeout, and unloads."""
+    def stop(self, hurry: bool = False) -> None:
+        """Cancels streams, lets other requests finish within the exit timeout, and unloads.
+
+        If that fails or is interrupted, the native server is abandoned.
+        """
         if self._process is not PROCESS.identity:
             return
         with self._stopping:
-            handle, self._handle = self._handle, None
+            handle, self._handle, is_clean = self._handle, None, False
             flights = flight.of_server(handle.value) if handle else []
-            for it in flights:
-                with contextlib.suppress(TritonError):
-                    if cancel_all or self.flags("Transaction", handle, it.model) & _DECOUPLED:
-                        it.cancel()
-            if not _land(flights, 0 if self._wedged else self._options.exit_timeout):
-                self._lost_a_stub = True
-                self._workspace.kill_stubs()
-                self._wedged |= not _land(flights, _KILLED_SECONDS)
+            self.watch.end()
             try:
-                if handle and not self._wedged:
-                    if self.has_lost_a_stub():
-                        self.api.ServerSetExitTimeout(handle, _DEAD_STUB_SECONDS)
-                    self.api.ServerStop(handle)
-            except TritonError:
-                self._wedged = True
-                if not self._lost_a_stub:
-                    raise
+                is_clean = not self._wedged and (not handle or self._drain(handle, flights, hurry))
             finally:
-                if self._wedged:  # its threads are stuck, and would crash if it were deleted
+                if not is_clean:  # its threads are stuck, and would crash if it were deleted
                     for stuck in filter(None, (handle, self.allocator)):
                         stuck.disown()
                     self._workspace.abandon()
                     servers.skip_destructors_at_exit()
+                    for it in flights:
+                        it.give_up("the server stopped before this request was done")
                 del handle
                 self._workspace.handle = self.allocator = Handle(id)
+
+    def _drain(self, handle: Handle, flights: list[flight.Flight], hurry: bool) -> bool:
+        """Whether the server has stopped, and can be deleted."""
+        for it in flights:
+            if hurry or self._may_stream(handle, it.model):
+                it.cancel()
+        is_late = not flight.have_landed(flights, self._options.exit_timeout)
+        if is_late:
+            self._workspace.kill_stubs()
+            flight.have_landed(flights, GRACE_SECONDS)
+        if any(it.request for it in flights):
+            return False
+        is_hopeless = is_late or self.watch.has_lost_a_stub() or (hurry and self.has_had_sequences)
+        try:
+            if is_hopeless:
+                self.api.ServerSetExitTimeout(handle, GRACE_SECONDS)
+            self.api.ServerStop(handle)
+        except TritonError as error:
+            if is_hopeless:
+                return False
+            cause = "a sequence was still open, or " * self.has_had_sequences
+            raise InternalError(f"{cause}a model did not unload in time: {error}") from None
+        return True
+
+    def _may_stream(self, handle: Handle | None, model: Any) -> bool:
+        try:
+            return bool(self.flags("Transaction", handle, model) & _DECOUPLED)
+        except TritonError:  # it is being unloaded
+            return True
 
     # Starting
 
     def _set_folders(self, native: Handle) -> None:
         api, options, space = self.api, self._options, self._workspace
-        given = options.model_repository
+        given = options.model_repository or []
         for path in given if isinstance(given, (list, tuple)) else [given]:
             api.ServerOptionsSetModelRepositoryPath(native, self.add_repository(path))
         if not given:
@@ -229,14 +260,9 @@ class Running:
             raise InternalError(f"failed to load all models. {details}")
 
 
-def _land(flights: list[flight.Flight], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    return all(it.landed.wait(max(deadline - time.monotonic(), 0)) for it in flights)
-
-
 @atexit.register
 def _stop_all() -> None:
     """Later, as the interpreter shuts down, Triton's callbacks could no longer run."""
     for running in list(_RUNNING):
         with contextlib.suppress(TritonError):
-            running.stop(cancel_all=True)
+            running.stop(hurry=True)

@@ -12,7 +12,7 @@ from typing import Any, Callable
 from devmem import ranges
 from devmem.handle import Handle
 from devmem.library import PathLike
-from devmem.triton import repository
+from devmem.triton import config, repository
 from devmem.triton.api import c_string
 from devmem.triton.errors import InvalidArgumentError, NotRunningError, UnavailableError
 from devmem.triton.metrics import MetricFormat
@@ -22,17 +22,17 @@ from devmem.triton.running import Running
 
 
 class _Models(dict[tuple[str, int], Model]):
-    """By name and version. A name alone, or one that is not listed, also gives a Model."""
+    """By name and version. A name alone, or with version -1, also gives a Model."""
 
     def __init__(self, server: Server, models: list[Model]) -> None:
         super().__init__({(model.name, model.version): model for model in models})
         self._server = server
 
     def __missing__(self, key: Any) -> Model:
-        name = key[0] if isinstance(key, tuple) else key
-        if all(name != listed for listed, _ in self):
-            raise KeyError(f"the server has no model {name!r}")
-        return self._server.model(*key) if isinstance(key, tuple) else self._server.model(key)
+        name, version = key if isinstance(key, tuple) else (key, -1)
+        if version != -1 or all(name != listed for listed, _ in self):
+            raise KeyError(f"the server has no model {key!r}")
+        return self._server.model(name)
 
 
 class Server:
@@ -56,7 +56,7 @@ class Server:
         timeout: float | None = None,
     ) -> Server:
         """Loads the models. With `exit_on_error`, one that fails raises, with its reason."""
-        if self._state is not None:
+        if not self.closed:
             raise InvalidArgumentError("the server has started already")
         running = Running(copy.deepcopy(self.options))
         stopper = Handle(lambda _: running.stop_later())
@@ -78,7 +78,8 @@ class Server:
     @property
     def closed(self) -> bool:
         """Whether it is not running. It can be started again."""
-        return self._state is None
+        state = self._state
+        return state is None or state[0].has_stopped
 
     def __enter__(self) -> Server:
         return self.start() if self.closed else self
@@ -124,7 +125,8 @@ class Server:
         """Loads or reloads a model. Needs `ModelControlMode.EXPLICIT`."""
         running, model = self._running(), self.model(model_name)
         repository.check_plain(model_name, "the model name")
-        repository.check_config(str((parameters or {}).get("config", "")), None)
+        text = (parameters or {}).get("config", "")
+        repository.check_config(config.from_json(text) if isinstance(text, str) else (), None)
         running.check_repositories([model_name])
         api, server = running.api, running.use()
         given = api.parameters(parameters or {})
@@ -146,7 +148,7 @@ class Server:
     ) -> None:
         running, name = self._running(), model.name if isinstance(model, Model) else model
         function = "ServerUnloadModelAndDependents" if unload_dependents else "ServerUnloadModel"
-        gone = {None, "UNAVAILABLE", *["UNLOADING"] * running.has_lost_a_stub()}
+        gone = {None, "UNAVAILABLE", *["UNLOADING"] * running.watch.has_lost_a_stub()}
         getattr(running.api, function)(running.use(), c_string(name, "a model's name"))
 
         def has_gone() -> bool:
@@ -176,6 +178,7 @@ class Server:
             running.add_repository(repository_path),
         )
         running.api.ServerRegisterModelRepository(running.use(), path, names, len(names))
+        running.names.update(name_mapping or {})
 
     def unregister_model_repository(self, repository_path: PathLike) -> None:
         self._running().remove_repository(repository_path)

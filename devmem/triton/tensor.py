@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from devmem import ranges
+from devmem import slices
 from devmem.buffer import Buffer
 from devmem.dtypes import DataType, MemoryType
-from devmem.errors import RangeError
+from devmem.ranges import ShapeLike
+from devmem.triton.errors import InvalidDevice, InvalidType
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -15,6 +16,16 @@ if TYPE_CHECKING:
 
 class Tensor(Buffer):
     __slots__ = ()
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """It can be set to another with as many elements."""
+        return self._shape
+
+    @shape.setter
+    def shape(self, shape: ShapeLike) -> None:
+        self._state = reshaped = slices.view(self._use(), 0, None, shape=shape)
+        self._shape = reshaped.shape
 
     @property
     def data_type(self) -> DataType:
@@ -36,11 +47,11 @@ class Tensor(Buffer):
 
     def to_string_array(self) -> NDArray[Any]:
         """An object array of str."""
-        return self._objects(self.to_strings())
+        return self._objects("utf-8")
 
     def to_bytes_array(self) -> NDArray[Any]:
         """An object array of bytes."""
-        return self._objects(self.to_strings(None))
+        return self._objects(None)
 
     @classmethod
     def from_string_array(cls, string_array: Any) -> Tensor:
@@ -55,16 +66,23 @@ class Tensor(Buffer):
 
     def to_device(self, device: Any) -> Tensor:
         """`device` is a MemoryType, one with a number in a tuple, "cpu", "gpu" or "gpu:1"."""
-        if isinstance(device, str):
-            name, _, number = device.upper().partition(":")
-            if name not in MemoryType.__members__ or not (number or "0").isdigit():
-                raise RangeError(f'a device is "cpu", "gpu" or "gpu:N", and not {device!r}')
-            device = MemoryType[name], int(number or 0)
-        memory, number = device if isinstance(device, tuple) else (device, 0)
-        return self.to(memory, device_id=ranges.integer(number, "the device's number"))
+        memory, number = parse_device(device)
+        return self.to(memory, device_id=number)
 
-    def _objects(self, items: list[Any]) -> NDArray[Any]:
+    def _objects(self, encoding: Any) -> NDArray[Any]:
         import numpy as np
 
-        array = np.array(items, object)
+        if self.dtype is not DataType.BYTES:
+            raise InvalidType(f"strings need dtype bytes, and this is {self.dtype}")
+        array = np.array(self.to_strings(encoding), object)
         return array.reshape(self.shape) if self._use().holds_strings else array
+
+
+def parse_device(device: Any) -> tuple[Any, int | None]:
+    """A MemoryType or a resource, and the device's number if that was given."""
+    if isinstance(device, str):
+        name, _, number = device.upper().partition(":")
+        if name not in MemoryType.__members__ or not (number or "0").isdecimal():
+            raise InvalidDevice(f'a device is "cpu", "gpu" or "gpu:N", and not {device!r}')
+        return MemoryType[name], int(number or 0)
+    return (device[0], device[1]) if type(device) is tuple and len(device) == 2 else (device, None)

@@ -17,5 +17,5 @@ def shared_server(tmp_path_factory):
 @pytest.fixture
 def server(shared_server, live_handles):
     yield shared_server
-    assert all(it.landed.wait(30) for it in flight._FLIGHTS.copy().values())
+    assert flight.have_landed(list(flight._FLIGHTS.copy().values()), 30)
     assert outputs.BLOCKS == {}

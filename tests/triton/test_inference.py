@@ -21,7 +21,7 @@ ENDLESS = {"x": [-1]}
 
 
 def landed():
-    return all(it.landed.wait(30) for it in flight._FLIGHTS.copy().values())
+    return flight.have_landed(list(flight._FLIGHTS.copy().values()), 30)
 
 
 def test_the_library_exports_all_that_we_declare():
@@ -61,7 +61,17 @@ def test_the_official_spellings(server):
     assert (response.final, response.error, response.request_id) == (True, None, "mine")
     assert (y.data_type, y.size, y.memory_type_id) == (triton.DataType.FP32, 12, 0)
     assert y.data_ptr == y.to_host().data_ptr == y.to_device("cpu").data_ptr
-    assert np.from_dlpack(y).tolist() == [2, 4, 6]
+    assert (response.model.name, response.model.version, model.version) == ("plain", 1, -1)
+    y.shape = [3, 1]
+    assert np.from_dlpack(y).tolist() == [[2], [4], [6]]
+    for device in ("cpu", (MemoryType.CPU, 0)):
+        assert model.run({"x": X}, output_memory_type=device)["y"].memory_type is MemoryType.CPU
+    (other,) = server.model("raises").infer(model.create_request(inputs={"x": X}))
+    assert other.error is None
+    with pytest.raises(triton.InvalidArgumentError):
+        y.to_string_array()
+    with pytest.raises(KeyError):
+        server.models()["plain", 99]
     assert triton.Tensor.from_bytes_array(np.array([[b"a"]])).to_string_array().tolist() == [["a"]]
 
 
@@ -96,10 +106,11 @@ def test_sequences_keep_their_own_state(server):
 
 
 def test_the_id_parameters_and_timeout_reach_the_model(server):
-    parameters = {"text": "é", "whole": -(2**40), "yes": True}
+    parameters = {"text": "é", "whole": -(2**40), "yes": True, "numpy": np.False_}
     fields = {"request_id": "id", "parameters": parameters, "timeout": 5_000_000}
     (seen,) = server.model("echo_request").run({"x": X}, **fields)["y"].to_strings()
     assert json.loads(seen) == ["id", parameters, 5_000_000]
+    assert '"numpy": false' in seen
 
 
 def test_only_the_requested_outputs_come(server):
@@ -131,6 +142,8 @@ def test_a_model_that_raises(server):
         server.model("raises").run({"x": X})
     (response,) = server.model("raises").infer(inputs={"x": X}, raise_on_error=False)
     assert "no good" in str(response.error)
+    with pytest.raises(TypeError, match="raise_on_error"):  # which would lose the error
+        server.model("raises").run({"x": X}, raise_on_error=False)
 
 
 @pytest.mark.parametrize(
@@ -143,6 +156,8 @@ def test_a_model_that_raises(server):
         ("plain", {"inputs": {"x": X}, "priority": 2**64}, RangeError, "priority"),
         ("plain", {"inputs": {"x": X}, "parameters": {"a": []}}, DataTypeError, "'a'"),
         ("plain", {"inputs": {"x": X}, "response_queue": []}, triton.InvalidArgumentError, "queue"),
+        ("plain", {"output_memory_type": "disk"}, triton.InvalidArgumentError, "'disk'"),
+        ("plain", {"output_memory_type": 5}, triton.InvalidArgumentError, "output_memory_type"),
         ("missing", {"inputs": {"x": X}}, triton.TritonError, "missing"),
     ],
 )
@@ -270,6 +285,55 @@ def test_a_slow_reader_of_an_endless_stream_is_cut_off_at_the_bound(server, thro
     responses = [also.get() for _ in range(also.qsize())] if also else list(stream)
     assert len(responses) == 12
     assert "max_buffered_bytes" in str(responses[-1].error)
+
+
+def test_the_bound_counts_bytes_and_what_a_busy_event_loop_has_not_queued_yet(server):
+    class Theirs(asyncio.Queue):
+        def qsize(self):
+            raise AssertionError("this would run on Triton's thread")
+
+    async def main():
+        also, fields = Theirs(), {"inputs": {"x": [-1] * 1024}, "max_buffered_bytes": 10 * 4096}
+        server.model("stream").async_infer(response_queue=also, **fields).close()
+        assert landed()
+        await asyncio.sleep(0)
+        return asyncio.Queue.qsize(also)
+
+    assert asyncio.run(main()) == 12
+
+
+@pytest.mark.parametrize("closing", [False, True])
+def test_every_reader_of_an_iterator_sees_its_end(server, closing):
+    with ThreadPoolExecutor(2) as pool:
+        responses = server.model("slow").infer(inputs={"x": [0.3]})
+        readers = [pool.submit(list, responses) for _ in range(2)]
+        if closing:
+            threading.Timer(0.1, responses.close).start()
+        assert sum(len(it.result(30)) for it in readers) <= 1
+
+
+def test_closing_an_async_iterator_wakes_its_reader(server):
+    async def main():
+        async with server.model("slow").async_infer(inputs={"x": [0.3]}) as responses:
+            reader = asyncio.ensure_future(responses.__anext__())
+            await asyncio.sleep(0)
+        with pytest.raises(StopAsyncIteration):
+            await asyncio.wait_for(reader, 30)
+
+    asyncio.run(main())
+
+
+@pytest.mark.parametrize("was_sent", [False, True])
+def test_an_interrupt_while_sending_leaves_nothing_in_flight(server, was_sent, monkeypatch):
+    def interrupted(*arguments):
+        if was_sent:
+            yield from map(*arguments)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(flight, "map", interrupted, raising=False)
+    with pytest.raises(KeyboardInterrupt):
+        server.model("plain").run({"x": X})
+    assert landed()
 
 
 def test_an_input_is_sent_only_after_the_copies_queued_on_it(server):

@@ -151,3 +151,70 @@ def test_a_model_whose_process_was_killed_fails_and_can_be_loaded_again(reposito
             print(server.load("pid").run({"x": [1]})["y"].to_numpy().item() != pid)
     """
     assert run_python(PRELUDE + source, triton_models.write(repository, "pid")) == "True\nTrue"
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "mishap"),
+    [
+        ("stream", [-1], "next(responses); os.kill(stub(), signal.SIGKILL); last(responses)"),
+        ("stream", [-1], "server.unload('stream')"),
+        ("batched", [[1]], "pass"),
+    ],
+    ids=["a stream whose stub dies", "a stream that is unloaded", "a request in the batcher"],
+)
+def test_no_reader_is_left_waiting(repository, name, x, mishap):
+    source = f"""
+        def stub():
+            return int(max(os.listdir(server._running()._workspace.path / "stubs"), key=int))
+
+        def last(responses):
+            for response in responses:
+                if response.final:
+                    print("ended")
+
+        mode = triton.ModelControlMode.EXPLICIT
+        with triton.Server(options, model_control_mode=mode, exit_timeout=3) as server:
+            responses = server.load("{name}").infer(inputs=dict(x={x}), raise_on_error=False)
+            {mishap}
+        last(responses)
+    """
+    assert run_python(PRELUDE + source, triton_models.write(repository, name)) == "ended"
+
+
+def test_an_open_sequence_does_not_hold_up_exit(repository):
+    source = """
+        model = triton.Server(options, exit_timeout=999).start().model("sequence")
+        print(list(model.run({"x": [[1]]}, correlation_id=1, flags=1)))
+    """
+    assert run_python(PRELUDE + source, triton_models.write(repository, "sequence")) == "['y']"
+
+
+def test_one_models_death_does_not_fail_anothers_load(repository):
+    source = """
+        triton.watch.GRACE_SECONDS = 0.5
+        with triton.Server(options, model_control_mode=triton.ModelControlMode.EXPLICIT) as server:
+            pid = server.load("pid").run({"x": [1]})["y"].to_numpy().item()
+            threading.Timer(0.2, os.kill, (pid, signal.SIGKILL)).start()
+            print(server.load("plain").ready())
+    """
+    triton_models.write(repository, "plain", prelude="import time; time.sleep(1.5)")
+    assert run_python(PRELUDE + source, triton_models.write(repository, "pid")) == "True"
+
+
+@pytest.mark.parametrize("during", ["start", "stop"])
+def test_ctrl_c_while_starting_or_stopping_leaves_nothing(repository, during):
+    source = """
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        server = triton.Server(options)
+        if sys.argv[2] == "stop":
+            stuck = server.start().model("slow").infer(inputs={"x": [9999]})
+        threading.Timer(2, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            getattr(server, sys.argv[2])()
+        except KeyboardInterrupt:
+            print(server.closed)
+    """
+    triton_models.write(
+        repository, "slow", prelude="import time; time.sleep(99)" * (during == "start")
+    )
+    assert run_python(PRELUDE + source, repository, during) == "True"

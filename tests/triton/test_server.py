@@ -38,6 +38,19 @@ def test_custom_metrics_appear_and_close_in_any_order(server):
     assert "waiting{" not in server.metrics()
 
 
+def test_metric_families_with_one_name_are_one_family(server):
+    def make(kind=triton.MetricKind.COUNTER):
+        return triton.Metric(triton.MetricFamily(kind, "hits", "How many"), {"a": "b"})
+
+    metric = make()
+    for _ in range(200):
+        metric.increment(1)
+        metric = make()
+    assert (metric.value(), 'hits{a="b"} 200' in server.metrics()) == (200, True)
+    with pytest.raises(triton.InvalidArgumentError, match="COUNTER already"):
+        make(triton.MetricKind.GAUGE)
+
+
 def test_a_whole_life_leaves_the_process_as_it_was_and_the_outputs_valid(tmp_path):
     environment = dict(os.environ)
     triton_models.write(tmp_path, "plain", "slow", "stream", "pid")
@@ -95,11 +108,15 @@ def test_polling_sees_models_come_and_go(tmp_path):
 
 
 def test_a_model_that_fails_to_load_is_named_with_its_reason(tmp_path):
-    triton_models.write(tmp_path, "plain", prelude="raise RuntimeError('out of tea')")
+    (tmp_path / "reason.txt").write_text("out of tea")
+    prelude = "raise RuntimeError(open(__file__.rsplit('/', 3)[0] + '/reason.txt').read())"
+    triton_models.write(tmp_path, "plain", prelude=prelude)
     with pytest.raises(triton.InternalError, match=r"plain: .*out of tea"):
         Server(model_repository=tmp_path).start()
-    with Server(model_repository=tmp_path, exit_on_error=False) as server:
+    logging = {"log_info": True, "log_file": tmp_path / "log"}
+    with Server(model_repository=tmp_path, exit_on_error=False, **logging) as server:
         assert "out of tea" in server.models()["plain", 1].reason
+    assert "\nE" in (tmp_path / "log").read_text()  # since one level implies the graver ones
 
 
 @pytest.mark.parametrize(
@@ -129,7 +146,10 @@ def test_nothing_reaches_a_shell_as_syntax(name, config, tmp_path, monkeypatch):
     ("options", "error"),
     [
         ({}, triton.InvalidArgumentError),
+        ({"model_repository": None}, triton.InvalidArgumentError),
         ({"model_repository": "/nowhere"}, triton.NotFoundError),
+        ({"model_repository": "/nowhere"}, triton.InternalError),
+        ({"model_repository": ROOT / "docs", "startup_models": "a"}, TypeError),
         ({"model_repository": ROOT / "docs", "exit_timeout": -1}, ValueError),
         ({"model_repository": ROOT / "docs", "python_executable": "/nowhere"}, LibraryError),
         ({"model_repositry": "."}, TypeError),
