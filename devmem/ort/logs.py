@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import _thread
 import sys
-import threading
 from typing import Callable
 
 from devmem.handle import keep_forever
 from devmem_raw import onnxruntime as raw
 
 _LEVELS = (10, 20, 30, 40, 50)  # logging's DEBUG to CRITICAL, for the library's VERBOSE to FATAL
+
+
+class _Interrupt:
+    """As a local, it repeats Ctrl-C just after the function's last instruction."""
+
+    __del__ = staticmethod(_thread.interrupt_main)
 
 
 def _log(
@@ -31,10 +36,8 @@ def _log(
         log_id_text, place, text = ((it or b"").decode(errors="replace") for it in given)
         extra = {"log_id": log_id_text, "location": place}
         logging.getLogger("devmem.ort").log(_LEVELS[min(severity, 4)], "%s", text, extra=extra)
-    except (
-        KeyboardInterrupt
-    ):  # which cannot pass through C, so have it come again once this is left
-        threading.Timer(0.01, _thread.interrupt_main).start()
+    except KeyboardInterrupt:  # which cannot pass through C
+        _again = _Interrupt()
 
 
 CALLBACK = keep_forever(raw.OrtLoggingFunction(_log))
