@@ -17,6 +17,7 @@ _Self = TypeVar("_Self", bound="Allocation")
 
 # Below this a memoryview copies faster. Above it, memmove is worth releasing the GIL for.
 LARGE_COPY = 256 * 1024
+_NO_BYTES = ctypes.c_char * 0
 
 
 class Allocation:
@@ -148,5 +149,5 @@ class Allocation:
 
 
 def host_block(data: bytearray) -> Allocation:
-    view = (ctypes.c_char * 0).from_buffer(data)
+    view = _NO_BYTES.from_buffer(data)
     return Allocation(ctypes.addressof(view), len(data), view)

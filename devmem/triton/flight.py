@@ -6,6 +6,7 @@ ours, the sweeper, does the dropping.
 
 from __future__ import annotations
 
+import abc
 import contextlib
 import itertools
 import queue
@@ -14,7 +15,6 @@ import time
 from ctypes import c_int
 from typing import Any
 
-from devmem import memory
 from devmem.errors import TritonError
 from devmem.handle import HAS_PYTHON_API, Handle, keep_forever, python_api
 from devmem.mr import SynchronousResource
@@ -22,8 +22,6 @@ from devmem.process import PROCESS, after_fork
 from devmem.triton import outputs
 from devmem.triton.api import LIBRARY
 from devmem.triton.errors import InternalError
-from devmem.triton.inbox import Inbox
-from devmem.triton.messages import InferenceResponse
 from devmem_raw import tritonserver as raw
 
 _SWEEP_SECONDS = 0.005
@@ -32,24 +30,23 @@ _tokens = itertools.count(1)
 _FLIGHTS: dict[int, Flight] = {}
 
 
-class Flight:
+class Flight(abc.ABC):
     """`request` holds the inputs and the server, until both the release and the last response."""
 
-    def __init__(
-        self,
-        request: Handle,
-        resource: SynchronousResource,
-        inboxes: list[Inbox],
-        model: Any,
-        request_id: Any,
-    ) -> None:
+    is_lost = False
+
+    def __init__(self, request: Handle, resource: SynchronousResource | None, model: Any) -> None:
         self.request: Handle | None = request
-        self.resource, self.inboxes = resource, inboxes
-        self.model, self.request_id = model, request_id
-        self.token = next(_tokens)
-        self.is_lost = False
+        self.resource, self.model, self.token = resource, model, next(_tokens)
         self._awaited = [False, True]  # whichever callback pops the False is the second
         self._process = PROCESS.identity
+
+    @abc.abstractmethod
+    def receive(self, native: int | None, final: bool, error: TritonError | None = None) -> bool:
+        """Deletes `native` at once, since it pins its model, and passes on what it held.
+
+        Returns whether more responses are wanted.
+        """
 
     def take_off(self, server: Handle, allocator: Handle) -> None:
         api, request, token = LIBRARY.get(), self.request, self.token
@@ -78,11 +75,7 @@ class Flight:
         """Ends the responses of a request that Triton may never finish, nor let go of."""
         self.is_lost = True
         self.cancel()
-        last = InferenceResponse(
-            self.model, self.request_id, error=InternalError(reason), final=True
-        )
-        for inbox in self.inboxes:
-            inbox.put(last)
+        self.receive(None, True, InternalError(reason))
 
     def _heard(self) -> None:
         if not self._awaited.pop():
@@ -91,6 +84,13 @@ class Flight:
     def _land(self) -> None:
         self.request = None
         _FLIGHTS.pop(self.token, None)
+
+
+def failure(error: BaseException) -> TritonError:
+    """For a reader to raise, with no traceback to hold a callback's frames."""
+    return (
+        error.with_traceback(None) if isinstance(error, TritonError) else InternalError(str(error))
+    )
 
 
 def of_server(server: int | None) -> list[Flight]:
@@ -106,6 +106,12 @@ def have_landed(flights: list[Flight], seconds: float) -> bool:
                 return False
             time.sleep(_SWEEP_SECONDS)
     return True
+
+
+def place_of(block: Any) -> tuple[int, int]:
+    """Triton's numbers for the memory and the device of a block or a resource."""
+    memory_type = block.memory_type
+    return memory_type.triton_code, block.device_id if memory_type.triton_name == "GPU" else 0
 
 
 def new_allocator() -> Handle:
@@ -129,12 +135,23 @@ class _Sweeper:
 
     def _sweep(self) -> None:
         while True:
-            self.queue.get()()
-            if self.queue.empty():
-                time.sleep(_SWEEP_SECONDS)  # or it would wake, and want the GIL, for every request
+            first = self.queue.get()
+            time.sleep(_SWEEP_SECONDS)  # or it would wake, and want the GIL, for every request
+            first()
+            del first
+            sweep()
 
 
 _SWEEPER = _Sweeper()
+
+
+def sweep() -> None:
+    """Does the sweeper's work, for a thread of the user's that has to wait anyway."""
+    try:
+        while not _SWEEPER.queue.empty():
+            _SWEEPER.queue.get_nowait()()
+    except queue.Empty:
+        pass
 
 
 class _Thread(threading.local):
@@ -165,12 +182,13 @@ def _on_allocate(*arguments: Any) -> int | None:
     _, _, nbytes, _, _, token, address, block_token, memory_type, device_id = arguments
     try:
         resource = _FLIGHTS[token].resource
-        memory_type[0], device_id[0] = resource.memory_type.triton_code, 0
-        if resource.memory_type.triton_name == "GPU":
-            device_id[0] = resource.device_id
+        if resource is None:
+            memory_type[0], device_id[0] = raw.TRITONSERVER_MEMORY_CPU, 0
+        else:
+            memory_type[0], device_id[0] = place_of(resource)
         address[0] = block_token[0] = None
         if nbytes:
-            block, key = memory.allocate(resource, nbytes), next(_tokens)
+            block, key = outputs.allocate(resource, nbytes), next(_tokens)
             outputs.BLOCKS[key] = block
             address[0], block_token[0] = block.address, key
     except BaseException as error:
@@ -192,25 +210,15 @@ def _on_release(request: int, flags: int, token: int) -> None:
 
 
 def _on_response(native: int | None, flags: int, token: int) -> None:
-    api, flight = LIBRARY.get(), _FLIGHTS[token]
-    if not _THREAD.is_kept:
-        _THREAD.keep()
-    final = bool(flags & raw.TRITONSERVER_RESPONSE_COMPLETE_FINAL)
-    response = InferenceResponse(flight.model, flight.request_id, final=final)
+    flight, final = _FLIGHTS[token], flags & raw.TRITONSERVER_RESPONSE_COMPLETE_FINAL != 0
     try:
-        if native:
-            outputs.read(api, native, flight.resource, response)
-    except BaseException as error:
-        response.error = InternalError(str(error))
-    finally:
-        if native:  # at once, since a response would pin its model
-            api.InferenceResponseDelete(native)
-    try:
-        if not any([it.put(response) for it in flight.inboxes]) and not final:  # noqa: C419
+        if not flight.receive(native, final) and not final:
             _SWEEPER.queue.put(flight.cancel)
     finally:
         if final:
             flight._heard()
+    if not _THREAD.is_kept:
+        _THREAD.keep()
 
 
 _ON_ALLOCATE = keep_forever(raw.TRITONSERVER_ResponseAllocatorAllocFn_t(_on_allocate))

@@ -4,9 +4,33 @@ from __future__ import annotations
 
 from typing import Any
 
+from devmem.errors import TritonError
 from devmem.process import PROCESS
-from devmem.triton.flight import Flight
+from devmem.triton import outputs
+from devmem.triton.api import LIBRARY
+from devmem.triton.flight import Flight, failure
+from devmem.triton.inbox import Inbox
 from devmem.triton.messages import InferenceResponse
+
+
+class Streamed(Flight):
+    """Its responses go to an iterator's inbox, and perhaps to one for the user's queue."""
+
+    inboxes: list[Inbox]
+    request_id: str | None
+
+    def receive(self, native: int | None, final: bool, error: TritonError | None = None) -> bool:
+        response = InferenceResponse(self.model, self.request_id, error=error, final=final)
+        if native:
+            api = LIBRARY.get()
+            try:
+                outputs.describe(api, native, response)
+                response.outputs = outputs.read(api, native, self.resource)
+            except BaseException as fault:
+                response.error = failure(fault)
+            finally:
+                api.InferenceResponseDelete(native)
+        return sum(inbox.put(response) for inbox in self.inboxes) > 0
 
 
 class _Responses:
@@ -14,7 +38,7 @@ class _Responses:
 
     _queue: Any = None
 
-    def __init__(self, flight: Flight, raise_on_error: bool) -> None:
+    def __init__(self, flight: Streamed, raise_on_error: bool) -> None:
         self._flight, self._raise_on_error = flight, raise_on_error
         self._queue = flight.inboxes[0].queue
         self._process = PROCESS.identity

@@ -8,11 +8,11 @@ from ctypes import c_bool
 from typing import Any, TypeVar
 
 from devmem import ranges
-from devmem.triton import request
+from devmem.triton import request, single
 from devmem.triton.api import c_string
 from devmem.triton.errors import InvalidArgumentError
 from devmem.triton.iterators import AsyncResponseIterator, ResponseIterator
-from devmem.triton.messages import InferenceRequest, InferenceResponse
+from devmem.triton.messages import InferenceRequest
 from devmem.triton.running import Running
 from devmem.triton.tensor import Tensor
 from devmem_raw import tritonserver as raw
@@ -52,17 +52,20 @@ class Model:
 
     def run(self, inputs: dict[str, Any], **request_fields: Any) -> dict[str, Tensor]:
         """The outputs by name, for a model that gives one response."""
-        outputs: dict[str, Tensor] = {}
+        outputs = None if request_fields else single.run(self._running(), self, inputs)
+        if outputs is not None:
+            return outputs
+        outputs = {}
         with self.infer(None, True, inputs=inputs, **request_fields) as responses:
             for response in responses:
-                outputs = self._only(outputs, response)
+                outputs = single.only(outputs, response.outputs, self)
         return outputs
 
     async def arun(self, inputs: dict[str, Any], **request_fields: Any) -> dict[str, Tensor]:
         outputs: dict[str, Tensor] = {}
         with self.async_infer(None, True, inputs=inputs, **request_fields) as responses:
             async for response in responses:
-                outputs = self._only(outputs, response)
+                outputs = single.only(outputs, response.outputs, self)
         return outputs
 
     def create_request(self, **request_fields: Any) -> InferenceRequest:
@@ -149,8 +152,3 @@ class Model:
         responses = kind(flight, raise_on_error)
         flight.take_off(server, allocator)
         return responses
-
-    def _only(self, earlier: dict[str, Tensor], response: InferenceResponse) -> dict[str, Tensor]:
-        if earlier and response.outputs:
-            raise InvalidArgumentError(f"{self.name} gave several responses: iterate over infer()")
-        return earlier or response.outputs

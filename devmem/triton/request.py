@@ -12,27 +12,25 @@ from devmem.convert import as_tensor
 from devmem.dtypes import DataType
 from devmem.errors import AccessError, DataTypeError, DevmemError
 from devmem.handle import Handle
-from devmem.mr import HostResource, SynchronousResource
+from devmem.mr import SynchronousResource
 from devmem.tensor import Tensor
 from devmem.triton.api import Api, c_string, parameter
 from devmem.triton.errors import InvalidArgumentError, InvalidType
-from devmem.triton.flight import Flight
+from devmem.triton.flight import place_of
 from devmem.triton.inbox import Inbox
+from devmem.triton.iterators import Streamed
 from devmem.triton.messages import InferenceRequest
 from devmem.triton.tensor import parse_device
 
 _MAX_UINT64 = 2**64 - 1
-_HOST = HostResource()
 
 
-def build(api: Api, server: Handle, request: InferenceRequest, loop: Any) -> Flight:
+def build(api: Api, server: Handle, request: InferenceRequest, loop: Any) -> Streamed:
     model = request.model
     if not hasattr(request.inputs, "items"):
         raise InvalidType(f"inputs go in a dict by name, not a {type(request.inputs).__name__}")
     inputs = {name: _input(model, name, value) for name, value in request.inputs.items()}
-    resource = (
-        _HOST if request.output_memory_type is None else _resource(request.output_memory_type)
-    )
+    resource = None if request.output_memory_type is None else _resource(request.output_memory_type)
     limit = ranges.bounded(request.max_buffered_bytes, 0, ranges.MAX_BYTES, "max_buffered_bytes")
     inboxes = [Inbox(sys.modules["asyncio"].Queue() if loop else queue.SimpleQueue(), loop, limit)]
     if request.response_queue is not None:
@@ -42,22 +40,19 @@ def build(api: Api, server: Handle, request: InferenceRequest, loop: Any) -> Fli
         "InferenceRequest", server, model._c_name, model.version, keep=(server, inputs)
     )
     for name, tensor in inputs.items():
-        c_name, block, rank = (
-            c_string(name, "an input's name"),
-            tensor.allocation,
-            len(tensor.shape),
-        )
+        c_name, rank = c_string(name, "an input's name"), len(tensor.shape)
         shape = (c_int64 * rank)(*tensor.shape)
         api.InferenceRequestAddInput(native, c_name, tensor.dtype.triton_code, shape, rank)
-        device_id = block.device_id if block.memory_type.triton_name == "GPU" else 0
-        where = tensor.address, tensor.nbytes, block.memory_type.triton_code, device_id
+        where = tensor.address, tensor.nbytes, *place_of(tensor.allocation)
         api.InferenceRequestAppendInputData(native, c_name, *where)
     if isinstance(request.outputs, str):
         raise InvalidType("outputs must be a list of names, not a str")
     for name in request.outputs or ():
         api.InferenceRequestAddRequestedOutput(native, c_string(name, "an output's name"))
     _set_fields(api, native, request)
-    return Flight(native, resource, inboxes, model, request.request_id)
+    flight = Streamed(native, resource, model)
+    flight.inboxes, flight.request_id = inboxes, request.request_id
+    return flight
 
 
 def _resource(device: Any) -> SynchronousResource:

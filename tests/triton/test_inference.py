@@ -8,8 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from devmem import Buffer, DataType, DataTypeError, MemoryType, RangeError, mr, triton
+from devmem import Buffer, DataType, DataTypeError, DevmemError, MemoryType, RangeError, mr, triton
 from devmem.mr import ordering
 from devmem.triton import flight, outputs
 from devmem.triton.api import LIBRARY
@@ -52,6 +54,38 @@ def test_every_kind_of_input(server, make):
         "y": [2, 4, 6],
         "negative": [-1, -2, -3],
     }
+
+
+FORMS = [
+    np.asarray,
+    Buffer.from_array,
+    lambda it: triton.Tensor.from_array(np.append(X, it)).view(12),
+    lambda it: np.frombuffer(it.tobytes(), it.dtype),
+    lambda it: it.repeat(2)[::2],
+    lambda it: it.astype(">f4"),
+    lambda it: it.astype("i4"),
+    lambda it: it.astype("c8"),
+    lambda it: it.reshape(1, -1),
+]
+
+
+@given(
+    st.sampled_from(["plain", "empty", "raises", "ensemble", "stream", "missing"]),
+    st.sampled_from(["x", "x", "x", "z", "x\0", 1]),
+    st.lists(st.integers(0, 2), min_size=1, max_size=2),
+    st.sampled_from([1, 2000]),
+    st.sampled_from(FORMS),
+)
+def test_the_tuned_path_of_run_matches_the_plain_one(server, model, name, values, scale, form):
+    def outcome(**plain):
+        try:
+            results = server.model(model).run({name: x}, **plain)
+        except DevmemError as error:
+            return type(error), str(error).replace("<id_unknown>", "").partition("\n")[0]
+        return {key: (it.dtype, it.shape, it.get_owned_slice()) for key, it in results.items()}
+
+    x = form(np.float32(values).repeat(scale))
+    assert outcome() == outcome(priority=0)
 
 
 def test_the_official_spellings(server):
