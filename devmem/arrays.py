@@ -15,6 +15,8 @@ from devmem.tensor import Tensor
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+_SMALL = 256
+
 
 def is_numpy(value: object) -> bool:
     """Whether `value` is an array or a numpy scalar."""
@@ -60,6 +62,8 @@ def share(tensor: Tensor) -> NDArray[Any]:
     if not can_share(tensor):
         raise DataTypeError(f"numpy lays out {tensor.dtype} in its own way: to_numpy() copies it")
     dtype = DataType.UINT8 if tensor.dtype is DataType.BYTES else tensor.dtype
+    if 0 < tensor.nbytes <= _SMALL and not tensor.readonly:
+        return views.small_array(tensor, dtype.numpy_dtype)
     return views.array_at(
         tensor.address, tensor.shape, dtype.numpy_dtype, tensor.allocation, tensor.readonly
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 import weakref
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,22 @@ class _Anchor:
     def __init__(self, interface: dict[str, Any], keep: object) -> None:
         self.__array_interface__ = interface
         self._devmem_keep = keep
+
+
+@functools.lru_cache(maxsize=256)
+def _bytes_type(nbytes: int) -> Any:
+    """ctypes would forget it, and takes long to make one."""
+    return ctypes.c_ubyte * nbytes
+
+
+def small_array(tensor: Tensor, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """A quicker `array_at`, for a writable tensor of a size that is likely to come again."""
+    import numpy as np
+
+    block, offset, nbytes, shape, _, _ = tensor
+    anchor = _bytes_type(nbytes).from_address(block.address + offset)
+    anchor._devmem_keep = block
+    return np.ndarray(shape, dtype, anchor)
 
 
 def array_at(
@@ -56,8 +73,8 @@ def array_at(
 
 def memoryview_of(tensor: Tensor) -> memoryview:
     tensor.touch(writes=not tensor.readonly)
-    anchor = (ctypes.c_ubyte * tensor.nbytes).from_address(tensor.address or 1)
-    anchor._devmem_keep = tensor.allocation  # type: ignore[attr-defined]
+    anchor = _bytes_type(tensor.nbytes).from_address(tensor.address or 1)
+    anchor._devmem_keep = tensor.allocation
     view = memoryview(anchor).cast("B") if tensor.nbytes else memoryview(bytearray())
     return view.toreadonly() if tensor.readonly else view
 

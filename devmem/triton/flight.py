@@ -135,23 +135,12 @@ class _Sweeper:
 
     def _sweep(self) -> None:
         while True:
-            first = self.queue.get()
-            time.sleep(_SWEEP_SECONDS)  # or it would wake, and want the GIL, for every request
-            first()
-            del first
-            sweep()
+            self.queue.get()()
+            if self.queue.empty():
+                time.sleep(_SWEEP_SECONDS)  # or it would wake, and want the GIL, for every request
 
 
 _SWEEPER = _Sweeper()
-
-
-def sweep() -> None:
-    """Does the sweeper's work, for a thread of the user's that has to wait anyway."""
-    try:
-        while not _SWEEPER.queue.empty():
-            _SWEEPER.queue.get_nowait()()
-    except queue.Empty:
-        pass
 
 
 class _Thread(threading.local):

@@ -84,7 +84,6 @@ def run(running: Running, model: Any, inputs: Any) -> dict[str, Tensor] | None:
     single.queue = queue
     try:
         single.take_off(server, allocator)
-        flight.sweep()
         result = queue.get()
     except BaseException:
         single.queue = None
