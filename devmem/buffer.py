@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Callable, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Callable, SupportsIndex, TypeVar, overload
 
 from devmem import (
     arrays,
@@ -257,6 +257,11 @@ class Buffer(Copies):
 
     def __deepcopy__(self: _Self, memo: object) -> _Self:
         return self.clone()
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        from devmem import pickles
+
+        return pickles.reduce_buffer(type(self), self._use(), int(protocol))
 
     def to(self: _Self, memory: Any, *, device_id: int | None = None, stream: Any = None) -> _Self:
         """A new Buffer in `memory`. It shares this one's bytes if they are there already."""

@@ -7,6 +7,7 @@ The first run downloads the model (90 MB) from Hugging Face.
 
 from __future__ import annotations
 
+import functools
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -29,12 +30,15 @@ SENTENCES = [
 ]
 
 
+@functools.cache
+def load_tokenizer() -> Any:
+    tokenizer: Any = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer  # from version 1.0
+
+
 def tokenize(sentences: Sequence[str]) -> dict[str, Buffer]:
     """The model's inputs. Its tokenizer pads or cuts each sentence to 128 tokens."""
-    tokenizer: Any = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
-    if hasattr(tokenizer, "compile"):  # tokenizers 1.0 and later
-        tokenizer = tokenizer.compile()
-    rows = tokenizer.encode_batch(list(sentences))
+    rows = load_tokenizer().encode_batch(list(sentences))
     return {
         "input_ids": Buffer.from_array([row.ids for row in rows]),
         "attention_mask": Buffer.from_array([row.attention_mask for row in rows]),

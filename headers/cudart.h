@@ -109,6 +109,16 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t, enum cudaMemcpyK
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device, size_t,
                                 cudaStream_t);
 
+/* Sharing between processes */
+
+#define cudaIpcMemLazyEnablePeerAccess 1
+
+typedef struct cudaIpcMemHandle_st { char reserved[64]; } cudaIpcMemHandle_t;
+
+cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *, void *);
+cudaError_t cudaIpcOpenMemHandle(void **, cudaIpcMemHandle_t, unsigned flags);
+cudaError_t cudaIpcCloseMemHandle(void *);
+
 /* Stream-ordered pools */
 
 enum cudaMemAllocationType { cudaMemAllocationTypePinned = 1 };

@@ -1,6 +1,6 @@
 """Generated from cudart.h by tools/generate.py, with ctypesgen. Do not edit."""
 
-from ctypes import CDLL, CFUNCTYPE, POINTER, Structure, c_char_p, c_float, c_int, c_size_t, c_ubyte, c_uint, c_void_p
+from ctypes import CDLL, CFUNCTYPE, POINTER, Structure, c_char, c_char_p, c_float, c_int, c_size_t, c_ubyte, c_uint, c_void_p
 from typing import Any
 
 cudaStreamLegacy = 1
@@ -12,6 +12,7 @@ cudaHostAllocMapped = 2
 cudaHostRegisterPortable = 1
 cudaHostRegisterReadOnly = 8
 cudaMemAttachGlobal = 1
+cudaIpcMemLazyEnablePeerAccess = 1
 cudaStream_t = c_void_p
 cudaEvent_t = c_void_p
 cudaMemPool_t = c_void_p
@@ -52,6 +53,16 @@ cudaMemoryTypeHost = 1
 cudaMemoryTypeDevice = 2
 cudaMemoryTypeManaged = 3
 cudaMemcpyDefault = 4
+
+
+class cudaIpcMemHandle_st(Structure):
+    pass
+
+
+cudaIpcMemHandle_st._fields_ = [
+    ("reserved", (c_char * 64)),
+]
+cudaIpcMemHandle_t = cudaIpcMemHandle_st
 cudaMemAllocationTypePinned = 1
 cudaMemHandleTypeNone = 0
 cudaMemLocationTypeDevice = 1
@@ -118,6 +129,9 @@ PROTOTYPES: dict[str, list[Any]] = {
     "cudaMemsetAsync": [c_int, c_void_p, c_int, c_size_t, c_void_p],
     "cudaMemcpyAsync": [c_int, c_void_p, c_void_p, c_size_t, c_int, c_void_p],
     "cudaMemcpyPeerAsync": [c_int, c_void_p, c_int, c_void_p, c_int, c_size_t, c_void_p],
+    "cudaIpcGetMemHandle": [c_int, POINTER(cudaIpcMemHandle_st), c_void_p],
+    "cudaIpcOpenMemHandle": [c_int, POINTER(c_void_p), cudaIpcMemHandle_st, c_uint],
+    "cudaIpcCloseMemHandle": [c_int, c_void_p],
     "cudaMemPoolCreate": [c_int, POINTER(c_void_p), POINTER(cudaMemPoolProps)],
     "cudaMemPoolDestroy": [c_int, c_void_p],
     "cudaMemPoolTrimTo": [c_int, c_void_p, c_size_t],

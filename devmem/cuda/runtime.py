@@ -84,14 +84,16 @@ class Runtime:
         """What `function` writes to its last parameter."""
         return self.get(c_type, lambda result: function(*arguments, result))
 
-    def new(self, create: Any, destroy: Any, device: int, *arguments: object) -> Handle:
-        """The object that `create` makes on `device`, in its first parameter."""
+    def new(
+        self, create: Any, destroy: Any, device: int, *arguments: object, keep: object = None
+    ) -> Handle:
+        """The object that `create` makes on `device`, in its first parameter. It holds `keep`."""
 
         def release(address: int) -> None:
             with self.releasing(device):
                 destroy(address)
 
-        handle = Handle(release)
+        handle = Handle(release, keep)
         with self.on(device):
             create(byref(handle), *arguments)
         return handle

@@ -88,7 +88,7 @@ def append(
 ) -> dict[str, dict[str, str]]:
     """Adds the providers that work and returns their options. It is an error if none does."""
     if wanted and from_options:
-        warnings.warn("providers= takes the place of those in sess_options", stacklevel=4)
+        warnings.warn("providers= takes the place of those in sess_options", stacklevel=5)
     added, faults = {}, []
     for request in wanted or from_options:
         try:
@@ -100,7 +100,7 @@ def append(
     if faults and not added:
         raise EPFail(f"{'; '.join(faults)}. To fall back on the CPU, also list {CPU}")
     if faults:
-        warnings.warn(f"{'; '.join(faults)}. Using {', '.join(added)}", stacklevel=4)
+        warnings.warn(f"{'; '.join(faults)}. Using {', '.join(added)}", stacklevel=5)
     return {**added, CPU: {}}
 
 

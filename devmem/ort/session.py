@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_uint64
 from typing import TYPE_CHECKING, Any, Callable, NamedTuple
@@ -19,7 +20,7 @@ from devmem.ort.job import Job
 from devmem.ort.model import Model
 from devmem.ort.model_file import ModelSource
 from devmem.ort.options import RunOptions
-from devmem.ort.providers import Provider
+from devmem.ort.providers import Provider, Request
 from devmem.ort.session_options import SessionOptions
 from devmem.ort.signature import NodeArg
 from devmem.ort.tuned import Tuned
@@ -39,6 +40,9 @@ class _Loaded(NamedTuple):
     source: ModelSource
     options: SessionOptions
     providers: dict[str, dict[str, str]]
+    wanted: list[Request]
+    path_or_bytes: ModelSource
+    """`source`, in a form that does not depend on the working directory."""
 
 
 class InferenceSession(RuntimeObject[_Loaded]):
@@ -67,7 +71,16 @@ class InferenceSession(RuntimeObject[_Loaded]):
         if disabled_optimizers:
             names = ";".join(disabled_optimizers)
             options.add_session_config_entry("optimization.disable_specified_optimizers", names)
-        super().__init__(_load(path_or_bytes, options, providers, provider_options))
+        self._open(path_or_bytes, options, providers, provider_options)
+
+    def _open(self, *recipe: Any) -> None:
+        super().__init__(_load(*recipe))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The recipe: the model's path or bytes, the options, and the providers asked for."""
+        from devmem.ort import pickles
+
+        return pickles.reduce_session(self)
 
     # Running
 
@@ -234,7 +247,7 @@ class InferenceSession(RuntimeObject[_Loaded]):
     ) -> None:
         """Loads the model again. If that fails, the session is as it was."""
         loaded = self._use()
-        self._state = _load(loaded.source, loaded.options, providers, provider_options)
+        self._open(loaded.path_or_bytes, loaded.options, providers, provider_options)
 
     def disable_fallback(self) -> None:
         """Changes nothing: a provider that fails in a run always raises."""
@@ -271,7 +284,7 @@ class InferenceSession(RuntimeObject[_Loaded]):
     @delays_exit
     def trim(self) -> None:
         """Gives back the memory that the session's arenas hold and no result is using."""
-        model, *_, providers = self._use()
+        model, _, _, _, providers, *_ = self._use()
         on_cuda = [it for name, it in providers.items() if name.startswith(("CUDA", "Tensorrt"))]
         for arena in {"cpu:0", *(f"gpu:{it.get('device_id', 0)}" for it in on_cuda)}:
             # The library shrinks an arena only after a run, so start one that stops at once.
@@ -296,4 +309,5 @@ def _load(source: ModelSource, options: SessionOptions, providers: Any, settings
     model = Model(api, handle, cpu_only=list(added) == [execution_providers.CPU])
     if capture.is_on(options._config, *added.values()) and not model.cpu_only:
         model.captures = capture.Captures()
-    return _Loaded(model, Tuned(model), source, options, added)
+    lasting = os.path.abspath(source) if isinstance(source, str) else source
+    return _Loaded(model, Tuned(model), source, options, added, wanted, lasting)

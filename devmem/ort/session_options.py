@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import copy
 import enum
+import os
 from collections.abc import Mapping, Sequence
 from ctypes import byref
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Callable
 
 from devmem import ranges
 from devmem.convert import as_tensor
@@ -43,6 +43,14 @@ class ExecutionOrder(enum.IntEnum):
     DEFAULT = 0
     PRIORITY_BASED = 1
     MEMORY_EFFICIENT = 2
+
+
+_c_name = partial(c_string, what="a dimension's name")
+_CALLS: dict[str, tuple[str, Callable[[str], bytes]]] = {
+    "add_free_dimension_override_by_name": ("AddFreeDimensionOverrideByName", _c_name),
+    "add_free_dimension_override_by_denotation": ("AddFreeDimensionOverride", _c_name),
+    "register_custom_ops_library": ("RegisterCustomOpsLibrary_V2", c_path),
+}
 
 
 def _threads(value: Any, name: str) -> int:
@@ -92,14 +100,14 @@ class SessionOptions(Options):
 
     def add_free_dimension_override_by_name(self, name: str, length: int) -> None:
         """Fixes the symbolic dimension `name` at `length`."""
-        self._override("AddFreeDimensionOverrideByName", name, length)
+        self._override("add_free_dimension_override_by_name", name, length)
 
     def add_free_dimension_override_by_denotation(self, denotation: str, length: int) -> None:
-        self._override("AddFreeDimensionOverride", denotation, length)
+        self._override("add_free_dimension_override_by_denotation", denotation, length)
 
     def register_custom_ops_library(self, library_path: PathLike) -> None:
         """The library is loaded when a session is made, and stays as long as the session does."""
-        self._calls += (("RegisterCustomOpsLibrary_V2", c_path(library_path)),)
+        self._calls += (("register_custom_ops_library", path(os.fsdecode(library_path), "a path")),)
 
     def add_initializer(self, name: str, value: Any) -> None:
         """Uses host memory in place of a weight in the model. Sessions keep it alive."""
@@ -126,12 +134,30 @@ class SessionOptions(Options):
     def has_providers(self) -> bool:
         return bool(self._providers)
 
-    def __deepcopy__(self, memo: object) -> SessionOptions:
-        return copy.copy(self)
+    def __copy__(self) -> SessionOptions:
+        twin = self._blank()
+        for name in ("_values", "_config", "_calls", "_initializers", "_providers"):
+            setattr(twin, name, getattr(self, name))
+        getattr(twin, "__dict__", {}).update(getattr(self, "__dict__", {}))
+        return twin
 
-    def _override(self, function: str, name: str, length: int) -> None:
+    def __deepcopy__(self, memo: object) -> SessionOptions:
+        return self.__copy__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from devmem.ort import pickles
+
+        return pickles.reduce_options(self)
+
+    @classmethod
+    def _blank(cls) -> SessionOptions:
+        options = cls.__new__(cls)  # a subclass's __init__ may take anything
+        SessionOptions.__init__(options)
+        return options
+
+    def _override(self, method: str, name: str, length: int) -> None:
         length = ranges.bounded(length, 0, ranges.MAX_BYTES, "a dimension's length")
-        self._calls += ((function, c_string(name, "a dimension's name"), length),)
+        self._calls += ((method, text(name, "a dimension's name"), length),)
 
     def _add_initializers(
         self, names: Sequence[str], values: Sequence[Any], external: bool
@@ -152,8 +178,9 @@ class SessionOptions(Options):
             api.EnableProfiling(handle, c_path(self.profile_file_prefix))
         if self.use_deterministic_compute:
             api.SetDeterministicCompute(handle, True)
-        for function, *arguments in self._calls:
-            getattr(api, function)(handle, *arguments)
+        for method, first, *rest in self._calls:
+            function, encode = _CALLS[method]
+            getattr(api, function)(handle, encode(first), *rest)
         for name, weight, external in self._initializers:
             c_name, value = c_string(name, "a name"), tensors.to_native(api, weight)
             keep.append(value)

@@ -2,7 +2,6 @@ import array
 import copy
 import ctypes
 import mmap
-import pickle
 
 import ml_dtypes
 import numpy as np
@@ -269,8 +268,6 @@ def test_it_describes_itself_even_when_closed():
     assert repr(buffer) == "<Buffer uint8[3], 3 bytes, CPU, read-only, closed>"
 
 
-def test_it_has_no_bare_constructor_and_does_not_pickle_a_pointer():
+def test_it_has_no_bare_constructor():
     with pytest.raises(TypeError, match=r"Buffer\.alloc"):
         Buffer(4)
-    with pytest.raises(TypeError):
-        pickle.dumps(Buffer.alloc(1, "uint8"))

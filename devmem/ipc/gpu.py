@@ -1,0 +1,58 @@
+"""CUDA IPC. A block must not be freed while it is imported, so each importer holds a lease.
+
+A lease is a shared lock on the export's segment, which the system drops if its holder dies.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import threading
+from ctypes import byref
+
+from devmem import memory
+from devmem.cuda.runtime import get_runtime
+from devmem.dtypes import MemoryType
+from devmem.errors import ClosedError
+from devmem.handle import Handle
+from devmem.ipc.segment import Segment
+from devmem.mr.allocation import Allocation
+from devmem.process import PROCESS, delays_exit
+from devmem_raw import cudart as raw
+
+
+@delays_exit
+def export(block: Allocation) -> str:
+    runtime, handle = get_runtime(), raw.cudaIpcMemHandle_t()
+    with runtime.on(block.device_id):
+        runtime.cudaIpcGetMemHandle(byref(handle), block.address)
+    return bytes(handle).hex()
+
+
+@delays_exit
+def attach(record: Segment, handle: str, nbytes: int, device_id: int) -> Allocation:
+    runtime = get_runtime()
+    device = runtime.device(device_id)
+    fcntl.flock(record, fcntl.LOCK_SH)
+    if not record.is_valid:
+        raise ClosedError("the other process has stopped sharing this")
+    native = raw.cudaIpcMemHandle_t.from_buffer_copy(bytes.fromhex(handle))
+    calls = runtime.cudaIpcOpenMemHandle, runtime.cudaIpcCloseMemHandle
+    mapping = runtime.new(*calls, device, native, raw.cudaIpcMemLazyEnablePeerAccess, keep=record)
+    return memory.borrow(mapping.value or 0, nbytes, mapping, MemoryType.GPU, device)
+
+
+def hold_while_leased(record: Segment, block: Allocation) -> None:
+    """For a `record` that has been revoked. A finalizer may call this, so it does not wait."""
+
+    def wait(kept: Allocation) -> None:
+        fcntl.flock(record, fcntl.LOCK_EX)
+        fcntl.flock(record, fcntl.LOCK_UN)
+
+    try:
+        fcntl.flock(record, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(record, fcntl.LOCK_UN)
+    except BlockingIOError:
+        if PROCESS.running is None:  # no thread starts during exit, so let the driver free it
+            (block.handle or Handle(id)).disown()
+        else:
+            threading.Thread(target=wait, args=(block,), name="devmem.ipc", daemon=True).start()

@@ -1,0 +1,25 @@
+import subprocess
+import sys
+
+import numpy as np
+from huggingface_hub import hf_hub_download
+
+from devmem import ort
+from examples import similar_sentences as example
+from tests.support import ROOT
+
+
+def test_two_workers_give_what_one_process_gives(tmp_path):
+    lines = [f"{sentence} Take {take}." for take in range(12) for sentence in example.SENTENCES]
+    (tmp_path / "corpus.txt").write_text("\n".join(lines))
+    command = [sys.executable, ROOT / "examples" / "embed_on_dask.py", "corpus.txt", "out.npy"]
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert "Completed" in printed
+
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    with ort.InferenceSession(
+        hf_hub_download(example.MODEL, "onnx/model.onnx"), options
+    ) as session:
+        expected = [example.embed(session, lines[at : at + 32]).to_numpy() for at in (0, 32, 64)]
+    assert np.array_equal(np.load(tmp_path / "out.npy"), np.concatenate(expected))

@@ -1,0 +1,139 @@
+import os
+import pickle
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from devmem import (
+    AccessError,
+    Buffer,
+    ClosedError,
+    DataTypeError,
+    OutOfMemoryError,
+    RangeError,
+    ipc,
+    mr,
+)
+from tests.support import ROOT, run_python
+
+SHARED = ipc.SharedMemoryResource()
+
+
+def traces():
+    with open("/proc/self/maps") as maps:
+        mapped = [line for line in maps if "/dev/shm/devmem_" in line]
+    named = [it for it in os.listdir("/dev/shm") if it.startswith("devmem_") and "triton" not in it]
+    return len(os.listdir("/proc/self/fd")), mapped, named
+
+
+@pytest.fixture(autouse=True)
+def nothing_is_left_behind():
+    before = traces()
+    yield
+    assert traces() == before
+
+
+def test_another_process_reads_and_writes_the_same_memory():
+    source = """
+        import sys
+        from devmem import ipc
+        with ipc.attach(sys.argv[1]) as buffer:
+            print(buffer, buffer.get_owned_slice())
+            buffer.copy_from_slice(2, [9])
+    """
+    buffer = Buffer.from_array([1, 2, 3, 4], mr.TrackingResource(SHARED), dtype="int16")
+    with ipc.share(buffer.view(2, 6, shape=(2, 1))) as export:
+        printed = run_python(source, export.ticket)
+    assert printed == r"<Buffer int16[2, 1], 4 bytes, CPU> b'\x02\x00\x03\x00'"
+    assert buffer.to_numpy().tolist() == [1, 2, 9, 4]
+
+
+def test_each_side_may_close_first():
+    with Buffer.from_strings(["é", ""]).to(SHARED) as buffer:
+        export = ipc.share(buffer)
+    ticket = export.ticket
+    attached = ipc.attach(ticket)
+    export.close()
+    assert attached.to_strings() == ["é", ""]
+    with pytest.raises(ClosedError, match="stopped sharing"):
+        ipc.attach(ticket)
+
+
+@pytest.mark.parametrize("shape", [(0, 4), (), (3,)])
+def test_odd_shapes_and_read_only_exports(shape):
+    with ipc.share(Buffer.alloc(shape, "int4", SHARED), readonly=True) as export:
+        attached = ipc.attach(export.ticket)
+    assert attached.shape == shape
+    with pytest.raises(AccessError):
+        attached.copy_from_slice(0, b"")
+
+
+def test_an_exporter_that_is_killed_leaves_its_importers_whole():
+    source = (
+        "from devmem import Buffer, ipc; "
+        "export = ipc.share(Buffer.from_array(b'abc', ipc.SharedMemoryResource())); "
+        "print(export.ticket, flush=True); input()"
+    )
+    paths = {"PYTHONPATH": os.pathsep.join(map(str, (ROOT, ROOT / "bindings")))}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", source], env=os.environ | paths, **pipes) as child:
+        ticket = child.stdout.readline().strip()
+        attached = ipc.attach(ticket)
+        child.send_signal(signal.SIGKILL)
+    assert attached.get_owned_slice() == b"abc"
+    with pytest.raises(ClosedError):
+        ipc.attach(ticket)
+
+
+def test_a_forked_child_shares_the_memory_and_withdraws_nothing():
+    source = """
+        import os, sys
+        from devmem import Buffer, ipc
+        buffer = Buffer.alloc(1, "uint8", ipc.SharedMemoryResource())
+        export = ipc.share(buffer)
+        if not os.fork():
+            buffer.copy_from_slice(0, b"a")
+            sys.exit(export.close())
+        print(os.wait()[1], ipc.attach(export.ticket).get_owned_slice())
+    """
+    assert run_python(source) == "0 b'a'"
+
+
+def test_a_ticket_that_was_altered_reaches_no_other_memory(tmp_path):
+    buffer = Buffer.alloc(8, "uint8", SHARED)
+    with ipc.share(buffer) as export, open(tmp_path / "other", "w") as other:
+        prefix, _, locator = export.ticket.partition(":")
+        pid, number, size, name = locator.split("-")
+        for ticket, error in [
+            (export, DataTypeError),
+            ("devmem-ipc-2:" + locator, RangeError),
+            (export.ticket[:-1], RangeError),
+            (f"{prefix}:{pid}-{number}-{10**15}-{name}", RangeError),
+            (f"{prefix}:{pid}-{number}-5-{name}", RangeError),
+            (f"{prefix}:{pid}-{other.fileno()}-{size}-{name}", ClosedError),
+        ]:
+            with pytest.raises(error):
+                ipc.attach(ticket)
+        with pytest.raises(TypeError, match="send its ticket"):
+            pickle.dumps(export)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Buffer.alloc(1, "uint8"),
+        lambda: Buffer.wrap(b"a"),
+        lambda: Buffer.alloc(1, "uint8", mr.PoolResource(SHARED)),
+        lambda: Buffer.alloc(1, "uint8", mr.GuardedResource(SHARED)),
+    ],
+)
+def test_other_memory_is_refused_and_never_copied(make):
+    with pytest.raises(AccessError, match="SharedMemoryResource"):
+        ipc.share(make())
+
+
+def test_more_than_the_system_has_is_refused_at_once():
+    with pytest.raises(OutOfMemoryError, match="shm-size"):
+        Buffer.alloc(2**50, "uint8", SHARED)

@@ -1,0 +1,83 @@
+import copy
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tiny_models
+from devmem import ClosedError, ort
+from tests.support import run_python
+
+X = np.ones((3, 4), "f4")
+SCALE = "g (float[N, 4] x) => (float[N, 4] y) <float[1] w = {2}> { y = Mul(x, w) }"
+# As released. It must open for ever.
+FORMAT_1 = b"""cdevmem.ort.pickles\nload_session\n(I1\ncdevmem.ort.session\nInferenceSession
+Vmodel.onnx\ncdevmem.ort.pickles\nload_options\n(I1\ncdevmem.ort.session_options\nSessionOptions
+(Vvalues\n(Vexecution_mode\nI1\ndVconfig\n(Vsession.use_env_allocators\nV0\ndVcalls
+((Vadd_free_dimension_override_by_name\nVN\nI3\nttVinitializers\n(lVproviders\n(ldtR\
+((VCPUExecutionProvider\n(dtltR."""
+
+
+class Named(ort.InferenceSession):
+    def __init__(self, name):
+        super().__init__(tiny_models.double())
+        self.name = name
+
+
+def test_a_session_pickles_as_its_recipe(load):
+    options = ort.SessionOptions()
+    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.add_session_config_entry("session.use_env_allocators", "0")
+    options.add_free_dimension_override_by_name("N", 3)
+    options.add_initializer("w", np.float32([5]))
+    options.add_provider("CPUExecutionProvider", {})
+    with pickle.loads(pickle.dumps(load(tiny_models.build(SCALE), options))) as session:
+        again = session.get_session_options()
+        assert (session.run(None, {"x": X})[0] == 5).all()
+        assert session.get_inputs()[0].shape == [3, 4]
+    assert again.graph_optimization_level is ort.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    assert again.get_session_config_entry("session.use_env_allocators") == "0"
+    assert again.has_providers()
+
+
+def test_a_path_is_found_from_another_process_and_folder(load, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "model.onnx").write_bytes(tiny_models.double())
+    session = load(Path("model.onnx"))
+    monkeypatch.chdir("/")
+    source = f"""
+        import pickle
+        print(pickle.loads({pickle.dumps(session)!r}).run(None, dict(x=[[1, 2, 3, 4]]))[0])
+    """
+    assert run_python(source) == "[[2. 4. 6. 8.]]"
+
+
+def test_the_providers_that_were_asked_for_are_tried_again(load):
+    providers = [("CUDAExecutionProvider", {"device_id": 99}), "CPUExecutionProvider"]
+    with pytest.warns(UserWarning, match="CUDA"):
+        stream = pickle.dumps(load(tiny_models.double(), providers=providers))
+    with pytest.warns(UserWarning, match="CUDA"):
+        pickle.loads(stream).close()
+
+
+@pytest.mark.since(22)
+def test_a_chosen_device_is_found_again():
+    options, (cpu, *_) = ort.SessionOptions(), ort.get_ep_devices()
+    options.add_provider_for_devices([cpu], {})
+    assert pickle.loads(pickle.dumps(options))._providers == options._providers
+
+
+def test_a_subclass_keeps_its_attributes_and_a_closed_session_is_refused():
+    with Named("mine") as session, copy.deepcopy(session) as twin:
+        assert (type(twin), twin.name, twin.run(None, {"x": X})[0].sum()) == (Named, "mine", 24)
+    with pytest.raises(ClosedError):
+        pickle.dumps(session)
+
+
+def test_format_1_opens(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "model.onnx").write_bytes(tiny_models.double())
+    with pickle.loads(FORMAT_1) as session:
+        assert session.get_inputs()[0].shape == [3, 4]
+        assert session.get_session_options().execution_mode is ort.ExecutionMode.ORT_PARALLEL
