@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ctypes
 import os
-import re
 import sys
 import threading
 from collections.abc import Iterable, Iterator
@@ -20,7 +19,8 @@ _WINDOWS = sys.platform == "win32"
 _MACOS = sys.platform == "darwin"
 _LOADER_PATH = "PATH" if _WINDOWS else "DYLD_LIBRARY_PATH" if _MACOS else "LD_LIBRARY_PATH"
 # Where a library may be, within a folder that the user or an installer names.
-_SUBFOLDERS = ("", "lib", "lib64", "bin", "capi", "Library/bin")
+_SUBFOLDERS = ("", "lib", "lib64", "bin", "bin/x64", "bin/x86_64", "capi", "Library/bin")
+_DIGITS = "0123456789"
 
 
 class Spec(NamedTuple):
@@ -40,12 +40,21 @@ class Spec(NamedTuple):
 
     def matches(self, filename: str) -> bool:
         """Allows for versions and for the hash that wheel repair tools add."""
-        stems = self.stems or (self.name,)
-        if not any(stem in filename for stem in stems):
+        stems = [stem for stem in self.stems or (self.name,) if stem in filename]
+        if not stems:
             return False
-        name = rf"({'|'.join(stems)})((64)?(_\d+)+)?(-[0-9a-f]{{8,}})?"
-        pattern = rf"(lib)?{name}(\.so[.\d]*|[.\d]*\.dylib|\.dll)"
-        return re.fullmatch(pattern, filename) is not None
+        name, _, ending = filename.partition(".")
+        name, dash, digest = name.removeprefix("lib").partition("-")
+        if dash and (len(digest) < 8 or digest.strip(f"{_DIGITS}abcdef")):
+            return False
+        is_library = (
+            ending == "dll"
+            or ending.rstrip(f".{_DIGITS}") == "so"
+            or ending.lstrip(f".{_DIGITS}") == "dylib"
+        )
+        # On Windows the version is in the name: cudart64_12.dll, tensorrt_rtx_1_6.dll
+        unversioned = name.rstrip(f"_{_DIGITS}") if "_" in name else name
+        return is_library and (name in stems or unversioned in stems)
 
 
 ONNXRUNTIME = Spec(
@@ -54,7 +63,7 @@ ONNXRUNTIME = Spec(
     wheel_folders=("onnxruntime/capi",),
     sdk_variables=(),
     sdk_folders=("/opt/onnxruntime", "/opt/tritonserver/backends/onnxruntime", "/opt/homebrew"),
-    remedy='pip install "onnxruntime>=1.19"',
+    remedy='devmem install onnxruntime, or pip install "onnxruntime>=1.19"',
 )
 CUDART = Spec(
     "cudart",
@@ -62,7 +71,7 @@ CUDART = Spec(
     wheel_folders=("nvidia/cu13", "nvidia/cuda_runtime"),
     sdk_variables=("CUDA_HOME", "CUDA_PATH"),
     sdk_folders=("/usr/local/cuda", "/opt/cuda"),
-    remedy="pip install nvidia-cuda-runtime (nvidia-cuda-runtime-cu12 for a CUDA 12 driver)",
+    remedy="devmem install cudart, or pip install nvidia-cuda-runtime (add -cu12 for CUDA 12)",
 )
 TRITONSERVER = Spec(
     "tritonserver",
@@ -70,7 +79,7 @@ TRITONSERVER = Spec(
     wheel_folders=("nvidia_pytriton.libs",),
     sdk_variables=(),
     sdk_folders=("/opt/tritonserver",),
-    remedy="pip install nvidia-pytriton (which needs numpy<2)",
+    remedy="devmem install triton, or pip install nvidia-pytriton (which needs numpy<2)",
 )
 
 TENSORRT = Spec(
@@ -122,15 +131,13 @@ def load(
     if path is not None or setting:
         place = str(setting) if path is None else os.fspath(path)
         source = spec.variable if path is None else "the given path"
-        searches: Iterable[tuple[str, list[str]]] = [
-            (f"{source} ({place})", _copies_at(spec, place))
-        ]
+        places: Iterable[tuple[str, list[str]]] = [(f"{source} ({place})", _copies_at(spec, place))]
         advice = f"Correct {source}, or leave it out to let devmem search."
     else:
-        searches = _searches(spec)
+        places = searches(spec, tried.append)
         advice = f"To mend it: {spec.remedy}, or set {spec.variable} to the library or its folder."
 
-    for source, candidates in searches:
+    for source, candidates in places:
         if not candidates:
             tried.append(f"{source}: not there")
         for candidate in candidates:
@@ -159,10 +166,15 @@ def open_library(path: str) -> ctypes.CDLL:
             open_library(beside)
 
 
-def _searches(spec: Spec) -> Iterator[tuple[str, list[str]]]:
-    yield "already loaded in this process", [it for it in _loaded() if _is_copy(spec, it)]
+def searches(spec: Spec, complain: Callable[[str], object]) -> Iterator[tuple[str, list[str]]]:
+    """Each place and the copies in it, in order. `complain` hears of an unreadable install."""
+    yield "already loaded in this process", loaded_copies(spec)
     wheels = [os.path.join(root, it) for root in _import_roots() for it in spec.wheel_folders]
     yield "installed wheels", _within(spec, wheels)
+    try:
+        yield "devmem install", _installed(spec)
+    except LibraryError as error:  # another devmem's folder must not keep this one from the rest
+        complain(f"devmem install: {error}")
     prefixes = [sys.prefix] if os.path.isdir(os.path.join(sys.prefix, "conda-meta")) else []
     yield "the conda prefix", _within(spec, [*prefixes, os.environ.get("CONDA_PREFIX", "")])
     yield _LOADER_PATH, _within(spec, os.environ.get(_LOADER_PATH, "").split(os.pathsep))
@@ -172,13 +184,20 @@ def _searches(spec: Spec) -> Iterator[tuple[str, list[str]]]:
     yield "SDK folders", _within(spec, [*folders, *spec.sdk_folders, "/usr/local"])
 
 
-def _loaded() -> list[str]:
+def loaded_copies(spec: Spec) -> list[str]:
     try:
         with open("/proc/self/maps", errors="surrogateescape") as maps:
-            rows = [line.rstrip("\n").split(maxsplit=5) for line in maps]
+            rows = [line.rstrip("\n").split(maxsplit=5) for line in maps if "xp " in line]
     except OSError:
         return []
-    return [row[5] for row in rows if len(row) == 6 and "x" in row[1]]
+    return [row[5] for row in rows if len(row) == 6 and "x" in row[1] and _is_copy(spec, row[5])]
+
+
+def _installed(spec: Spec, folder: str | None = None) -> list[str]:
+    from devmem import installed  # only now, since most processes find a wheel first
+
+    install = installed.read(folder or installed.folder_of(spec.name))
+    return [install.library] if install else []
 
 
 def _is_copy(spec: Spec, path: str) -> bool:
@@ -196,9 +215,9 @@ def _import_roots() -> Iterator[str]:
 
 
 def _copies_at(spec: Spec, path: PathLike) -> list[str]:
-    """The file that a user named, or the copies in the folder that they named."""
+    """The file that a user named, or the copies in the folder or the install that they named."""
     place = os.path.abspath(os.path.expanduser(path))
-    return [place] if os.path.isfile(place) else _within(spec, [place])
+    return [place] if os.path.isfile(place) else _within(spec, [place]) or _installed(spec, place)
 
 
 def _within(spec: Spec, folders: Iterable[str]) -> list[str]:
@@ -216,4 +235,5 @@ def _within(spec: Spec, folders: Iterable[str]) -> list[str]:
 
 
 def _version(path: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", os.path.basename(path))]
+    digits = "".join(it if it in _DIGITS else " " for it in os.path.basename(path))
+    return [int(number) for number in digits.split()]
