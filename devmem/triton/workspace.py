@@ -9,12 +9,14 @@ import os
 import shlex
 import shutil
 import signal
+import site
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
-from devmem import library
+from devmem import installed, library
 from devmem.errors import LibraryError
 from devmem.handle import Handle
 from devmem.library import PathLike
@@ -23,10 +25,20 @@ from devmem.triton.repository import is_plain
 _STUB = "triton_python_backend_stub"
 _DESCRIBE = """
 import importlib.metadata as m, json, sys, sysconfig
-numpy = [it.version for it in m.distributions(name="numpy")]
-print(json.dumps(["%d.%d" % sys.version_info[:2], sysconfig.get_config_var("LIBDIR"), numpy[:1]]))
+version = "%d.%d" % sys.version_info[:2] + getattr(sys, "abiflags", "")
+if sys.implementation.name != "cpython":
+    version += " (%s)" % sys.implementation.name
+numpy = next((it.version for it in m.distributions(name="numpy")), None)
+print(json.dumps([version, sysconfig.get_config_var("LIBDIR") or "/usr/lib", numpy]))
 """
-_REMEDY = "or give Options.python_executable a Python that suits"
+_REMEDY = "run `devmem install triton`, or give Options.python_executable a Python that suits"
+
+
+class Python(NamedTuple):
+    version: str
+    """Such as "3.12". A build that is not plain CPython, and so has no stub, adds to that."""
+    libpython_folder: str
+    numpy: str | None
 
 
 class Workspace:
@@ -59,34 +71,20 @@ class Workspace:
         for file in (wheel / "backends" / "python").glob("*.*"):
             (backend / file.name).symlink_to(file)
 
-        executable = os.path.abspath(
-            shutil.which(os.fspath(python or sys.executable)) or str(python)
-        )
-        version, libpython = _describe(executable)
-        stub = wheel / "python_backend_stubs" / version / _STUB
-        if not stub.is_file():
-            offered = ", ".join(sorted(it.name for it in stub.parent.parent.iterdir()))
-            raise LibraryError(
-                f"NVIDIA's wheel serves Python {offered}, not {version}: switch, {_REMEDY}"
-            )
+        stub, variables = _choose(wheel, python)
         script = backend / _STUB
         lines = [
             "#!/bin/sh",
-            f'export PATH={shlex.quote(os.path.dirname(executable))}:"$PATH"',
-            f"export LD_LIBRARY_PATH={shlex.quote(libpython)}"
-            + '"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"',
+            *(
+                f'export {name}={shlex.quote(value)}"${{{name}:+:${name}}}"'
+                for name, value in variables.items()
+            ),
             f"[ $# = 0 ] || : > {self.path}/stubs/$$",
             f'exec {shlex.quote(str(stub))} "$@"',
         ]
         script.write_bytes(os.fsencode("\n".join(lines)))
         script.chmod(0o700)
-        # With no arguments a sound stub exits with 1. Triton would wait forever for any other.
-        trial = subprocess.run([script], capture_output=True, text=True, errors="replace")
-        if trial.returncode != 1:
-            raise LibraryError(
-                f"the Python backend cannot start: {trial.stderr.strip()}. It needs "
-                f"libpython{version}.so: install that (libpython{version} on Debian), {_REMEDY}"
-            )
+        _try_stub(script, {}, f"{self.path} must let programs run: set TMPDIR to another folder")
         return str(backend.parent)
 
     def dead_stubs(self) -> set[int]:
@@ -108,21 +106,87 @@ def find_wheel(library_path: str) -> Path | None:
     return folder if (folder / "python_backend_stubs").is_dir() else None
 
 
-def _describe(executable: str) -> tuple[str, str]:
+def describe(executable: str) -> Python:
     try:
         done = subprocess.run(
-            [executable, "-c", _DESCRIBE], capture_output=True, check=True, cwd="/"
+            [executable, "-c", _DESCRIBE], capture_output=True, check=True, cwd="/", timeout=60
         )
-        version, libpython, numpy = json.loads(done.stdout.splitlines()[-1])
-    except (OSError, subprocess.CalledProcessError, ValueError, IndexError) as error:
+        return Python(*json.loads(done.stdout.splitlines()[-1]))
+    except subprocess.SubprocessError:
+        raise LibraryError(f"{executable} does not run as Python 3.8 or later") from None
+    except (OSError, ValueError, IndexError, TypeError) as error:
         raise LibraryError(f"cannot run {executable} for the Python backend: {error}") from None
-    if not numpy or not numpy[0].startswith("1."):
+
+
+def working_stub(wheel: Path, version: str, libpython_folder: str) -> Path:
+    """The stub for that Python, once it has been seen to start."""
+    stub = wheel / "python_backend_stubs" / version / _STUB
+    if not stub.is_file():
+        offered = sorted(os.listdir(stub.parent.parent), key=lambda it: (len(it), it))
+        raise LibraryError(f"NVIDIA's wheel serves Python {', '.join(offered)}, not {version}")
+    folders = filter(None, (libpython_folder, os.environ.get("LD_LIBRARY_PATH")))
+    need = f"It needs libpython{version}.so: install that (libpython{version} on Debian)"
+    _try_stub(stub, {"LD_LIBRARY_PATH": ":".join(folders)}, need)
+    return stub
+
+
+def _try_stub(program: Path, variables: dict[str, str], need: str) -> None:
+    """With no arguments a sound stub exits with 1. Triton would wait forever for any other."""
+    try:
+        trial = subprocess.run(
+            [program], capture_output=True, errors="replace", env=os.environ | variables
+        )
+    except OSError as error:
+        raise LibraryError(f"the Python backend cannot start: {error}. {need}") from None
+    if trial.returncode != 1:
+        raise LibraryError(f"the Python backend cannot start: {trial.stderr.strip()}. {need}")
+
+
+def _choose(wheel: Path, wanted: PathLike | None) -> tuple[Path, dict[str, str]]:
+    """The stub, and what goes at the front of its search paths.
+
+    It runs the Python that is `wanted`. Else it runs this one if that suits, and failing that the
+    one that `devmem install` set up, to which this one lends its packages if they fit.
+    """
+    given = os.fspath(wanted or sys.executable)
+    candidates = [os.path.abspath(shutil.which(given) or given)]
+    if wanted is None:
+        candidates += _installed_pythons(wheel)
+    faults = []
+    for executable in candidates:
+        try:
+            version, libpython_folder = _describe(executable)
+            stub = working_stub(wheel, version, libpython_folder)
+        except LibraryError as error:
+            faults.append(str(error))
+            continue
+        variables = {"PATH": os.path.dirname(executable), "LD_LIBRARY_PATH": libpython_folder}
+        ours = f"{sys.implementation.cache_tag}{sys.abiflags}"
+        if faults and ours == f"cpython-{version.replace('.', '')}":
+            own = [site.getusersitepackages(), *site.getsitepackages()]
+            variables[installed.STUB_PACKAGES] = ":".join(it for it in sys.path if it in own)
+        return stub, variables
+    raise LibraryError(f"{'; '.join(faults)}; or {_REMEDY}")
+
+
+def _installed_pythons(wheel: Path) -> list[str]:
+    """The one beside the library, or else that of the current install."""
+    copies = [wheel.parent.parent]
+    with contextlib.suppress(LibraryError):
+        install = installed.read(installed.folder_of(library.TRITONSERVER.name))
+        copies += [Path(install.copy)] if install else []
+    pythons = (it / installed.STUB_ENVIRONMENT / "bin" / "python3" for it in copies)
+    return [str(it) for it in pythons if os.path.lexists(it)][:1]
+
+
+def _describe(executable: str) -> tuple[str, str]:
+    version, libpython_folder, numpy = describe(executable)
+    if not (numpy or "").startswith("1."):
         raise LibraryError(
             f"the Python backend in NVIDIA's wheel needs numpy 1, or its outputs are empty, and "
-            f"{executable} has {f'numpy {numpy[0]}' if numpy else 'none'}: "
-            f'pip install "numpy<2", {_REMEDY}'
+            f'{executable} has {f"numpy {numpy}" if numpy else "none"}: pip install "numpy<2"'
         )
-    return version, libpython or "/usr/lib"
+    return version, libpython_folder
 
 
 def _stubs(path: Path) -> dict[int, str]:
