@@ -1,0 +1,200 @@
+"""A small real operation on each library. These run in a process of their own, and need no numpy.
+
+Facts are reported as soon as they are known, so that those from before a crash survive it.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any, Callable
+
+from devmem import Buffer, MemoryType, library
+from devmem.cli.libraries import SPECS
+from devmem.errors import CudaError, DevmemError, TensorRTError
+from devmem_raw import cudart as raw_cudart
+
+Report = Callable[..., None]
+
+_NO_GPU = (raw_cudart.cudaErrorInsufficientDriver, raw_cudart.cudaErrorNoDevice)
+_GIVEN, _DOUBLED = [1.0, 2.0, -3.5], [2.0, 4.0, -7.0]
+_TRITON_CONFIG = """
+backend: "python"
+instance_group [{kind: KIND_CPU}]
+input [{name: "x" data_type: TYPE_FP32 dims: [-1]}]
+output [{name: "y" data_type: TYPE_FP32 dims: [-1]}, {name: "z" data_type: TYPE_STRING dims: [2]}]
+"""
+_TRITON_MODEL = """
+import os, platform, sys
+import numpy as np
+import triton_python_backend_utils as pb
+
+class TritonPythonModel:
+    def execute(self, requests):
+        x = pb.get_input_tensor_by_name(requests[0], "x").as_numpy()
+        about = f"{platform.python_version()} with numpy {np.__version__}", sys.executable
+        z = np.array(list(map(os.fsencode, about)), object)
+        return [pb.InferenceResponse([pb.Tensor("y", x + x), pb.Tensor("z", z)])]
+"""
+
+
+def main(name: str, report_path: str) -> None:
+    """Appends a JSON object to the file for each report."""
+
+    def report(**facts: Any) -> None:
+        with open(report_path, "a", encoding="ascii") as file:
+            print(json.dumps(facts), file=file)
+
+    def watch(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "ctypes.dlopen" and arguments[0]:
+            report(loading=os.fsdecode(arguments[0]))
+
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    sys.addaudithook(watch)
+    try:
+        _PROBES[name](report, Path(report_path).parent)
+    except DevmemError as error:
+        without_gpu = isinstance(error, (CudaError, TensorRTError)) and error.code in _NO_GPU
+        report(status="no device" if without_gpu else "broken", problem=str(error))
+    else:
+        report(status="ok")
+
+
+def doubling_model() -> bytes:
+    """y = x + x, for three floats, in ONNX's protobuf."""
+
+    def field(number: int, *parts: bytes) -> bytes:  # for lengths under 128
+        return bytes([number << 3 | 2, sum(map(len, parts))]) + b"".join(parts)
+
+    three_floats = field(2, field(1, b"\x08\x01", field(2, field(1, b"\x08\x03"))))
+    node = field(1, field(1, b"x"), field(1, b"x"), field(2, b"y"), field(4, b"Add"))
+    x, y = field(11, field(1, b"x"), three_floats), field(12, field(1, b"y"), three_floats)
+    return b"\x08\x07" + field(7, node, field(2, b"double"), x, y) + field(8, b"\x10\x0d")
+
+
+def _onnxruntime(report: Report, scratch: Path) -> None:
+    from devmem import ort
+
+    report(path=_located("onnxruntime", ort.get_library_path()), version=ort.get_version_string())
+    report(providers=ort.get_available_providers())
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+
+    def double(provider: str) -> None:
+        with ort.InferenceSession(doubling_model(), options, [provider]) as session:
+            _expect(session.run(None, {"x": _GIVEN}, output_memory=MemoryType.CPU)[0], _DOUBLED)
+
+    double("CPUExecutionProvider")
+    devices = ["CPU"]
+    with contextlib.suppress(DevmemError):  # libraries before 1.22 do not list them
+        hardware = [it.device for it in ort.get_ep_devices()]
+        devices = [
+            f"{it.type.name} ({it.vendor})".removesuffix(" ()") for it in hardware
+        ] or devices
+    report(devices=list(dict.fromkeys(devices)))
+    # The GPU build lists this one whether or not the libraries that it needs are there.
+    if "CUDAExecutionProvider" in ort.get_available_providers():
+        try:
+            double("CUDAExecutionProvider")
+        except DevmemError as error:
+            report(notes=[str(error)])
+
+
+def _cudart(report: Report, scratch: Path) -> None:
+    from devmem import cuda
+
+    path, driver = _located("cudart", cuda.get_library_path()), cuda.driver_version()
+    report(path=path, version="{}.{}".format(*cuda.runtime_version()))
+    report(details={"driver": "CUDA {}.{}".format(*driver)} if driver else {})
+    cuda.current_device()
+    report(devices=_gpus())
+    for device in cuda.devices():
+        there = Buffer.from_array(_GIVEN, MemoryType.GPU, dtype="float32", device_id=device.id)
+        _expect(there, _GIVEN)
+
+
+def _triton(report: Report, scratch: Path) -> None:
+    from devmem import triton
+    from devmem.triton import workspace
+
+    path = _located("triton", triton.get_library_path())
+    report(path=path)
+    home = workspace.find_wheel(path) or Path(path).resolve().parent.parent
+    backends = sorted(it.name for it in home.glob("backends/*"))
+    report(providers=backends)
+    model = scratch / "models" / "double"
+    model.parent.mkdir()
+    if "python" in backends:
+        (model / "1").mkdir(parents=True)
+        (model / "config.pbtxt").write_text(_TRITON_CONFIG)
+        (model / "1" / "model.py").write_text(_TRITON_MODEL)
+    with triton.Server(model_repository=model.parent, pinned_memory_pool_size=0) as server:
+        report(version=server.metadata()["version"], devices=["CPU", *_gpus()])
+        if "python" in backends:
+            outputs = server.model("double").run({"x": _GIVEN})
+            _expect(outputs["y"], _DOUBLED)
+            about, executable = map(os.fsdecode, outputs["z"].to_strings(encoding=None))
+            report(details={"python": executable, "python_version": about})
+
+
+def _tensorrt(report: Report, scratch: Path) -> None:
+    from devmem import tensorrt
+
+    report(path=_located("tensorrt", tensorrt.get_library_path()))
+    report(version=tensorrt.get_version_string())
+    with tensorrt.Runtime():
+        devices = _gpus()
+    report(devices=devices)
+    if not _driver_version():  # some builds make a runtime without one, and fail only later
+        raise TensorRTError(
+            "No NVIDIA driver is installed.", raw_cudart.cudaErrorInsufficientDriver
+        )
+
+
+def _driver(report: Report, scratch: Path) -> None:
+    report(version=str(_driver_version() // 1000))
+
+
+def _driver_version() -> int:
+    """As CUDA writes it, such as 12040. It is 0 with no driver."""
+    version = ctypes.c_int()
+    with contextlib.suppress(OSError, AttributeError):
+        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+        driver.cuDriverGetVersion(ctypes.byref(version))
+    return version.value
+
+
+def _gpus() -> list[str]:
+    from devmem import cuda
+
+    return [
+        "cuda:{} {} (compute capability {}.{})".format(it.id, it.name, *it.compute_capability)
+        for it in cuda.devices()
+    ]
+
+
+def _located(name: str, path: str) -> str:
+    """The system loader is given a bare name, and does not say what it found."""
+    return path if os.path.isabs(path) else next(iter(library.loaded_copies(SPECS[name])), path)
+
+
+def _expect(result: Buffer, wanted: list[float]) -> None:
+    values = memoryview(result.get_owned_slice()).cast("f").tolist()
+    if values != wanted:
+        raise DevmemError(f"it gave {values} where {wanted} is right")
+
+
+_PROBES = {
+    "onnxruntime": _onnxruntime,
+    "cudart": _cudart,
+    "triton": _triton,
+    "tensorrt": _tensorrt,
+    "driver": _driver,
+}
