@@ -53,8 +53,9 @@ class Spec(NamedTuple):
             or ending.lstrip(f".{_DIGITS}") == "dylib"
         )
         # On Windows the version is in the name: cudart64_12.dll, tensorrt_rtx_1_6.dll
-        unversioned = name.rstrip(f"_{_DIGITS}") if "_" in name else name
-        return is_library and (name in stems or unversioned in stems)
+        while name.rpartition("_")[2].isdigit():
+            name = name.rpartition("_")[0].removesuffix("64")
+        return is_library and name in stems
 
 
 ONNXRUNTIME = Spec(

@@ -27,6 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         with signals.ending_at_once(), warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: console.tell(f"devmem: {message}")
             code = _dispatch(arguments)
             print(end="", flush=True)

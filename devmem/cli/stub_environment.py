@@ -65,7 +65,7 @@ def _choose(stubs: Path, wanted: str | None, numpy: wheels.Wheel | None) -> tupl
         except LibraryError as error:
             faults[executable] = str(error)
         else:
-            return executable, python.version
+            return python.executable, python.version
     raise CommandError(
         "no Python suits Triton's Python models. Tried:"
         + "".join(f"\n  {executable}: {fault}" for executable, fault in faults.items())

@@ -29,12 +29,15 @@ version = "%d.%d" % sys.version_info[:2] + getattr(sys, "abiflags", "")
 if sys.implementation.name != "cpython":
     version += " (%s)" % sys.implementation.name
 numpy = next((it.version for it in m.distributions(name="numpy")), None)
-print(json.dumps([version, sysconfig.get_config_var("LIBDIR") or "/usr/lib", numpy]))
+libpython = sysconfig.get_config_var("LIBDIR") or "/usr/lib"
+print(json.dumps([sys.executable, version, libpython, numpy]))
 """
 _REMEDY = "run `devmem install triton`, or give Options.python_executable a Python that suits"
 
 
 class Python(NamedTuple):
+    executable: str
+    """The one that ran, which for a version manager's shim is another."""
     version: str
     """Such as "3.12". A build that is not plain CPython, and so has no stub, adds to that."""
     libpython_folder: str
@@ -180,7 +183,7 @@ def _installed_pythons(wheel: Path) -> list[str]:
 
 
 def _describe(executable: str) -> tuple[str, str]:
-    version, libpython_folder, numpy = describe(executable)
+    _, version, libpython_folder, numpy = describe(executable)
     if not (numpy or "").startswith("1."):
         raise LibraryError(
             f"the Python backend in NVIDIA's wheel needs numpy 1, or its outputs are empty, and "
