@@ -6,11 +6,13 @@ import sys
 
 import pytest
 
-from devmem import LibraryError, library, ort
+from devmem import LibraryError, installed, library, ort
 from devmem_raw import cudart
 from tests.support import run_python
 
 SPEC = library.Spec("sample", ("libsample.so.1",), ("maker/lib",), ("SAMPLE_HOME",), (), "get it")
+# Users have folders like this one, so it must always open.
+FORMAT_1 = "format=1\ncopy=copy-0123abcd\nlibrary=maker/lib/libsample.so.3\nversion=3.0\n"
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +54,11 @@ def test_each_place_outranks_those_after_it(place, tmp_path, monkeypatch):
         monkeypatch.setenv(variable, str(tmp_path / folder))
         assert find() == expected
 
+    expected = place("data/sample/copy-0123abcd/maker/lib/libsample.so.3")
+    (tmp_path / "data/sample/current").write_text(FORMAT_1)
+    monkeypatch.setenv("DEVMEM_HOME", str(tmp_path / "data"))
+    assert find() == expected
+
     expected = place("site/maker/lib/libsample-0123abcd.so")
     monkeypatch.syspath_prepend(tmp_path / "site")
     assert find() == expected
@@ -72,6 +79,109 @@ def test_the_newest_copy_in_a_folder_wins(place, tmp_path):
     place("libsample.so.1.9.0")
     place("libsample_extras.so.3")
     assert place("libsample.so.1.10.0") == find(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("spec", "copies", "others"),
+    [
+        (
+            library.ONNXRUNTIME,
+            "libonnxruntime.so libonnxruntime.so.1.32.0 libonnxruntime.1.32.0.dylib "
+            "libonnxruntime.dylib onnxruntime.dll libonnxruntime-0123abcd.so.1",
+            "libonnxruntime_providers_shared.so onnxruntime_pybind11_state.so libonnxruntime.a "
+            "libonnxruntime.so.debug libonnxruntime-genai.so libonnxruntime-abc.so onnxruntime",
+        ),
+        (
+            library.CUDART,
+            "libcudart.so.11.0 cudart64_13.dll cudart64_110.dll libcudart-09529672.so.12.6.77",
+            "cudart32_110.dll libcudart_static.a cudart.lib libcudart2.so xcudart.dll",
+        ),
+        (
+            library.TENSORRT,
+            "libnvinfer.so.10 nvinfer_10.dll tensorrt_rtx_1_6.dll libnvinfer_lean.so.11",
+            "libnvinfer_plugin.so.10 nvinfer_builder_resource_10.dll libtensorrt.so",
+        ),
+    ],
+)
+def test_a_librarys_files_are_known_by_name_on_every_platform(spec, copies, others):
+    assert list(filter(spec.matches, [*copies.split(), *others.split()])) == copies.split()
+
+
+@pytest.fixture
+def record(place, tmp_path, monkeypatch):
+    place("data/sample/copy-0123abcd/maker/lib/libsample.so.3")
+    monkeypatch.setenv("DEVMEM_HOME", str(tmp_path / "data"))
+    return tmp_path / "data/sample/current"
+
+
+@pytest.mark.parametrize(
+    "text", [FORMAT_1, "\ufeff" + FORMAT_1.replace("\n", "\r\n"), FORMAT_1 + "added=later\n"]
+)
+def test_an_install_in_format_1_opens_and_its_folder_can_be_named(text, record, place, monkeypatch):
+    record.write_bytes(text.encode())
+    expected = str(record.parent / "copy-0123abcd/maker/lib/libsample.so.3")
+    assert find() == expected
+    monkeypatch.syspath_prepend(place("site/maker/lib/libsample.so").partition("/maker")[0])
+    assert find() != expected
+    monkeypatch.setenv("DEVMEM_SAMPLE", str(record.parent))
+    assert find() == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("format=2\n", "is in format 2, and this devmem reads format 1: upgrade devmem"),
+        ("", "damaged"),
+        (FORMAT_1.replace("copy-", "../sample/copy-"), "damaged"),
+        (FORMAT_1.replace("=maker", "=/maker"), "damaged"),
+    ],
+)
+def test_an_install_that_cannot_be_read_is_reported_and_gives_way(
+    text, words, record, place, tmp_path, monkeypatch
+):
+    record.write_text(text)
+    for path in (None, record.parent):
+        with pytest.raises(LibraryError, match=words):
+            find(path)
+    monkeypatch.setenv("SAMPLE_HOME", str(tmp_path / "sdk"))
+    assert place("sdk/libsample.so") == find()
+
+
+@pytest.mark.parametrize(
+    ("system", "variables", "expected"),
+    [
+        ("linux", {}, "/home/me/.local/share/devmem"),
+        ("linux", {"XDG_DATA_HOME": "/data"}, "/data/devmem"),
+        ("linux", {"XDG_DATA_HOME": "relative"}, "/home/me/.local/share/devmem"),
+        ("linux", {"XDG_DATA_HOME": "/data", "DEVMEM_HOME": "~/mine"}, "/home/me/mine"),
+        ("darwin", {}, "/home/me/Library/Application Support/devmem"),
+        ("win32", {"LOCALAPPDATA": "/local", "XDG_DATA_HOME": "/data"}, "/local/devmem"),
+    ],
+)
+def test_the_data_folder_follows_the_platform(system, variables, expected, monkeypatch):
+    monkeypatch.setattr(sys, "platform", system)
+    for name, value in {
+        "HOME": "/home/me",
+        "DEVMEM_HOME": "",
+        "XDG_DATA_HOME": "",
+        **variables,
+    }.items():
+        monkeypatch.setenv(name, value)
+    assert installed.data_folder() == expected
+
+
+def test_finding_a_wheel_imports_nothing(place, tmp_path):
+    source = f"""
+        import sys
+        from devmem import library
+        from devmem.library import Spec
+        sys.path.append(sys.argv[1])
+        before = set(sys.modules)
+        library.load({SPEC!r}, id)
+        print(set(sys.modules) - before, "devmem.installed" in before)
+    """
+    place("site/maker/lib/libsample.so")
+    assert run_python(source, tmp_path / "site") == "set() False"
 
 
 def test_a_wrong_setting_never_falls_through(place, tmp_path, monkeypatch):

@@ -1,0 +1,117 @@
+import contextlib
+import os
+import platform
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+from typing import NamedTuple
+
+import tiny_models
+from devmem import cuda
+from tests.support import ROOT
+
+PLATFORM = f"manylinux2014_{platform.machine()}"
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    def ok(self):
+        assert self.code == 0, self.out + self.err
+        return self.out
+
+    def refused(self, code=1):
+        assert (self.code, self.out) == (code, ""), self.out + self.err
+        assert "Traceback" not in self.err
+        return self.err
+
+
+@contextlib.contextmanager
+def started(*arguments, bare=False, env=None, **options):
+    """A `bare` Python has no site-packages: no numpy, no pip and no maker's wheel."""
+    hidden = ("DEVMEM_ONNXRUNTIME", "DEVMEM_CUDART", "CONDA_PREFIX", "LD_LIBRARY_PATH") * bare
+    variables = {key: value for key, value in os.environ.items() if key not in hidden}
+    variables.update(PYTHONPATH=f"{ROOT}{os.pathsep}{ROOT / 'bindings'}", **env or {})
+    command = [sys.executable, *["-S"] * bare, "-m", "devmem", *map(str, arguments)]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    # A shell's background jobs ignore Ctrl-C, and pass that on unless it is being handled.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen(command, env=variables, **{**pipes, **options})
+    signal.signal(signal.SIGINT, previous)
+    with process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def finish(process, given=b""):
+    streams = process.communicate(given, timeout=120)
+    return Result(process.returncode, *((it or b"").decode() for it in streams))
+
+
+def spawn(*arguments, given=b"", **options):
+    with started(*arguments, **options) as process:
+        return finish(process, given)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def model(graph, **options):
+    Path("model.onnx").write_bytes(tiny_models.build(graph, **options))
+    return "model.onnx"
+
+
+def identity(onnx_type):
+    graph = f"same ({onnx_type}[] x) => ({onnx_type}[] y) {{ y = Identity(x) }}"
+    return model(graph)
+
+
+def compiled(name, on_load):
+    """A library that runs those C statements as it loads."""
+    source = f"""
+        #include <signal.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        __attribute__((constructor)) static void start(void) {{ {on_load} }}
+    """
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-xc", "-", "-o", name], input=source.encode(), check=True
+    )
+    return Path(name).resolve()
+
+
+def wheel(project, version, members, tag=f"py3-none-{PLATFORM}"):
+    stem = f"{project.replace('-', '_')}-{version}"
+    path = Path("wheels", f"{stem}-{tag}.whl").resolve()
+    path.parent.mkdir(exist_ok=True)
+    identity = f"Name: {project}\nVersion: {version}\n"
+    metadata = {
+        f"{stem}.dist-info/METADATA": f"Metadata-Version: 2.1\n{identity}",
+        f"{stem}.dist-info/WHEEL": f"Wheel-Version: 1.0\nTag: {tag}\n",
+    }
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in {**metadata, **members}.items():
+            archive.writestr(name, content.read_bytes() if isinstance(content, Path) else content)
+    return path
+
+
+def cudart_wheel(version, library=None, project="nvidia-cuda-runtime", extra=None, **options):
+    """By default it has the real library, which is the smallest that can be installed."""
+    members = {"nvidia/cu13/lib/libcudart.so.13": library or Path(cuda.get_library_path())}
+    return wheel(project, version, {**members, **(extra or {})}, **options)
+
+
+def tree(folder):
+    return sorted(str(it.relative_to(folder)) for it in folder.rglob("*") if it.is_file())

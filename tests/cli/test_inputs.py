@@ -1,0 +1,251 @@
+"""Input files as people save them, and as they get damaged."""
+
+import contextlib
+import io
+import json
+import pickle
+import struct
+import tracemalloc
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import tiny_models
+from devmem import ort
+from devmem.cli import limits
+from devmem.cli.console import CommandError
+from devmem.cli.inputs import Inputs
+from tests.cli.support import identity, model, spawn
+
+X = np.arange(8, dtype=np.float32).reshape(2, 4)
+TEXT = json.dumps({"x": X.tolist()}, indent=1)
+
+
+def npy(array, version=None):
+    file = io.BytesIO()
+    np.lib.format.write_array(file, np.asanyarray(array), version)
+    return file.getvalue()
+
+
+def forged(shape, descr="<f4", data=b""):
+    header = f"{{'descr': '{descr}', 'fortran_order': False, 'shape': {shape}}}\n".encode()
+    return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header + data
+
+
+def zipped(members, compression=zipfile.ZIP_DEFLATED, **lies):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", compression) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+        for key, value in lies.items():
+            setattr(archive.filelist[0], key, value)
+    return file.getvalue()
+
+
+def result(devmem, *arguments):
+    devmem("run", *arguments, "-o", "out.npz").ok()
+    with np.load("out.npz") as archive:
+        return archive[archive.files[-1]].tolist()
+
+
+FORMS = {
+    "npy": npy(X),
+    "Fortran order": npy(np.asfortranarray(X)),
+    "big-endian": npy(X.astype(">f4")),
+    "big-endian Fortran float64": npy(np.asfortranarray(X.astype(">f8"))),
+    "integers": npy(X.astype(np.int64)),
+    "version 2": npy(X, (2, 0)),
+    "version 3": npy(X, (3, 0)),
+    "Python 2": forged("(2L, 4L)", data=X.tobytes()),
+    "npz": zipped({"x.npy": npy(X)}, zipfile.ZIP_STORED),
+    "compressed": zipped({"x.npy": npy(np.asfortranarray(X.astype(">f4")))}),
+    "unnamed": zipped({"arr_0.npy": npy(X)}),
+    "zipped by Finder": zipped({"in/": "", "in/x.npy": npy(X), "__MACOSX/in/._x.npy": "?"}),
+    "JSON": TEXT.encode(),
+    "a bare list": json.dumps(X.tolist()).encode(),
+    "BOM and CRLF": TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
+    "UTF-16": TEXT.encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("prefix", ["", "x="])
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_reads_the_same(form, prefix, devmem):
+    Path("données=1").write_bytes(FORMS[form])
+    assert result(devmem, "double.onnx", f"{prefix}données=1") == (X + X).tolist()
+
+
+@pytest.mark.parametrize("form", ["compressed", "UTF-16"])
+def test_a_pipe_reads_like_a_file(form):
+    assert "[ 8., 10., 12., 14.]" in spawn("run", "double.onnx", "-", given=FORMS[form]).ok()
+
+
+@pytest.mark.parametrize("dtype", ["<U3", ">U3", "S6"])
+def test_strings_keep_their_order_and_their_characters(dtype, devmem):
+    texts = [["a\0b", "é"], ["", "𝄞"]]
+    array = np.char.encode(texts, "utf-8") if dtype == "S6" else np.array(texts)
+    np.save("x.npy", np.asfortranarray(array.astype(dtype)))
+    assert result(devmem, identity("string"), "x.npy") == texts
+
+
+def test_several_inputs_are_matched_by_name(devmem):
+    Path("mix.onnx").write_bytes(tiny_models.mix())
+    np.save("a.npy", X)
+    np.save("other.npy", X)
+    np.savez("some.npz", b=X + 1, c=X + 2)
+    expected = ((2 * X + 1) * (X + 2)).tolist()
+    assert result(devmem, "mix.onnx", "some.npz", "a.npy") == expected
+    assert result(devmem, "mix.onnx", "a=other.npy", "c=some.npz", "b=some.npz") == expected
+    for arguments, words in [
+        (["a.npy"], "give these inputs, each as NAME=FILE:\n  b  float32  [N, 4]\n  c "),
+        (["other.npy"], "other.npy: say which input it is"),
+        (["a.npy", "a=other.npy"], "'a' is given twice"),
+        (["a=some.npz"], "it has no array 'a'; it has 'b', 'c'"),
+        (["aa=a.npy"], "no input 'aa'; did you mean 'a'?"),
+        (["a=no.npy"], "no.npy: No such file"),
+        (["."], "Is a directory"),
+    ]:
+        assert words in devmem("run", "mix.onnx", *arguments).refused()
+
+
+def test_an_input_with_a_default_may_be_left_out(devmem):
+    path = model("g (float x, float k) => (float y) <float k = {2}> { y = Mul(x, k) }")
+    assert (result(devmem, path, "x=3"), result(devmem, path, "x=3", "k=5")) == (6, 15)
+
+
+def test_a_conversion_is_announced_and_never_changes_an_integer(devmem):
+    np.save("x.npy", [1.0, 2.0])
+    assert (
+        "converted input 'x' from float64 to int32" in devmem("run", identity("int32"), "x.npy").err
+    )
+    for values in ([1.5], [2**31]):
+        np.save("x.npy", values)
+        assert "does not fit int32" in devmem("run", "model.onnx", "x.npy").refused()
+        assert "int32 holds integers" in devmem("run", "model.onnx", f"x={values}").refused()
+
+
+class Trap:
+    def __reduce__(self):
+        return open, ("sprung", "w")
+
+
+PETABYTE = forged((2**46, 4))
+FAULTS = {
+    "objects": (npy(np.array([Trap()])), "pickled objects"),
+    "objects in an archive": (zipped({"x.npy": npy(np.array([Trap()]))}), "pickled objects"),
+    "a pickle": (pickle.dumps(Trap()), "a pickle"),
+    "a checkpoint": (zipped({"archive/data.pkl": pickle.dumps(Trap())}), "no .npy array"),
+    "a petabyte": (PETABYTE, "claims 1 PiB"),
+    "a petabyte in an archive": (zipped({"x.npy": PETABYTE}), "claims 1 PiB"),
+    "an archive that agrees": (
+        zipped({"x.npy": PETABYTE}, file_size=len(PETABYTE) + 2**50),
+        "more bytes than it can hold",
+    ),
+    "a size that wraps": (forged((2**62, 4)), "the limit is"),
+    "negative lengths": (forged((-2, -4), data=X.tobytes()), "each dimension"),
+    "too many dimensions": (forged((1,) * 65, data=bytes(4)), "at most 64 dimensions"),
+    "a huge header": (b"\x93NUMPY\x02\x00\xff\xff\xff\xff{", "header is damaged"),
+    "cut off": (npy(X)[:-1], "cut off"),
+    "two arrays": (npy(X) * 2, "more than one array"),
+    "a cut-off archive": (FORMS["npz"][:-30], "damaged or cut off"),
+    "a flipped bit": (FORMS["npz"].replace(X.tobytes(), (-X).tobytes()), "CRC"),
+    "bzip2": (zipped({"x.npy": npy(X)}, zipfile.ZIP_BZIP2), "other than deflate"),
+    "encrypted": (zipped({"x.npy": npy(X)}, flag_bits=1), "encrypted"),
+    "bfloat16": (forged((1, 4), "|V2", bytes(8)), "save it as float32"),
+    "strings": (npy([["a"] * 4]), "wants float32, and was given strings"),
+    "the wrong shape": (npy(X.T), "wants shape ['N', 4], and was given [4, 2]"),
+    "empty": (b"", "empty"),
+    "bad JSON": (b'{"x":\n[[1, 2,]]}', "line 2"),
+    "Latin-1": ('{"é": 1}'.encode("latin-1"), "UTF-8"),
+    "a key twice": (b'{"x": 1, "x": 2}', "given twice"),
+    "ragged": (b"[[1, 2, 3, 4], [1]]", "differ in length"),
+    "a null": (b"[[1, 2, 3, null]]", "element 3"),
+    "deep": (b"[" * 65 + b"1" + b"]" * 65, "64"),
+    "very deep": (b"[" * 10**5 + b"]" * 10**5, "64"),
+}
+
+
+def refusal_in_little_memory(devmem, *arguments):
+    devmem("run", "double.onnx", "x=[[1, 2, 3, 4]]").ok()  # so that imports are not counted
+    tracemalloc.start()
+    try:
+        message = devmem("run", *arguments).refused()
+        assert tracemalloc.get_traced_memory()[1] < 4 * 2**20
+    finally:
+        tracemalloc.stop()
+    return message
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_faulty_file_is_refused_with_its_name_and_the_cause(fault, devmem):
+    content, words = FAULTS[fault]
+    Path("input").write_bytes(content)
+    message = refusal_in_little_memory(devmem, "double.onnx", "input")
+    assert message.startswith("devmem: error: input: ")
+    assert words in message
+    assert not Path("sprung").exists()
+
+
+def test_a_zip_bomb_is_never_unpacked(devmem):
+    bomb = {"x.npy": forged((2**20, 4), data=bytes(2**24))}
+    Path("honest.npz").write_bytes(zipped(bomb))
+    Path("modest.npz").write_bytes(zipped(bomb, file_size=200))
+    for name, words in [
+        ("honest.npz", "16 MiB, and the limit is 8 MiB"),
+        ("modest.npz", "damaged"),
+    ]:
+        assert words in refusal_in_little_memory(devmem, "double.onnx", name, "--max-input-size=8M")
+
+
+def test_the_size_limit_counts_all_inputs_once_converted(devmem):
+    Path("mix.onnx").write_bytes(tiny_models.mix())
+    np.savez("in.npz", **dict.fromkeys("abc", np.ones((256, 4), np.uint8)))
+    devmem("run", "mix.onnx", "in.npz", "--max-input-size=12K").ok()
+    message = devmem("run", "mix.onnx", "in.npz", "--max-input-size=11K").refused()
+    assert "input 'c': the inputs would take 12 KiB" in message
+
+
+@pytest.mark.parametrize(
+    ("size", "words"),
+    [(limits.INPUT_BYTES + 1, "limit of 2 GiB"), (limits.JSON_BYTES + 1, "JSON is 64 MiB")],
+)
+def test_a_large_file_is_refused_unread(size, words, devmem):
+    with open("large", "wb") as file:
+        file.truncate(size)
+    assert words in refusal_in_little_memory(devmem, "double.onnx", "large")
+
+
+def test_an_endless_stream_is_read_only_as_far_as_the_limit(devmem):
+    message = refusal_in_little_memory(devmem, "double.onnx", "/dev/zero", "--max-input-size=1K")
+    assert "limit of 1 KiB" in message
+
+
+def test_the_string_limit(devmem, monkeypatch):
+    Path("x.npy").write_bytes(forged((10**15,), "<U0"))
+    assert "limit is 4,194,304" in refusal_in_little_memory(devmem, identity("string"), "x.npy")
+    monkeypatch.setattr(limits, "STRINGS", 2)
+    assert result(devmem, "model.onnx", 'x=["a", "b"]') == ["a", "b"]
+    assert "3 strings" in devmem("run", "model.onnx", 'x=[["a"], ["b"], ["c"]]').refused()
+
+
+def test_damage_anywhere_is_a_message_and_never_wrong_data_from_an_archive():
+    with ort.InferenceSession("double.onnx") as session:
+
+        @settings(max_examples=400)
+        @given(st.sampled_from(["npy", "npz", "compressed", "UTF-16"]), st.data())
+        def check(form, data):
+            content = bytearray(FORMS[form])
+            start = data.draw(st.integers(0, len(content)))
+            patch = data.draw(st.binary(min_size=1, max_size=4))
+            content[start : start + len(patch)] = patch
+            Path("input").write_bytes(content)
+            with contextlib.suppress(CommandError):
+                x = Inputs(session, ["input"], limits.INPUT_BYTES).values["x"]
+                assert x.dtype == np.float32
+                assert form in ("npy", "UTF-16") or x.tolist() == X.tolist()
+
+        check()

@@ -1,0 +1,132 @@
+"""Outputs, and runs that fail."""
+
+import errno
+import os
+import re
+import signal
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tiny_models
+from devmem.cli import atomic, run, signals
+from tests.cli.support import identity, model
+from tests.ort.models import GATHER
+
+X = "x=[[1, 2, 3, 4]]"
+
+
+def saved(path="out.npz"):
+    with np.load(path, allow_pickle=False) as archive:
+        return {name: (it.dtype.name[:7], it.tolist()) for name, it in archive.items()}
+
+
+def test_the_summary_has_statistics_of_the_finite_values(devmem):
+    lines = devmem("run", identity("float"), "x=[1, NaN, 0.5, Infinity]").ok().splitlines()
+    assert lines[:2] == ["y: float32 [4]", "  min 0.5, max 1.0, mean 0.75, 2 NaN or infinite"]
+
+
+@pytest.mark.parametrize("shape", [(10**5,), (300, 300), (2,) * 16, (), (0, 3), (1, 1, 500, 9)])
+def test_a_summary_is_short_for_any_shape(shape, devmem):
+    np.save("x.npy", np.ones(shape, np.float32))
+    lines = devmem("run", identity("float"), "x.npy").ok().splitlines()
+    assert lines[0] == f"y: float32 {list(shape)}"
+    assert len(lines) < 12
+
+
+def test_outputs_are_saved_under_any_name_and_can_be_chosen(devmem):
+    graph = "g (float[1] x) => (float[1] file, float[1] z) { file = Neg(x) z = Abs(x) }"
+    devmem("run", model(graph), "-o", "out.npz", "x=[3]").ok()
+    assert saved() == {"file": ("float32", [-3]), "z": ("float32", [3])}
+    devmem("run", "model.onnx", "x=[3]", "--fetch", "z", "--threads", 1, "-o", "out.npz").ok()
+    assert saved() == {"z": ("float32", [3])}
+    assert "no output 'zz'" in devmem("run", "model.onnx", "x=[3]", "--fetch", "zz").refused()
+
+
+def test_strings_and_bfloat16_are_saved_without_pickle(devmem):
+    devmem("run", identity("string"), 'x=[["é", ""]]', "-o", "out.npz").ok()
+    assert saved() == {"y": ("str32", [["é", ""]])}
+    devmem("run", identity("bfloat16"), "x=[1.5, -2]", "-o", "out.npz").ok()
+    assert saved() == {"y": ("float32", [1.5, -2])}
+
+
+def test_sequences_and_maps_come_from_json_and_go_to_arrays(devmem):
+    graph = """g (seq(float[]) q, map(int64, float) m)
+        => (seq(float[]) r, seq(map(int64, float)) z) {
+        r = Identity(q)
+        v = ai.onnx.ml.DictVectorizer<int64_vocabulary = [7, 9]>(m)
+        z = ai.onnx.ml.ZipMap<classlabels_int64s = [3, 4]>(v)
+    }"""
+    devmem("run", model(graph), "q=[[1], [2, 3]]", 'm={"9": 0.5}', "-o", "out.npz").ok()
+    assert saved() == {
+        "r/0": ("float32", [1]),
+        "r/1": ("float32", [2, 3]),
+        "z/keys": ("int64", [3, 4]),
+        "z/values": ("float64", [[0, 0.5]]),
+    }
+
+
+def test_repeat_makes_that_many_more_runs(devmem, monkeypatch):
+    calls, original = [], run.ort.InferenceSession.run
+    monkeypatch.setattr(
+        run.ort.InferenceSession, "run", lambda *it: calls.append(1) or original(*it)
+    )
+    last = devmem("run", "double.onnx", X, "--repeat", 20).ok().splitlines()[-1]
+    assert re.fullmatch(r"Latency in ms, over 20 runs: min \S+ p50 .* mean [\d.]+", last)
+    assert len(calls) == 21
+
+
+def test_percentiles_are_by_nearest_rank():
+    (line,) = run.latency([it * 10**6 for it in range(200, 0, -1)])
+    assert line.endswith("min 1, p50 100, p90 180, p99 198, max 200, mean 100.5")
+
+
+def test_a_missing_provider_is_an_error_or_with_a_fallback_a_warning(devmem):
+    assert "cannot use CANN" in devmem("run", "double.onnx", X, "--provider", "cann").refused()
+    result = devmem("run", "double.onnx", X, "--provider", "cann", "--provider", "CPU")
+    assert result.ok().startswith("y: ")
+    assert re.fullmatch("devmem: cannot use CANN.*Using CPUExecutionProvider\n", result.err)
+
+
+def test_an_existing_output_survives_a_failed_run_and_a_failed_write(devmem, monkeypatch):
+    Path("out.npz").write_text("precious")
+    arguments = "run", model(GATHER), "x=[1, 2, 3]", "-o", "out.npz"
+    before = sorted(os.listdir())
+    assert "out of data bounds" in devmem(*arguments, "i=[9]").refused()
+
+    def fail(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fail)
+    assert "cannot write out.npz: No space" in devmem(*arguments, "i=[0]").refused()
+    assert (Path("out.npz").read_text(), sorted(os.listdir())) == ("precious", before)
+
+
+def test_a_signal_during_the_write_leaves_the_old_file_and_no_other():
+    def write():
+        with atomic.replacing("double.onnx") as file:
+            file.write(b"half")
+            signal.raise_signal(signal.SIGTERM)
+
+    with pytest.raises(signals.Stopped):
+        write()
+    assert [it.read_bytes() for it in Path().iterdir()] == [tiny_models.double()]
+
+
+def test_replacing_an_output_keeps_its_link_and_its_permissions(devmem):
+    Path("real.npz").touch(0o600)
+    Path("out.npz").symlink_to("real.npz")
+    devmem("run", "double.onnx", X, "-o", "out.npz").ok()
+    assert saved("real.npz") == {"y": ("float32", [[2, 4, 6, 8]])}
+    assert Path("real.npz").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [("no/out.npz", "no folder"), ("pipe.npz", "not a plain file"), ("./x.npz", "also an input")],
+)
+def test_a_bad_destination_is_refused(output, words, devmem):
+    np.savez("x.npz", x=np.ones((1, 4), np.float32))
+    os.mkfifo("pipe.npz")
+    assert words in devmem("run", "double.onnx", "x.npz", "-o", output).refused()
