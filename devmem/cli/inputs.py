@@ -238,8 +238,11 @@ def _parse(data: bytes) -> Any:
         raise CommandError(f"it is nested more than {limits.RANK} deep") from None
     except UnicodeError as error:
         raise CommandError(f"it is not .npy, .npz or JSON in UTF-8 or UTF-16: {error}") from None
-    except ValueError as error:
-        raise CommandError(f"it is not .npy, .npz or valid JSON: {error}") from None
+    except json.JSONDecodeError as error:
+        near = error.doc[max(error.pos - 15, 0) : error.pos + 15]
+        raise CommandError(f"it is not .npy, .npz or valid JSON: {error}, near {near!r}") from None
+    except ValueError:
+        raise CommandError("it has an integer of thousands of digits") from None
 
 
 def _count_strings(value: Any) -> int:

@@ -160,6 +160,7 @@ FAULTS = {
     "the wrong shape": (npy(X.T), "wants shape ['N', 4], and was given [4, 2]"),
     "empty": (b"", "empty"),
     "bad JSON": (b'{"x":\n[[1, 2,]]}', "line 2"),
+    "a comment": (b"// note\n[]", "near '// note"),
     "Latin-1": ('{"é": 1}'.encode("latin-1"), "UTF-8"),
     "a key twice": (b'{"x": 1, "x": 2}', "given twice"),
     "ragged": (b"[[1, 2, 3, 4], [1]]", "differ in length"),
