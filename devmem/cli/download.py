@@ -28,6 +28,7 @@ def any_python() -> list[str]:
 def wheel(requirement: str, pythons: Sequence[str], folder: Path) -> Path:
     """For this machine, and for the first of the CPython versions that has one."""
     command, destination = _pip(), Path(tempfile.mkdtemp(dir=folder))
+    reason = ""
     for python in pythons:
         console.tell(f"Asking pip for {requirement}, as built for Python {python}")
         arguments = [
@@ -43,10 +44,13 @@ def wheel(requirement: str, pythons: Sequence[str], folder: Path) -> Path:
         if done.returncode == 0 and found:
             return found[0]
         said = done.stderr.decode(errors="replace").strip()
-        is_offline = "Retrying" in said and "from versions: none" in said
-        if is_offline or "No matching distribution" not in said:
+        has_no_match, saw_nothing = "No matching distribution" in said, "versions: none" in said
+        if not has_no_match or (saw_nothing and "Retrying" in said):  # the latter is no network
+            reason = said
             break
-    last_words = "".join(f"\n  {line}" for line in said.splitlines()[-6:])
+        if not reason or "versions: none" in reason:  # the newest list of versions helps most
+            reason = said
+    last_words = "".join(f"\n  {line}" for line in reason.splitlines()[-6:])
     raise CommandError(
         f"pip could not get {requirement} for this machine. It said:{last_words}\n"
         "With no network, download the wheel elsewhere and give it with --wheel."

@@ -54,7 +54,7 @@ def examine(name: str, timeout: float) -> Finding:
         finding.source = spec.variable if is_set else found
     if has_loaded:
         finding.notes += complaints + _about_other_copies(name, finding, copies)
-    finding.remedy = finding.remedy or _remedy(spec, finding)
+    finding.remedy = finding.remedy or _remedy(spec, finding, has_loaded)
     return finding
 
 
@@ -117,11 +117,11 @@ def _setting(spec: library.Spec, value: str) -> str:
     return f"export {spec.variable}={shlex.quote(value)}"
 
 
-def _remedy(spec: library.Spec, finding: Finding) -> str | None:
+def _remedy(spec: library.Spec, finding: Finding, has_loaded: bool) -> str | None:
     if finding.status == "ok":
         return None
     if finding.status == "no device":
         return "It needs an NVIDIA GPU and its driver; in a container, pass the GPU through."
-    if finding.source == spec.variable:
+    if finding.source == spec.variable and not has_loaded:
         return f"Correct {spec.variable}, or leave it out to let devmem search."
     return f"Replace this copy ({spec.remedy}), or set {spec.variable} to another."

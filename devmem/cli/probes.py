@@ -61,7 +61,7 @@ def main(name: str, report_path: str) -> None:
     try:
         _PROBES[name](report, Path(report_path).parent)
     except DevmemError as error:
-        without_gpu = isinstance(error, (CudaError, TensorRTError)) and error.code in _NO_GPU
+        without_gpu = isinstance(error, CudaError) and error.code in _NO_GPU
         report(status="no device" if without_gpu else "broken", problem=str(error))
     else:
         report(status="ok")
@@ -149,13 +149,12 @@ def _tensorrt(report: Report, scratch: Path) -> None:
 
     report(path=_located("tensorrt", tensorrt.get_library_path()))
     report(version=tensorrt.get_version_string())
+    if not _driver_version():  # some builds then make a runtime all the same, and some do not
+        with contextlib.suppress(TensorRTError):
+            tensorrt.Runtime().close()
+        raise CudaError("No NVIDIA driver is installed.", raw_cudart.cudaErrorInsufficientDriver)
     with tensorrt.Runtime():
-        devices = _gpus()
-    report(devices=devices)
-    if not _driver_version():  # some builds make a runtime without one, and fail only later
-        raise TensorRTError(
-            "No NVIDIA driver is installed.", raw_cudart.cudaErrorInsufficientDriver
-        )
+        report(devices=_gpus())
 
 
 def _driver(report: Report, scratch: Path) -> None:

@@ -4,6 +4,7 @@ import contextlib
 import os
 import platform
 import signal
+import socket
 import sys
 from pathlib import Path
 
@@ -104,6 +105,19 @@ def test_pips_failure_is_passed_on(previous, devmem, monkeypatch):
     message = devmem("install", "cudart", "--version", "13.99").refused()
     assert "No matching distribution found for nvidia-cuda-runtime==13.99.*" in message
     assert previous()
+
+
+def test_an_index_out_of_reach_is_asked_for_one_python_only(devmem, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.delenv("PIP_NO_INDEX")
+        monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        monkeypatch.setenv("PIP_EXTRA_INDEX_URL", "")
+        monkeypatch.setenv("PIP_RETRIES", "1")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        message = devmem("install", "onnxruntime").refused()
+    assert message.count("Asking pip") == 1
+    assert "give it with --wheel" in message
 
 
 def test_with_no_pip_it_says_what_to_do():
