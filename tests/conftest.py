@@ -12,6 +12,8 @@ from devmem import ort
 from devmem.handle import Handle
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# So that what `devmem install` did for this user changes nothing. No folder can be made there.
+os.environ["DEVMEM_HOME"] = os.path.join(os.devnull, "devmem")
 # glibc then scribbles on what is allocated and freed, so that a use after free shows.
 os.environ["MALLOC_PERTURB_"] = "165"
 if platform.libc_ver()[0] == "glibc":
