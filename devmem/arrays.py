@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from devmem import strings, views
 from devmem.dtypes import DataType
 from devmem.errors import AccessError, DataTypeError
+from devmem.handle import HAS_PYTHON_API
 from devmem.tensor import Tensor
 
 if TYPE_CHECKING:
@@ -22,6 +23,11 @@ def is_numpy(value: object) -> bool:
     """Whether `value` is an array or a numpy scalar."""
     np = sys.modules.get("numpy")
     return np is not None and isinstance(value, (np.ndarray, np.generic))
+
+
+def array_type() -> Any:
+    """`ndarray`, or None if nothing has imported numpy yet."""
+    return getattr(sys.modules.get("numpy"), "ndarray", None)
 
 
 def from_array(value: Any, in_place: bool = False) -> Tensor:
@@ -62,7 +68,7 @@ def share(tensor: Tensor) -> NDArray[Any]:
     if not can_share(tensor):
         raise DataTypeError(f"numpy lays out {tensor.dtype} in its own way: to_numpy() copies it")
     dtype = DataType.UINT8 if tensor.dtype is DataType.BYTES else tensor.dtype
-    if 0 < tensor.nbytes <= _SMALL and not tensor.readonly:
+    if 0 < tensor.nbytes <= _SMALL and not tensor.readonly and HAS_PYTHON_API:
         return views.small_array(tensor, dtype.numpy_dtype)
     return views.array_at(
         tensor.address, tensor.shape, dtype.numpy_dtype, tensor.allocation, tensor.readonly

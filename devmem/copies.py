@@ -5,10 +5,9 @@ A tuned path takes only what it can see to be right, and leaves every refusal to
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
-from devmem import dtypes, ranges, slices
+from devmem import arrays, dtypes, ranges, slices
 from devmem.dtypes import MemoryType
 from devmem.mr.allocation import LARGE_COPY
 from devmem.mr.ordering import UNFINISHED
@@ -79,7 +78,7 @@ class Copies(TensorHolder):
     def _tune(self, tensor: Tensor) -> None:
         block, offset, nbytes, _, dtype, readonly = tensor
         if block.memory_type is MemoryType.CPU and not (self._quick and self._quick[3]):
-            numpy = sys.modules.get("numpy") if dtypes.is_numpys_own(dtype) else None
-            ndarray, typed = (numpy.ndarray, dtype.numpy_dtype) if numpy else (None, None)
+            ndarray = arrays.array_type() if dtypes.is_numpys_own(dtype) else None
+            typed = dtype.numpy_dtype if ndarray else None
             memory, writable = block.host[offset : offset + nbytes], -1 if readonly else nbytes
             self._quick = memory, nbytes, writable, ndarray, typed, dtype.itemsize

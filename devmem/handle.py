@@ -24,7 +24,8 @@ def python_api(name: str, result: Any, *arguments: Any) -> Any:
 
 
 HAS_PYTHON_API = sys.implementation.name == "cpython"
-_untrack = python_api("PyObject_GC_UnTrack", None, ctypes.py_object) if HAS_PYTHON_API else id
+if HAS_PYTHON_API:
+    _untrack = python_api("PyObject_GC_UnTrack", None, ctypes.py_object)
 
 
 def keep_forever(value: _State) -> _State:
@@ -51,7 +52,10 @@ class Handle(ctypes.c_void_p):
         self._owner = None if survives_fork else PROCESS.identity
         # The cycle collector finalizes garbage in no useful order. Hidden from it, a handle goes
         # by reference count alone: after every __del__ in the cycle, and before its parents.
-        _untrack(self)
+        if HAS_PYTHON_API:
+            _untrack(self)
+        else:  # PyPy's collector keeps that order anyway
+            ctypes.c_void_p.__init__(self)
 
     def disown(self) -> int:
         """Returns the address, which the caller must now release."""

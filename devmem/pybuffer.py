@@ -71,9 +71,7 @@ def _address(view: memoryview) -> int:
     if not view.readonly:
         return ctypes.addressof(ctypes.c_char.from_buffer(view))
     if not HAS_PYTHON_API:
-        import numpy as np
-
-        return int(np.frombuffer(view, np.uint8).ctypes.data)
+        return int(view._pypy_raw_address())  # type: ignore[attr-defined]
     request = _PyBuffer()
     try:
         _get_buffer(view, request, 0)

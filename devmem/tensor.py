@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from devmem import memory, ranges
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import AccessError
-from devmem.handle import Closeable
+from devmem.handle import HAS_PYTHON_API, Closeable
 from devmem.mr import SynchronousResource
-from devmem.mr.allocation import Allocation
+from devmem.mr.allocation import Allocation, host_block
 
 
 class Tensor(NamedTuple):
@@ -32,6 +32,8 @@ class Tensor(NamedTuple):
 
     @classmethod
     def of_bytes(cls, data: bytes, shape: tuple[int, ...], dtype: DataType) -> Tensor:
+        if not HAS_PYTHON_API:  # PyPy moves its bytes objects
+            return cls.whole(host_block(bytearray(data)), shape, dtype, readonly=True)
         address = ctypes.cast(data, ctypes.c_void_p).value or 0  # type: ignore[arg-type]
         return cls.whole(Allocation(address, len(data), data), shape, dtype, readonly=True)
 

@@ -8,6 +8,7 @@ import weakref
 from typing import TYPE_CHECKING, Any
 
 from devmem.dtypes import DataType
+from devmem.handle import HAS_PYTHON_API
 from devmem.mr.allocation import Allocation
 from devmem.tensor import Tensor
 
@@ -73,8 +74,13 @@ def array_at(
 
 def memoryview_of(tensor: Tensor) -> memoryview:
     tensor.touch(writes=not tensor.readonly)
-    anchor = _bytes_type(tensor.nbytes).from_address(tensor.address or 1)
-    anchor._devmem_keep = tensor.allocation
+    if HAS_PYTHON_API:
+        anchor = _bytes_type(tensor.nbytes).from_address(tensor.address or 1)
+        anchor._devmem_keep = tensor.allocation
+    else:  # PyPy's memoryview does not hold a ctypes array, but does hold its own cffi's buffer
+        ffi = __import__("cffi").FFI()
+        pointer = ffi.gc(ffi.cast("void *", tensor.address or 1), lambda _: tensor)
+        anchor = ffi.buffer(pointer, tensor.nbytes)
     view = memoryview(anchor).cast("B") if tensor.nbytes else memoryview(bytearray())
     return view.toreadonly() if tensor.readonly else view
 

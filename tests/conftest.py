@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from devmem import ort
-from devmem.handle import Handle
+from devmem.handle import HAS_PYTHON_API, Handle
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # So that what `devmem install` did for this user changes nothing. No folder can be made there.
@@ -64,6 +64,7 @@ def live_handles():
         yield alive
     finally:
         Handle.__init__ = initialize
-    if alive():
-        gc.collect()
+    for _ in range(1 if HAS_PYTHON_API else 10):  # PyPy frees one link of a chain at a time
+        if alive():
+            gc.collect()
     assert alive() == []

@@ -7,9 +7,9 @@ path that knows the shapes of its results.
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
+from devmem import arrays
 from devmem.buffer import Buffer
 from devmem.dtypes import DataType
 from devmem.mr.ordering import UNFINISHED
@@ -63,7 +63,7 @@ class Tuned:
 
     def learn(self, output_names: Any, feed: Any, names: list[str]) -> None:
         """Takes note of names with which a plain run has succeeded."""
-        model, ndarray = self._model, getattr(sys.modules.get("numpy"), "ndarray", None)
+        model, ndarray = self._model, arrays.array_type()
         if (
             type(feed) is dict
             and type(output_names) in (type(None), list, tuple)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from ctypes import c_int64
 from queue import SimpleQueue
 from typing import Any, Union
@@ -102,7 +101,7 @@ def _describe(value: Any) -> tuple[object, int, int, tuple[int, ...], DataType] 
         tensor = value._state
         if tensor and tensor.dtype in _NUMERIC and tensor.allocation.memory_type is MemoryType.CPU:
             return tensor, tensor.address, tensor.nbytes, tensor.shape, tensor.dtype
-    elif type(value) is getattr(sys.modules.get("numpy"), "ndarray", None):
+    elif type(value) is arrays.array_type():
         if not _BY_NUMPY_DTYPE:
             own = filter(dtypes.is_numpys_own, _NUMERIC)
             _BY_NUMPY_DTYPE.update({it.numpy_dtype: it for it in own})

@@ -1,0 +1,54 @@
+"""The tests on other interpreters, which micromamba gets from conda-forge.
+
+`tools/dev pythons` runs the sessions that CI does. `tools/dev pythons --list` shows them all.
+"""
+
+from __future__ import annotations
+
+import nox
+
+INTERPRETERS = {
+    **{version: [f"python={version}"] for version in ("3.9", "3.10", "3.11", "3.12", "3.13")},
+    "3.14": ["python=3.14", "python-gil"],
+    "3.14t": ["python=3.14", "python-freethreading"],
+    "pypy": ["python=3.9", "pypy3.9"],
+}
+# These test the tools and the benchmarks, which one interpreter is enough for.
+NOT_THE_PRODUCT = ["--ignore=tests/tooling", "--ignore=tests/test_ranges_mutants.py"]
+
+nox.options.envdir = ".cache/nox"
+nox.options.sessions = ["suite(3.9)", "suite(3.14)", "suite(3.14t)", "bare(3.9)", "bare(pypy)"]
+
+
+def _python(session: nox.Session, name: str, *requirements: str) -> str:
+    """A new environment, with devmem and without its dependency."""
+    prefix = session.cache_dir.resolve() / f"{session.name.partition('(')[0]}-{name}"
+    channel = "--override-channels", "--channel=conda-forge"
+    create = "micromamba", "create", "--quiet", "--yes", f"--prefix={prefix}", *channel
+    session.run(*create, *INTERPRETERS[name], "pip", external=True)
+    python = str(prefix / "bin" / "python")
+    for arguments in (["--no-deps", "--editable", "."], requirements):
+        session.run(python, "-m", "pip", "install", "--quiet", *arguments, silent=True)
+    return python
+
+
+@nox.session(python=False)
+@nox.parametrize("name", [nox.param(it, id=it) for it in INTERPRETERS if it != "pypy"])
+def suite(session: nox.Session, name: str) -> None:
+    """The test suite: with the oldest numpy on the oldest Python, and otherwise the newest."""
+    needs = nox.project.dependency_groups(nox.project.load_toml(), "test")
+    python = _python(session, name, *needs, "numpy==1.24.*" if name == "3.9" else "numpy")
+    settings = {"DEVMEM_TEST_CUDA": "13"}
+    session.run(python, "-m", "pytest", "-q", *NOT_THE_PRODUCT, *session.posargs, env=settings)
+
+
+@nox.session(python=False)
+@nox.parametrize("name", [nox.param(it, id=it) for it in INTERPRETERS])
+def bare(session: nox.Session, name: str) -> None:
+    """What works with numpy absent, on the library that `devmem install` gets."""
+    python = _python(session, name, "hypothesis", "pytest", "pytest-timeout")
+    home = session.cache_dir.resolve() / "devmem"
+    session.run(python, "-m", "devmem", "install", "onnxruntime", env={"DEVMEM_HOME": str(home)})
+    settings = {"DEVMEM_ONNXRUNTIME": str(home / "onnxruntime")}
+    tests = "tests/test_bare.py", "tests/test_errors.py"
+    session.run(python, "-m", "pytest", "-q", *tests, *session.posargs, env=settings)
