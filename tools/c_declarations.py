@@ -49,12 +49,10 @@ def read(header: Path, include_dirs: Sequence[Path] = ()) -> Declarations:
     if not header.is_file():
         raise HeaderError(f"{header} does not exist")
     unit = _parse(header, include_dirs)
-    for diagnostic in unit.diagnostics:
-        if diagnostic.severity >= Diagnostic.Error:
-            raise HeaderError(str(diagnostic))
+    check_compiled(unit)
 
     cursors = list(_declared_beside(header, unit))
-    spell = _Speller(cursors)
+    spell = Speller(cursors)
     found = Declarations()
     for cursor in cursors:
         if cursor.kind == CursorKind.FUNCTION_DECL and not cursor.is_definition():
@@ -63,9 +61,9 @@ def read(header: Path, include_dirs: Sequence[Path] = ()) -> Declarations:
             found.typedefs[cursor.spelling] = spell(cursor.underlying_typedef_type)
         elif cursor.kind == CursorKind.ENUM_DECL:
             found.enum_sizes[spell(cursor.type)] = cursor.type.get_size()
-            found.enumerators.update(_enumerators(cursor))
+            found.enumerators.update(enumerators(cursor))
         elif cursor.kind == CursorKind.STRUCT_DECL and cursor.is_definition():
-            members = dict(_members(cursor.type, spell))
+            members = dict(members_of(cursor.type, spell))
             record = Record(cursor.type.get_size(), cursor.type.get_align(), members)
             found.records[cursor.spelling] = record
 
@@ -74,7 +72,13 @@ def read(header: Path, include_dirs: Sequence[Path] = ()) -> Declarations:
     return found
 
 
-class _Speller:
+def check_compiled(unit: Any) -> None:
+    for diagnostic in unit.diagnostics:
+        if diagnostic.severity >= Diagnostic.Error:
+            raise HeaderError(str(diagnostic))
+
+
+class Speller:
     def __init__(self, cursors: Sequence[Any]) -> None:
         # An enum goes by its typedef, since its tag is no part of the ABI.
         self._enum_names = {
@@ -87,7 +91,7 @@ class _Speller:
     def __call__(self, c_type: Any) -> str:
         c_type = c_type.get_canonical()
         const = "const " if c_type.is_const_qualified() else ""
-        if c_type.kind == TypeKind.POINTER:
+        if c_type.kind in (TypeKind.POINTER, TypeKind.LVALUEREFERENCE):
             return f"{self(c_type.get_pointee())} *{const}".strip()
         if c_type.kind == TypeKind.CONSTANTARRAY:
             return f"{self(c_type.element_type)}[{c_type.element_count}]"
@@ -99,11 +103,11 @@ class _Speller:
             declaration = c_type.get_declaration()
             name = self._enum_names.get(declaration.type.spelling, declaration.spelling)
             return f"{const}{name}"
-        return str(c_type.spelling)
+        return str(c_type.spelling).replace("_Bool", "bool")
 
 
 def _parse(header: Path, include_dirs: Sequence[Path], epilogue: str = "") -> Any:
-    arguments = ["-xc", "-std=gnu11", "-ferror-limit=0", "-isystem", _compiler_headers()]
+    arguments = ["-xc", "-std=gnu11", "-ferror-limit=0", "-isystem", compiler_headers()]
     arguments += [f"-I{folder}" for folder in include_dirs]
     return Index.create().parse(
         "main.c",
@@ -114,7 +118,7 @@ def _parse(header: Path, include_dirs: Sequence[Path], epilogue: str = "") -> An
 
 
 @functools.cache
-def _compiler_headers() -> str:
+def compiler_headers() -> str:
     """The folder with stddef.h, which libclang's wheel leaves out."""
     try:
         return subprocess.check_output(["cc", "-print-file-name=include"], text=True).strip()
@@ -129,16 +133,16 @@ def _declared_beside(header: Path, unit: Any) -> Iterator[Any]:
             yield cursor
 
 
-def _members(record: Any, spell: _Speller, base: int = 0) -> Iterator[tuple[str, Member]]:
+def members_of(record: Any, spell: Speller, base: int = 0) -> Iterator[tuple[str, Member]]:
     for member in record.get_fields():
         offset = base + member.get_field_offsetof() // 8
         if not member.spelling.isidentifier():  # an unnamed struct or union lends its members
-            yield from _members(member.type, spell, offset)
+            yield from members_of(member.type, spell, offset)
         elif not member.is_bitfield():
             yield member.spelling, Member(offset, spell(member.type))
 
 
-def _enumerators(enum: Any) -> dict[str, int]:
+def enumerators(enum: Any) -> dict[str, int]:
     return {
         child.spelling: child.enum_value
         for child in enum.get_children()
@@ -169,7 +173,7 @@ def _evaluate(macros: Sequence[str], header: Path, include_dirs: Sequence[Path])
     values: dict[str, int] = {}
     for cursor in unit.cursor.get_children():
         if cursor.kind == CursorKind.ENUM_DECL:
-            values.update(_enumerators(cursor))
+            values.update(enumerators(cursor))
     return {
         name: values[_PROBE + name]
         for name in macros

@@ -35,10 +35,10 @@ def generate(header: Path, include_dirs: Sequence[Path] = (), *, whole_sdk: bool
     """The module for `header`. With `whole_sdk`, it also covers the includes beside `header`."""
     declared = c_declarations.read(header, include_dirs)
     parsed = _parse(header.resolve(), include_dirs, whole_sdk)
-    if not whole_sdk:
-        _drop_included(declared, header)
-    source = Printer(parsed).module(header.name, declared.macros)
-    lost = _lost(declared, source)
+    imported = {} if whole_sdk else _drop_included(declared, header)
+    source = Printer(parsed, imported).module(header.name, declared.macros)
+    # A sibling module may not have been written yet, so what is judged stands alone.
+    lost = _lost(declared, Printer(parsed, {}).module(header.name, declared.macros))
     if lost:
         raise HeaderError(f"ctypesgen lost or misread, in {header.name}: {', '.join(lost)}")
     return source
@@ -56,13 +56,20 @@ def _parse(header: Path, include_dirs: Sequence[Path], whole_sdk: bool) -> Any:
     return parsed
 
 
-def _drop_included(declared: Declarations, header: Path) -> None:
-    """Leaves out what `header` gets from another of ours, which has a module of its own."""
+def _drop_included(declared: Declarations, header: Path) -> dict[str, str]:
+    """Leaves out what `header` gets from another of ours, which has a module of its own.
+
+    Returns the module of each struct left out.
+    """
+    modules = {}
     for other in header.parent.glob("*.h"):
         if f'#include "{other.name}"' in header.read_text():
-            for kind, names in vars(c_declarations.read(other)).items():
+            included = c_declarations.read(other)
+            modules.update(dict.fromkeys(included.records, other.stem))
+            for kind, names in vars(included).items():
                 for name in names:
                     del getattr(declared, kind)[name]
+    return modules
 
 
 def _lost(declared: Declarations, source: str) -> list[str]:

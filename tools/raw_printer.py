@@ -37,10 +37,18 @@ class Functions:
 
 
 class Printer:
-    """Enums are `c_int`, and a pointer to a struct with no members is `c_void_p`."""
+    """Enums are `c_int`, and a pointer to a struct with no members is `c_void_p`.
 
-    def __init__(self, parsed: Any) -> None:
-        self._order = [(kind, item) for kind, item in parsed.output_order if item.included]
+    `imported` names the sibling module of each struct that is not to be defined again.
+    """
+
+    def __init__(self, parsed: Any, imported: Mapping[str, str]) -> None:
+        self._order, self._imports = [], []
+        for kind, item in parsed.output_order:
+            if item.included and not (kind.startswith("struct") and item.tag in imported):
+                self._order.append((kind, item))
+            elif item.included and kind == "struct":
+                self._imports.append(f"from .{imported[item.tag]} import {item.tag}\n")
         self._typedefs = {item.name: item.ctype for item in parsed.typedefs}
         self._defined = {item.tag for item in parsed.structs if not item.opaque}
         self._anonymous: dict[str, str] = {}
@@ -65,6 +73,7 @@ class Printer:
             f'"""Generated from {source} by tools/generate.py, with ctypesgen. Do not edit."""\n\n'
             f"from ctypes import {', '.join(sorted(set(used)))}\n"
             + ("from typing import Any\n" if prototypes else "")
+            + "".join(["\n"] * bool(self._imports) + self._imports)
             + f"\n{body}\n"
         )
 

@@ -10,6 +10,7 @@ import pytest
 import c_declarations
 import generate
 from devmem import library
+from devmem_raw import tensorrt, tensorrt10, tensorrt11
 
 
 def test_the_committed_bindings_are_what_the_headers_give():
@@ -52,3 +53,7 @@ def test_an_sdks_own_header_gives_complete_bindings(tmp_path):
     assert (module["cudaStreamLegacy"], module["cudaStreamPerThread"]) == (1, 2)
     functions, _ = library.load(library.CUDART, module["Functions"])
     assert functions.cudaGetErrorName(module["cudaErrorNoDevice"]) == b"cudaErrorNoDevice"
+
+
+def test_a_struct_from_an_included_header_is_the_same_class():
+    assert tensorrt10.Dims64 is tensorrt11.Dims64 is tensorrt.Dims64
