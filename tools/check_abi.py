@@ -2,6 +2,7 @@
 
     python tools/check_abi.py onnxruntime /opt/onnxruntime/include
     python tools/check_abi.py cudart /usr/local/cuda/include
+    python tools/check_abi.py tensorrt /opt/tensorrt/include /usr/local/cuda/include
 
 Every prototype, typedef, constant, struct size, member offset and table slot of ours must equal
 the maker's. Exits with 1 on a difference, and with 2 when the headers cannot be read.
@@ -10,12 +11,15 @@ the maker's. Exits with 1 on a difference, and with 2 when the headers cannot be
 from __future__ import annotations
 
 import argparse
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import c_declarations
+import cpp_declarations
 from c_declarations import Declarations, HeaderError, Record
+from devmem.tensorrt import releases
 
 HEADERS = Path(__file__).resolve().parent.parent / "headers"
 
@@ -23,11 +27,12 @@ MAKERS_HEADER = {
     "cudart": "cuda_runtime_api.h",
     "dlpack": "dlpack.h",
     "onnxruntime": "onnxruntime_c_api.h",
+    "tensorrt": "NvInfer.h",
     "tritonserver": "tritonserver.h",
 }
 
 # The maker appends to these, so ours may be shorter or hold placeholders.
-FUNCTION_TABLES = {"OrtApi"}
+FUNCTION_TABLES = re.compile(r"OrtApi|(IParser|IParserError|V\w+)_vtable")
 PLACEHOLDER = "void *"
 # A member of this name covers bytes that devmem neither reads nor sets.
 PADDING = "unused"
@@ -61,7 +66,7 @@ def _compare(kind: str, ours: Mapping[str, object], theirs: Mapping[str, object]
 
 
 def _compare_records(name: str, ours: Record, theirs: Record) -> Iterator[str]:
-    is_table = name in FUNCTION_TABLES
+    is_table = FUNCTION_TABLES.fullmatch(name)
     if not is_table:
         yield from _compare("size of struct", {name: ours.size}, {name: theirs.size})
     yield from _compare("alignment of struct", {name: ours.alignment}, {name: theirs.alignment})
@@ -97,6 +102,40 @@ def our_header(library: str, theirs: Declarations) -> Path:
     return HEADERS / f"{library}.h"
 
 
+def tensorrt_declarations(
+    header: Path, folders: Sequence[Path], our_folder: Path
+) -> tuple[str, Declarations, Declarations]:
+    """The release that `header` belongs to, what devmem would use for it, and what it declares."""
+    version = c_declarations.read(header.with_name("NvInferVersion.h")).macros
+    release = version["NV_TENSORRT_MAJOR"], version["NV_TENSORRT_MINOR"]
+    try:
+        layers = releases.layers_of(release)
+    except OSError as error:
+        raise HeaderError(str(error)) from None
+    ours = Declarations()
+    for layer in layers:
+        _overlay(ours, c_declarations.read(our_folder / f"{layer}.h"))
+
+    label, parser = releases.name_of(release), header.with_name("NvOnnxParser.h")
+    headers = [header, header.with_name("NvInferPlugin.h")]
+    if parser.is_file():
+        headers.append(parser)
+    else:
+        label += " (less the ONNX parser, since NvOnnxParser.h is not there)"
+        ours.records = {k: it for k, it in ours.records.items() if "Parser" not in k}
+        ours.functions = {k: it for k, it in ours.functions.items() if "Parser" not in k}
+    return label, ours, cpp_declarations.read(headers, folders)
+
+
+def _overlay(ours: Declarations, layer: Declarations) -> None:
+    for name, record in layer.records.items():
+        members = {k: it for k, it in record.members.items() if not k.startswith(PADDING)}
+        earlier = ours.records[name].members if name in ours.records else {}
+        layer.records[name] = Record(record.size, record.alignment, {**earlier, **members})
+    for kind, declared in vars(layer).items():
+        getattr(ours, kind).update(declared)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -107,9 +146,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(argv)
     try:
         header = find_header(MAKERS_HEADER[args.library], args.include)
-        theirs = c_declarations.read(header, args.include)
-        checked = args.ours or our_header(args.library, theirs)
-        ours = c_declarations.read(checked)
+        if args.library == "tensorrt":
+            folder = args.ours.parent if args.ours else HEADERS
+            label, ours, theirs = tensorrt_declarations(header, args.include, folder)
+        else:
+            theirs = c_declarations.read(header, args.include)
+            checked = args.ours or our_header(args.library, theirs)
+            label, ours = checked.name, c_declarations.read(checked)
     except HeaderError as error:
         print(f"check_abi: {error}", file=sys.stderr)
         return 2
@@ -119,7 +162,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(line)
     members = sum(len(record.members) for record in ours.records.values())
     print(
-        f"{checked.name}: {len(found)} differences in {len(ours.functions)} functions, "
+        f"{label}: {len(found)} differences in {len(ours.functions)} functions, "
         f"{len(_constants(ours))} constants and {members} struct members"
     )
     return 1 if found else 0
