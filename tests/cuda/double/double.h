@@ -36,13 +36,14 @@ typedef struct {
 } Point;
 
 typedef struct {
-    enum { COPY, FILL, WAIT, BIRTH, DEATH } kind;
+    enum { COPY, FILL, KERNEL, WAIT, BIRTH, DEATH } kind;
     Block *to_block, *from_block; /* NULL for pageable memory */
     char *to;
     const char *from;
     size_t size;
     int value;
     Point point;
+    void (*kernel)(void *to, const void *from, size_t size);
 } Work;
 
 extern __thread int current_device;

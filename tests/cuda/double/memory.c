@@ -134,6 +134,7 @@ void perform(const Work *work) {
     else if (!is_usable(work->to_block) || !is_usable(work->from_block)) return;
     else if (work->kind == DEATH) bury(work->to_block);
     else if (work->kind == FILL) memset(work->to, work->value, work->size);
+    else if (work->kind == KERNEL) work->kernel(work->to, work->from, work->size);
     else memcpy(work->to, work->from, work->size);
 }
 
@@ -177,6 +178,24 @@ cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int f
     CALL(copy(to, to_device, from, from_device, size, handle))
 cudaError_t cudaMemsetAsync(void *to, int value, size_t size, cudaStream_t handle)
     CALL(fill(to, value, size, handle))
+
+/* Kernels, for the double of TensorRT. Each reads one range and writes another. */
+
+typedef void Kernel(void *to, const void *from, size_t size);
+
+static cudaError_t launch(Kernel *kernel, void *to, size_t size, const void *from, size_t from_size,
+                          cudaStream_t handle) {
+    Stream *stream = find_stream(handle, "a kernel");
+    Work work = {KERNEL, .size = size, .kernel = kernel};
+    work.to = resolve(to, size, current_device, &work.to_block);
+    work.from = resolve(from, from_size, current_device, &work.from_block);
+    if (!stream || !work.to || !work.from) return cudaErrorInvalidValue;
+    if (!work.to_block || !work.from_block) return fault("a kernel was given pageable memory");
+    return enqueue(stream, work), cudaSuccess;
+}
+cudaError_t double_launch(Kernel *kernel, void *to, size_t size, const void *from, size_t from_size,
+                          cudaStream_t handle)
+    CALL(launch(kernel, to, size, from, from_size, handle))
 
 /* Stream-ordered pools */
 

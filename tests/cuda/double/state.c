@@ -56,6 +56,9 @@ const char *double_take_faults(void) {
     faults[0] = 0;
     return taken;
 }
+/* These two let the double of TensorRT share the books. */
+void double_fault(const char *text) { enter(), fault("%s", text), leave(cudaSuccess); }
+void double_count_objects(int change) { enter(), live_objects += change, leave(cudaSuccess); }
 int double_live_objects(void) { return live_objects; }
 int double_calls(void) { return calls; }
 void double_fail_call(int nth, cudaError_t code) { calls = 0, failing_call = nth, failure = code; }

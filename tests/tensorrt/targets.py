@@ -1,0 +1,143 @@
+"""What the TensorRT contract runs on: the real library if there is a GPU, and otherwise the double.
+
+A target is "gpu", or the release that the double plays. DEVMEM_TEST_TENSORRT lists others.
+"""
+
+import ctypes
+import functools
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from devmem import tensorrt
+from devmem.tensorrt import api, releases
+from tests.cuda import targets as cuda_targets
+from tests.support import ROOT, run_python
+from tests.tensorrt import models
+
+RELEASES = [*(f"10.{minor}" for minor in range(17)), "11.0", "11.1", "1.5", "1.6"]
+CUDA = "13"
+CACHE = cuda_targets.CACHE
+SOURCES = Path(__file__).parent / "double"
+
+
+def names():
+    chosen = os.environ.get("DEVMEM_TEST_TENSORRT")
+    if chosen:
+        return chosen.split(",")
+    return ["gpu"] if cuda_targets.names() == ["gpu"] else ["10.3", "11.1", "1.6"]
+
+
+def on(*chosen):
+    """Has the double play these releases for a test, and not the usual three."""
+
+    def mark(test):
+        test.releases = chosen
+        return test
+
+    return mark
+
+
+def installed(name):
+    """A folder of NVIDIA's wheels."""
+    folder = CACHE / "tensorrt" / name
+    assert folder.is_dir(), f"{folder} is missing: tools/dev installs it"
+    return folder
+
+
+@functools.cache
+def build_double():
+    cudart = cuda_targets.build_double(CUDA)
+    path = cudart.with_name("tensorrt_double.so")
+    sources = [*SOURCES.iterdir(), *(ROOT / "headers").glob("tensorrt*.h"), cudart]
+    if not path.exists() or path.stat().st_mtime < max(it.stat().st_mtime for it in sources):
+        includes = [ROOT / "headers", *cuda_targets.nvidia_folder(CUDA).glob("*/include")]
+        # Several copies are loaded at once, and must share nothing.
+        flags = [
+            "-std=gnu++20",
+            "-shared",
+            "-fPIC",
+            "-fno-gnu-unique",
+            "-Wl,-Bsymbolic",
+            "-pthread",
+        ]
+        flags += ["-Wall", "-Werror", *(f"-I{it}" for it in includes)]
+        subprocess.run(["c++", *flags, SOURCES / "library.cpp", cudart, "-o", path], check=True)
+    return path
+
+
+def install_double(root, release):
+    """Makes a folder with the double under each name that an installation has."""
+    folder, major = root / release, release.split(".")[0]
+    first, *others = (
+        ["tensorrt_rtx", "tensorrt_onnxparser_rtx", "nvinfer_plugin"]
+        if major == "1"
+        else ["nvinfer", "nvonnxparser", "nvinfer_plugin"]
+    )
+    folder.mkdir()
+    path = Path(shutil.copy(build_double(), folder / f"lib{first}.so.{major}"))
+    for stem in others:
+        (folder / f"lib{stem}.so.{major}").symlink_to(path)
+    return path
+
+
+class Target:
+    def __init__(self, name, root):
+        self.is_double = name != "gpu"
+        self.path = str(
+            install_double(root, name) if self.is_double else tensorrt.get_library_path()
+        )
+        self.dll = ctypes.CDLL(self.path)
+        self.api = api.Api(self.dll) if self.is_double else api.get_api()
+        self.release = self.api.release
+        self.is_rtx = releases.is_rtx(self.release)
+        self._plans = {}
+        if self.is_double:
+            self.dll.double_take_trace.restype = ctypes.c_char_p
+
+    def build(self, name, **options):
+        if name == "nonzero" and self.is_rtx and not self.is_double:
+            pytest.skip("TensorRT-RTX cannot build NonZero")
+        defaults = {"compute_capabilities": ["current"] * self.is_rtx, **models.options(name)}
+        return tensorrt.build_serialized_engine(models.onnx(name), **{**defaults, **options})
+
+    def plan(self, name):
+        if name not in self._plans:
+            self._plans[name] = self.build(name)
+        return self._plans[name]
+
+    def engine(self, name, logger=None, **options):
+        plan = self.build(name, **options) if options else self.plan(name)
+        return tensorrt.Runtime(logger).deserialize_cuda_engine(plan)
+
+    def context(self, name, logger=None, **options):
+        return self.engine(name, logger, **options).create_execution_context()
+
+    def trouble(self, method, how):
+        self.dll.double_trouble(method.encode(), how.encode())
+
+    def trace(self):
+        return self.dll.double_take_trace().decode().split()
+
+    def declared(self):
+        """The slots that devmem has for calling this release, named as in a trace."""
+        ours = ("INoCopy", "ILogger", "IDebugListener", "IOutputAllocator")
+        slots = self.api.slots
+        names = {f"{kind[1:]}::{it}" for kind in slots if kind not in ours for it in slots[kind]}
+        return {it for it in names if f"{it}V2" not in names}
+
+    def run_python(self, source, tmp_path):
+        """`source` starts with `plan`, the chain's, and `Buffer`, `cuda` and `tensorrt`."""
+        cudart = {"DEVMEM_CUDART": str(cuda_targets.build_double(CUDA))} if self.is_double else {}
+        prologue = """
+            import sys, textwrap
+            from devmem import Buffer, MemoryType, cuda, tensorrt
+            plan = open(sys.argv[2], "rb").read()
+            exec(textwrap.dedent(sys.argv[1]))
+        """
+        (tmp_path / "chain.plan").write_bytes(self.plan("chain"))
+        env = {"DEVMEM_TENSORRT": self.path, **cudart}
+        return run_python(prologue, source, tmp_path / "chain.plan", env=env)

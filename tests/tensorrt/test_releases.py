@@ -1,0 +1,82 @@
+import ctypes
+import platform
+import subprocess
+import sys
+
+import pytest
+
+from devmem import LibraryError, library, tensorrt
+from devmem.tensorrt import api, releases
+from tests.tensorrt import targets
+from tests.tensorrt.support import rows
+
+
+def test_the_tests_know_every_release_that_is_accepted():
+    accepted = set()
+    for release in ((major, minor) for major in range(20) for minor in range(30)):
+        try:
+            releases.layers_of(release)
+        except OSError:
+            continue
+        accepted.add("{}.{}".format(*release))
+    assert accepted == set(targets.RELEASES)
+
+
+@targets.on(*targets.RELEASES)
+def test_each_release_is_called_through_its_own_slots(double):
+    seen = {}
+    context = double.context("chain")
+    context.set_debug_listener(seen.__setitem__)
+    context.set_all_tensors_debug_state(True)
+    assert (context.run({"tensor_0": [0]})["tensor_4"].tolist(), len(seen)) == ([4], 4)
+    assert double.context("pair").run({"a": rows(2), "b": rows(2)})["whole"][1, 3] == 14
+    assert double.engine("fill").get_tensor_profile_values(0, "length")[2] == (1000,)
+    assert double.context("nonzero").run({"x": [0, 1, 0, 1]})["indices"].tolist() == [[1, 3]]
+    assert tensorrt.get_version_string() == "{}.{}.1.99".format(*double.release)
+
+
+@pytest.fixture
+def unloaded(monkeypatch):
+    monkeypatch.setattr(api, "LIBRARY", library.Once(library.TENSORRT, api.Api))
+
+
+@targets.on("11.1")
+@pytest.mark.parametrize(
+    "name",
+    ["TensorRT 10.17", "TensorRT 11.2", "TensorRT 12.0", "TensorRT-RTX 1.4", "TensorRT-RTX 1.7"],
+)
+def test_another_release_is_refused_before_any_virtual_call(double, unloaded, name, tmp_path):
+    path = targets.install_double(tmp_path, name.split()[1])
+    with pytest.raises(
+        LibraryError, match=f"it is {name}, whose C.. ABI.*supports TensorRT 10.0 to"
+    ):
+        tensorrt.load_library(path.parent)
+    assert ctypes.CFUNCTYPE(ctypes.c_char_p)(("double_take_trace", ctypes.CDLL(path)))() == b""
+
+
+@targets.on("11.1")
+def test_tensorrt_8_is_refused_by_name(double, unloaded, tmp_path):
+    source, path = "int getInferLibVersion(void) { return 8602; }", tmp_path / "libnvinfer.so.8"
+    subprocess.run(["cc", "-shared", "-xc", "-", "-o", path], input=source, text=True, check=True)
+    with pytest.raises(LibraryError, match=r"it is TensorRT 8\.6"):
+        tensorrt.load_library(path)
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "maxsize"),
+    [("win32", "AMD64", 2**63), ("linux", "ppc64le", 2**63), ("linux", "aarch64", 2**31)],
+)
+def test_another_platform_is_refused_before_loading(
+    unloaded, system, machine, maxsize, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", system)
+        patch.setattr(sys, "maxsize", maxsize - 1)
+        patch.setattr(platform, "machine", lambda: machine)
+        for use in (
+            tensorrt.Runtime,
+            tensorrt.get_version_string,
+            lambda: tensorrt.load_library(""),
+        ):
+            with pytest.raises(LibraryError, match=f"not for ..-bit {system} on {machine}"):
+                use()
