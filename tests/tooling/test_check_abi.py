@@ -40,7 +40,7 @@ def test_a_difference_from_nvidias_headers_is_caught(old, new, report, tmp_path,
     ("old", "new", "report"),
     [
         ("void *CreateStatus;", "", "offset of OrtApi.Run: ours is 64, the maker's is 72"),
-        ("*EnableProfiling, *DisableProfiling", "*DisableProfiling, *EnableProfiling", "offset"),
+        ("*DisableProfiling, *EnableMemPattern", "*EnableMemPattern, *DisableProfiling", "offset"),
         ("size_t *starts", "uint32_t *starts", "type of OrtApi.GetStr"),
     ],
 )
