@@ -2,7 +2,7 @@
 
     python tools/mutants.py [TEXT]
 
-TEXT picks the mutants whose description contains it. The tests run on the CUDA double, in a copy
+TEXT picks the mutants whose description contains it. The tests run on the doubles, in a copy
 of the tree. Exits with 1 if any mutant survives.
 """
 
@@ -26,7 +26,7 @@ WAITS = {
     *("follow", "follow_producer", "lend", "settle", "touch", "wait", "wait_for"),
     *("_wait_before_release", "cudaSetDevice"),
 }
-SWITCHES = {"on", "releasing", "current_device"}
+SWITCHES = {"on", "releasing", "current_device", "on_device"}
 KEEP_ALIVES = [
     ("cuda/allocation.py", "[to, origin], (target, source)", "[to, origin], (target,)"),
     ("cuda/allocation.py", "[to, origin], (target, source)", "[to, origin], (source,)"),
@@ -35,12 +35,28 @@ KEEP_ALIVES = [
     ("cuda_array.py", "nbytes, producer, *", "nbytes, None, *"),
     ("buffer.py", "self._described = tensor.allocation", "pass"),
     ("pinning.py", "Handle(unregister, source)", "Handle(unregister)"),
+    ("tensorrt/executor.py", "[self._workspace], self.native.keep", "[self._workspace], None"),
+    ("tensorrt/executor.py", "work([self._workspace],", "work([],"),
+    ("tensorrt/executor.py", "(self.native.keep, keep)", "keep"),
+    ("tensorrt/executor.py", "(self.native.keep, keep)", "self.native.keep"),
+    ("tensorrt/executor.py", "values()], [self._workspace]", "values()], []"),
+    ("tensorrt/executor.py", "writes=not port.is_input", "writes=False"),
+    ("tensorrt/executor.py", "accesses.append(_access(tensors[name], writes=True))", "pass"),
+    ("tensorrt/objects.py", "parents = self.keep, keep", "parents = keep"),
+    (
+        "tensorrt/plan.py",
+        "partial(get_runtime().releasing, cuda.current_device())",
+        "self.releasing",
+    ),
 ]
 # The likeliest to fail come first.
 TESTS = [
     *(f"tests/cuda/test_{it}.py" for it in ("streams", "exchange", "pinning", "devices")),
     "tests/mr",
     *(f"tests/cuda/test_{it}.py" for it in ("buffers", "process", "failures")),
+]
+TENSORRT_TESTS = [
+    f"tests/tensorrt/test_{it}.py" for it in ("context", "lifetimes", "listener", "run", "engine")
 ]
 
 
@@ -83,8 +99,12 @@ def passes(mutant: Mutant | None) -> bool:
         tree = Path(shutil.copytree(ROOT, f"{folder}/tree", ignore=shutil.ignore_patterns(".*")))
         if mutant:
             (tree / mutant.path).write_text(mutant.source)
-        settings = {"DEVMEM_TEST_CUDA": "13", "DEVMEM_TEST_CACHE": str(ROOT / ".cache")}
-        command = [sys.executable, "-m", "pytest", "-x", "-q", "--timeout=60", *TESTS]
+            tests = TENSORRT_TESTS if "tensorrt" in mutant.path.parts else TESTS
+        else:
+            tests = TESTS + TENSORRT_TESTS
+        settings = {"DEVMEM_TEST_CUDA": "13", "DEVMEM_TEST_TENSORRT": "11.1"}
+        settings["DEVMEM_TEST_CACHE"] = str(ROOT / ".cache")
+        command = [sys.executable, "-m", "pytest", "-x", "-q", "--timeout=60", *tests]
         done = subprocess.run(command, cwd=tree, env=os.environ | settings, capture_output=True)
     return done.returncode == 0
 

@@ -10,7 +10,7 @@ from devmem.tensorrt.engine import Engine
 from devmem.tensorrt.inspector import EngineInspector, LayerInformationFormat
 from devmem.tensorrt.logger import Logger
 from devmem.tensorrt.runtime import Runtime, init_libnvinfer_plugins
-from devmem.tensorrt.signature import TensorIOMode, TensorLocation
+from devmem.tensorrt.signature import TensorIOMode, TensorLocation, nptype, volume
 
 __all__ = [
     "Engine",
@@ -26,4 +26,6 @@ __all__ = [
     "get_version_string",
     "init_libnvinfer_plugins",
     "load_library",
+    "nptype",
+    "volume",
 ]

@@ -81,7 +81,7 @@ class _Silencer:
 
     def __init__(self, logger: Interface) -> None:
         self._slots, self._exiting = logger.slots, False
-        self._harmless = ctypes.cast(ctypes.CDLL(None).getpid, type(logger.slots.log))
+        self._harmless = ctypes.cast(ctypes.CDLL(None).getpid, type(self._slots.log))
 
     def __call__(self) -> None:
         self._exiting = True

@@ -26,16 +26,14 @@ class Interface:
         # A null type_info comes before the slots. TensorRT never owns or destroys these objects.
         self._memory = (c_void_p * (2 + len(vtable._fields_)))()
         self.slots = vtable.from_buffer(self._memory, 2 * sizeof(c_void_p))
-        methods.setdefault("getAPILanguage", lambda this: raw.APILanguage_kCPP)
+        known: dict[str, Any] = {
+            "getAPILanguage": lambda this: raw.APILanguage_kCPP,
+            "getInterfaceInfo": _returning(raw.InterfaceInfo(name.encode(), 1, 0)),
+            **dict.fromkeys(("destruct", "destroy"), lambda this: None),
+            **methods,
+        }
         for slot, prototype in vtable._fields_:
-            if slot == "getInterfaceInfo":
-                function = _returning(raw.InterfaceInfo(name.encode(), 1, 0))
-                setattr(self.slots, slot, prototype(function))
-            else:
-                nothing = slot in ("destruct", "destroy")
-                setattr(
-                    self.slots, slot, prototype((lambda this: None) if nothing else methods[slot])
-                )
+            setattr(self.slots, slot, keep_forever(prototype(known[slot])))
         keep_forever(self)
 
     def new(self) -> c_void_p:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -138,3 +139,13 @@ def dtype_of(code: int, name: str) -> DataType:
     if code not in BY_TENSORRT_CODE:
         raise DataTypeError(f"{name!r} has TensorRT's data type {code}, which devmem does not know")
     return BY_TENSORRT_CODE[code]
+
+
+def nptype(dtype: Any) -> type[Any]:
+    """numpy's scalar type for a tensor's dtype."""
+    return DataType.of(dtype).numpy_dtype.type
+
+
+def volume(shape: ranges.ShapeLike) -> int:
+    """The number of elements. An open length is an error, and not a factor of -1."""
+    return math.prod(ranges.shape_of(shape))

@@ -24,7 +24,7 @@ def load_target(tmp_path_factory):
 
 @pytest.fixture
 def trt(request, gpu, load_target, monkeypatch):  # noqa: F811
-    """Points devmem at the target. `gpu` then fails the test for a fault or a leak in the double."""
+    """Points devmem at the target. `gpu` fails the test for a fault or a leak in the double."""
     target = load_target(request.param)
     monkeypatch.setattr(api.LIBRARY, "bound", target.api)
     monkeypatch.setattr(api.LIBRARY, "path", target.path)

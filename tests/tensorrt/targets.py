@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from devmem import tensorrt
+from devmem import LibraryError, tensorrt
 from devmem.tensorrt import api, releases
 from tests.cuda import targets as cuda_targets
 from tests.support import ROOT, run_python
@@ -84,12 +84,21 @@ def install_double(root, release):
     return path
 
 
+def find_real():
+    """The machine's own TensorRT, or else the one that tools/dev installed."""
+    try:
+        return tensorrt.get_library_path()
+    except LibraryError:
+        if not (CACHE / "tensorrt" / "rtx").is_dir():
+            raise
+    tensorrt.load_library(installed("rtx") / "tensorrt_rtx_libs")
+    return tensorrt.get_library_path()
+
+
 class Target:
     def __init__(self, name, root):
         self.is_double = name != "gpu"
-        self.path = str(
-            install_double(root, name) if self.is_double else tensorrt.get_library_path()
-        )
+        self.path = str(install_double(root, name) if self.is_double else find_real())
         self.dll = ctypes.CDLL(self.path)
         self.api = api.Api(self.dll) if self.is_double else api.get_api()
         self.release = self.api.release

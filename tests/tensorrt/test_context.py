@@ -32,15 +32,19 @@ def test_with_no_stream_the_run_is_complete_and_follows_the_default_stream(trt, 
     context.set_tensor_address("tensor_4", y)
     gpu.kernel(gpu.delay(cuda.Stream.default()), x.address, 0, 4)
     context.enqueue_v3()
-    assert (seen.tolist(), caplog.messages) == ([4], [])
+    assert seen.tolist() == [4]
+    assert "default stream" not in caplog.text
 
 
 def test_large_buffers_serve_every_shape_that_fits(trt):
     context = trt.context("pair")
     assert context.get_tensor_shape("total") == (-1, 4)
+    with pytest.raises(TensorRTError, match="call set_input_shape"):
+        context.get_max_output_size("total")
     buffers = bind_pair(context, 1, room=8)
     for count in (0, 3, 8):
-        assert context.set_input_shape("a", (count, 4)) and context.set_input_shape("b", [count, 4])
+        assert context.set_input_shape("a", (count, 4))
+        assert context.set_input_shape("b", [count, 4])
         assert context.get_tensor_shape("a") == context.get_tensor_shape("total") == (count, 4)
         assert context.get_max_output_size("total") >= 16 * count
         context.enqueue_v3()
@@ -244,6 +248,7 @@ def test_an_engine_stays_on_the_device_that_loaded_it(trt, gpu):
         context.set_tensor_address("a", on_gpu(rows(2)))
     with cuda.device(1):
         buffers = bind_pair(context, 2)
+    context.set_tensor_address("b", Buffer.from_array(rows(2), cuda.PinnedResource(1, mapped=True)))
     with pytest.raises(RangeError, match="the stream is on device 0, and the engine on 1"):
         context.enqueue_v3(cuda.Stream())
     context.set_debug_listener(lambda _, it: seen.append(it.device_id), memory=MemoryType.GPU)

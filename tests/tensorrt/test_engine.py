@@ -130,6 +130,16 @@ def test_data_types_have_tensorrts_numbers():
     names = {value: name[10:] for name, value in constants.items() if name.startswith("DataType_k")}
     assert {names[code]: str(it) for code, it in dtypes.BY_TENSORRT_CODE.items()} == {
         **{it.upper(): it for it in ("int4", "int8", "int32", "int64", "uint8", "bool")},
-        **{"FLOAT": "float32", "HALF": "float16", "BF16": "bfloat16", "FP8": "float8_e4m3fn"},
-        **{"FP4": "float4_e2m1fn", "E8M0": "float8_e8m0fnu"},
+        "FLOAT": "float32",
+        "HALF": "float16",
+        "BF16": "bfloat16",
+        "FP8": "float8_e4m3fn",
+        "FP4": "float4_e2m1fn",
+        "E8M0": "float8_e8m0fnu",
     }
+
+
+def test_the_official_helpers_size_an_array():
+    assert (tensorrt.nptype(DataType.FLOAT16), tensorrt.volume((2, 3))) == (np.float16, 6)
+    with pytest.raises(RangeError):
+        tensorrt.volume((-1, -1, 3))

@@ -76,7 +76,7 @@ def test_debug_states_choose_what_is_seen(trt):
 @on("10.11", "10.12", "11.1", "1.6")
 def test_unfused_tensors_are_seen_where_the_release_can_show_them(trt):
     if (10, 0) <= trt.release < (10, 12):
-        with pytest.raises(TensorRTError, match="has no setUnfused.*later release"):
+        with pytest.raises(TensorRTError, match=r"has no setUnfused.*later release"):
             trt.context("chain").set_unfused_tensors_debug_state(True)
         return
     context, seen = trt.context("chain", debug_tensors=[], debug_unfused_tensors=True), {}

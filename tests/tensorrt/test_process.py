@@ -52,7 +52,8 @@ def test_exit_is_clean_with_objects_open_work_queued_and_a_daemon_running(trt, t
 
         atexit.register(lambda: print(context.run({"tensor_0": [1]})["tensor_4"]))
         engine, running = tensorrt.Runtime().deserialize_cuda_engine(plan), threading.Event()
-        threading.Thread(target=serve, args=[engine.create_execution_context()], daemon=True).start()
+        theirs = engine.create_execution_context()
+        threading.Thread(target=serve, args=[theirs], daemon=True).start()
         running.wait()
         context = engine.create_execution_context()
         context.run({"tensor_0": [0]}, stream=cuda.Stream(), output_memory=MemoryType.GPU)

@@ -116,7 +116,9 @@ def test_a_shape_input_may_come_from_anywhere(trt):
 @pytest.mark.parametrize("x", [[0, 0, 0, 0], [1, 0, 0, 2], [1, 2, 3, 4]])
 def test_an_output_may_have_a_shape_that_depends_on_the_data(trt, x):
     context, expected = trt.context("nonzero"), np.array(np.nonzero(x))
-    np.testing.assert_array_equal(context.run({"x": x})["indices"], expected, strict=True)
+    for stream in (cuda.Stream(), None):
+        found = context.run({"x": x}, stream=stream)["indices"]
+        np.testing.assert_array_equal(found, expected, strict=True)
     out = {"indices": np.full_like(expected, -1)}
     np.testing.assert_array_equal(context.run({"x": x}, out=out)["indices"], expected)
     with pytest.raises(RangeError, match="has shape"):

@@ -107,7 +107,9 @@ cudaError_t cudaHostUnregister(void *address)
 cudaError_t cudaMemGetInfo(size_t *free_bytes, size_t *total)
     CALL((*free_bytes = CAPACITY - used[current_device], *total = CAPACITY, cudaSuccess))
 cudaError_t cudaHostGetDevicePointer(void **result, void *address, unsigned flags)
-    CALL(find(address) ? (*result = address, cudaSuccess) : cudaErrorInvalidValue)
+    CALL(find(address) && is_current(find(address)->device, __func__)
+             ? (*result = address, cudaSuccess)
+             : cudaErrorInvalidValue)
 
 static cudaError_t locate(struct cudaPointerAttributes *found, const void *address) {
     static const enum cudaMemoryType types[] = {cudaMemoryTypeDevice, cudaMemoryTypeManaged,

@@ -130,7 +130,8 @@ struct IExecutionContext : OnDevice {
         case NONZERO:
             return release_major == 1 ? find<RtxAllocator>(stream) : find<EnterpriseAllocator>(stream);
         case MEASURE:
-            *(int64_t *)at[1] = 4;
+            static const int64_t length = 4;
+            cudaMemcpyAsync(at[1], &length, sizeof length, cudaMemcpyDefault, stream);
             return !listener || !debugs[0] ||
                    listener->process(at[1], TensorLocation_kHOST, INT64, ONE, "length", stream);
         case CACHE: return at[0] == at[1] ? launch(add_one, at[1], at[0], 4) : refuse("not aliased");
