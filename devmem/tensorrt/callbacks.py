@@ -107,6 +107,8 @@ def _deliver(
     # The stream may be TensorRT's own, so the copy is not allocated on it: it would be freed there.
     ours = memory.allocate(listener.resource, nbytes)
     stream = Stream.from_address(stream_address or 0, enqueue.device)
-    ours.copy_from(0, theirs, 0, nbytes, stream)
-    stream.synchronize()
-    listener.function(name, Buffer._of(Tensor.whole(ours, shape, dtype)))
+    try:
+        ours.copy_from(0, theirs, 0, nbytes, stream)
+    finally:
+        stream.synchronize()
+    enqueue.call.call_user(listener.function, name, Buffer._of(Tensor.whole(ours, shape, dtype)))

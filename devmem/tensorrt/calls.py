@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
+from types import FrameType
 from typing import Any, Callable
 
 from devmem.process import PROCESS, after_fork, delays_exit
@@ -19,13 +20,13 @@ after_fork(_IN_PROGRESS.clear)
 class Call:
     """`errors` are the messages of that severity which this thread logged during `make`."""
 
-    __slots__ = ("_guarded", "_logger", "_raised", "_thread", "errors")
+    __slots__ = ("_in_user_code", "_logger", "_raised", "_thread", "errors")
 
     def __init__(self, logger: Logger) -> None:
         self._logger = logger
         self._thread = threading.get_ident()
         self._raised: list[BaseException] = []
-        self._guarded = False
+        self._in_user_code = False
         self.errors: list[str] = []
 
     @delays_exit
@@ -48,37 +49,42 @@ class Call:
 
     def guard(self, callback: Callable[..., Any], *arguments: object) -> Any:
         """For a callback, since no exception can pass through C++. The first is kept for `make`."""
-        outer = self._guarded
         try:
-            try:
-                self._guarded = True
-                return callback(*arguments)
-            finally:
-                self._guarded = outer
+            return callback(*arguments)
         except BaseException as error:
             if not self._raised:
                 self._raised.append(error)
             return None
 
+    def call_user(self, function: Callable[..., object], *arguments: object) -> None:
+        """Within `guard`, for a function that Ctrl-C may stop."""
+        try:
+            self._in_user_code = True
+            function(*arguments)
+        finally:
+            self._in_user_code = False
+
     @contextlib.contextmanager
     def keeping_interrupts(self) -> Iterator[None]:
-        """Holds back a Ctrl-C that comes while native code runs.
+        """Holds back a Ctrl-C that comes while native code runs, or our part of a callback does.
 
         Python would raise it on entering the next callback, before `guard`, and ctypes would drop
-        both it and that callback.
+        both it and that callback. Or it would leave a copy of TensorRT's memory unfinished.
         """
         handler = signal.getsignal(signal.SIGINT)
         if not callable(handler) or threading.current_thread() is not threading.main_thread():
             yield
             return
         held: list[int] = []
+
+        def hold(number: int, frame: FrameType | None) -> None:
+            if self._in_user_code:
+                handler(number, frame)
+            else:
+                held.append(number)
+
         try:
-            signal.signal(
-                signal.SIGINT,
-                lambda number, frame: (
-                    handler(number, frame) if self._guarded else held.append(number)
-                ),
-            )
+            signal.signal(signal.SIGINT, hold)
             yield
         finally:
             signal.signal(signal.SIGINT, handler)
@@ -99,6 +105,6 @@ def log(
     if call is not None:
         if level <= Severity.ERROR:
             call.errors.append(text)
-        call.guard(call._logger.log, level, text)
+        call.guard(call.call_user, call._logger.log, level, text)
     else:  # one of TensorRT's own threads, which is likely to be working for the newest call
         (calls[0]._logger if calls else DEFAULT).log(level, text)

@@ -51,7 +51,9 @@ class Executor:
         self.profile = 0
         # Every run writes the context's own memory, so runs on different streams take turns.
         self._workspace = Access([], 0, 1, True)
+        # What TensorRT has been told, and what it has answered since.
         self._shapes: dict[str, Shape] = {}
+        self._output_shapes: dict[str, Shape] = {}
         self._addresses: dict[str, int] = {}
         self._staged: dict[str, Tensor] = {}
         self._allocated: set[str] = set()
@@ -83,6 +85,7 @@ class Executor:
     def set_profile(self, profile: int, stream: cuda.Stream) -> None:
         queue = queue_of(stream)
         self._shapes.clear()
+        self._output_shapes.clear()
         self._addresses.clear()
         with queue.work([self._workspace], self.native.keep):
             what = f"selecting profile {profile}"
@@ -104,6 +107,7 @@ class Executor:
                 f"{port} takes shapes from {low} to {high} in profile {self.profile}, not {shape}"
             )
         self._shapes.pop(port.name, None)
+        self._output_shapes.clear()
         what = f"giving {port} the shape {shape}"
         with self.engine.on_device():
             self.native.require(what, "setInputShape", port.encoded, dims_of(shape))
@@ -126,15 +130,15 @@ class Executor:
             if port.on_host and port.name in bindings.tensors:
                 # A private copy, so that no other thread can change a shape once it is checked.
                 port.check_size(bindings.tensors[port.name], shapes[port.name])
+                self._output_shapes.clear()
                 staged = self._stage(port, shapes[port.name])
                 staged.copy_from(bindings.tensors[port.name]._replace(nbytes=staged.nbytes))
         for port in self.signature.outputs:
-            if -1 in port.shape:
+            if -1 in self._output_shapes.get(port.name, port.shape):
                 with self.engine.on_device():
-                    shapes[port.name] = shape_of(
-                        self.native.getTensorShape(port.encoded), port.name
-                    )
-        return shapes
+                    dims = self.native.getTensorShape(port.encoded)
+                self._output_shapes[port.name] = shape_of(dims, port.name)
+        return {**shapes, **self._output_shapes}
 
     def _unsettled(self, bindings: Bindings) -> str | None:
         for port in self.signature.inputs:

@@ -261,3 +261,12 @@ def test_an_engine_stays_on_the_device_that_loaded_it(trt, gpu):
     results = context.run({"a": on_gpu(rows(2)), "b": rows(2)}, output_memory=MemoryType.GPU)
     assert (results["total"].to_numpy() == 2 * rows(2)).all()
     assert {engine.device_id, results["total"].device_id, *seen} == {1}
+
+
+def test_a_run_like_the_last_makes_one_call(double):
+    context = double.context("pair")
+    bind_pair(context, 2)
+    context.enqueue_v3()
+    double.trace()
+    context.enqueue_v3()
+    assert double.trace() == ["ExecutionContext::enqueueV3"]

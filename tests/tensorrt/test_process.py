@@ -4,6 +4,7 @@ import signal
 
 import pytest
 
+from devmem import cuda
 from tests.tensorrt.targets import on
 
 
@@ -84,3 +85,18 @@ def test_ctrl_c_stops_a_listener_at_once(double, ctrl_c):
     with pytest.raises(KeyboardInterrupt):
         context.run({"tensor_0": [0]})
     assert after == []
+
+
+def test_ctrl_c_lets_the_copy_of_a_debug_tensor_finish(double, ctrl_c, monkeypatch):
+    def interrupted(stream):
+        monkeypatch.setattr(cuda.Stream, "synchronize", synchronize)
+        signal.raise_signal(signal.SIGINT)
+        synchronize(stream)
+
+    context, seen, synchronize = double.context("chain"), {}, cuda.Stream.synchronize
+    context.set_debug_listener(seen.__setitem__)
+    context.set_all_tensors_debug_state(True)
+    monkeypatch.setattr(cuda.Stream, "synchronize", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        context.run({"tensor_0": [0]})
+    assert seen["tensor_1"].to_numpy().tolist() == [1]
