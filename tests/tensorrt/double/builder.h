@@ -72,7 +72,8 @@ struct IParser : Object {
             network->parser = this;
             for (const Port &port : known.ports)
                 if (port.is_input) network->inputs.push_back(network->own(new ITensor(port)));
-            for (auto name : known.layers) network->layers.push_back(network->own(new ILayer(name)));
+            for (auto name : known.layers)
+                network->layers.push_back(network->own(new ILayer(name)));
             return true;
         }
         return !(has_failed = true);
@@ -117,7 +118,9 @@ struct IBuilderConfig : Object {
         return profiles.push_back(profile), profiles.size() - 1;
     }
     void setProfilingVerbosity(ProfilingVerbosity level) { is_detailed = level == 2; }
-    void setMemoryPoolLimit(MemoryPoolType pool, size_t size) { note(pool ? "?" : "workspace=", size); }
+    void setMemoryPoolLimit(MemoryPoolType pool, size_t size) {
+        note(pool ? "other=" : "workspace=", size);
+    }
     void setBuilderOptimizationLevel(int32_t level) { note("level=", level); }
     bool setNbComputeCapabilities(int32_t count) { return targets = count, true; }
     bool setComputeCapability(rtx::ComputeCapability target, int32_t index) {
@@ -128,7 +131,9 @@ struct IBuilderConfig : Object {
 struct IBuilder : Owner {
     IBuilder() : Owner(table_of<IBuilder>, nullptr) {}
     IBuilderConfig *createBuilderConfig() { return new IBuilderConfig(this); }
-    INetworkDefinition *createNetworkV2(uint32_t flags) { return new INetworkDefinition(this, flags); }
+    INetworkDefinition *createNetworkV2(uint32_t flags) {
+        return new INetworkDefinition(this, flags);
+    }
     IOptimizationProfile *createOptimizationProfile() { return own(new IOptimizationProfile); }
 
     IHostMemory *buildSerializedNetwork(INetworkDefinition *network, IBuilderConfig *config) {
@@ -136,9 +141,8 @@ struct IBuilder : Owner {
             return double_fault("a build without the parser, which owns the weights"), nullptr;
         Plan plan = network->plan;
         for (auto profile : config->profiles) {
-            for (auto &it : profile->bounds)
-                plan.profiles[plan.profile_count].bounds[plan.port(it.name)][it.selector] = it.numbers;
-            plan.profile_count++;
+            auto &bounds = plan.profiles[plan.profile_count++].bounds;
+            for (auto &it : profile->bounds) bounds[plan.port(it.name)][it.selector] = it.numbers;
         }
         plan.profile_count = plan.profile_count ?: 1;
         plan.is_detailed = config->is_detailed;

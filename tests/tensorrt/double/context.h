@@ -105,7 +105,7 @@ struct IExecutionContext : OnDevice {
     bool is_ready() {
         for (size_t i = 0; i < ports.size(); i++) {
             bool is_discovered = plan.kind == NONZERO && i == 1;
-            if (is_discovered ? !allocator : !addresses[i]) return refuse("a tensor has no address");
+            if (is_discovered ? !allocator : !addresses[i]) return refuse("no address");
             if (Dims64 it = shape_of(i); it.nbDims < 0 || it.d[0] < 0) return refuse("no shape");
         }
         return true;
@@ -128,13 +128,14 @@ struct IExecutionContext : OnDevice {
                    show(0, at[2], shapes[0], stream) && launch(to_int, at[3], at[2], size);
         case FILL: return launch(broadcast, at[2], at[0], 4);
         case NONZERO:
-            return release_major == 1 ? find<RtxAllocator>(stream) : find<EnterpriseAllocator>(stream);
+            if (release_major == 1) return find<RtxAllocator>(stream);
+            return find<EnterpriseAllocator>(stream);
         case MEASURE:
             static const int64_t length = 4;
             cudaMemcpyAsync(at[1], &length, sizeof length, cudaMemcpyDefault, stream);
             return !listener || !debugs[0] ||
                    listener->process(at[1], TensorLocation_kHOST, INT64, ONE, "length", stream);
-        case CACHE: return at[0] == at[1] ? launch(add_one, at[1], at[0], 4) : refuse("not aliased");
+        case CACHE: return at[0] == at[1] ? launch(add_one, at[1], at[0], 4) : refuse("no alias");
         default: return double_fault("a tensor's format was ignored"), false;
         }
     }

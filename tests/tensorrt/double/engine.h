@@ -21,7 +21,8 @@ struct IEngineInspector : Object {
         answer = "";
         for (size_t i = 0; i < plan.network().layers.size(); i++)
             answer += (i && is_json ? ", " : "") + describe(i, format);
-        if (is_json) answer = "{\"Layers\": [" + answer + "], \"Settings\": \"" + plan.settings + "\"}";
+        if (is_json)
+            answer = "{\"Layers\": [" + answer + "], \"Settings\": \"" + plan.settings + "\"}";
         return answer.c_str();
     }
 };
@@ -51,7 +52,9 @@ struct ICudaEngine : OnDevice {
     const char *getIOTensorName(int32_t index) { return plan.network().ports.at(index).name; }
     Dims64 getTensorShape(const char *name) { return port(name).shape; }
     DataType getTensorDataType(const char *name) { return port(name).type; }
-    TensorLocation getTensorLocation(const char *name) { return TensorLocation(port(name).is_shape); }
+    TensorLocation getTensorLocation(const char *name) {
+        return TensorLocation(port(name).is_shape);
+    }
     bool isShapeInferenceIO(const char *name) { return port(name).is_shape; }
     TensorIOMode getTensorIOMode(const char *name) {
         return port(name).is_input ? TensorIOMode_kINPUT : TensorIOMode_kOUTPUT;

@@ -133,7 +133,9 @@ void *getBuilderPluginRegistry() { return nullptr; }
 void *getPluginRegistry() { return nullptr; }
 
 /* The next call of `method` goes wrong: see `begin`. */
-void double_trouble(const char *method, const char *how) { troubled_method = method, trouble = how; }
+void double_trouble(const char *method, const char *how) {
+    troubled_method = method, trouble = how;
+}
 
 /* The methods called since this was, one a line. */
 const char *double_take_trace() {
