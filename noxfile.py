@@ -5,6 +5,9 @@
 
 from __future__ import annotations
 
+import shlex
+from pathlib import Path
+
 import nox
 
 INTERPRETERS = {
@@ -12,9 +15,12 @@ INTERPRETERS = {
     "3.14": ["python=3.14", "python-gil"],
     "3.14t": ["python=3.14", "python-freethreading"],
     "pypy": ["python=3.9", "pypy3.9"],
+    # On x86-64, under Debian's qemu-user-static.
+    "arm": ["--platform=linux-aarch64", "python=3.11", "sysroot_linux-aarch64=2.28", "libstdcxx"],
 }
 # These test the tools and the benchmarks, which one interpreter is enough for.
-NOT_THE_PRODUCT = ["--ignore=tests/tooling", "--ignore=tests/test_ranges_mutants.py"]
+ALL_BUT_TOOLS = ["--ignore=tests/tooling", "--ignore=tests/test_ranges_mutants.py"]
+NEED_NO_COMPILER = [f"tests/{it}" for it in ("buffer", "ipc", "mr", "ort", "test_bare.py")]
 
 nox.options.envdir = ".cache/nox"
 nox.options.sessions = ["suite(3.9)", "suite(3.14)", "suite(3.14t)", "bare(3.9)", "bare(pypy)"]
@@ -25,11 +31,20 @@ def _python(session: nox.Session, name: str, *requirements: str) -> str:
     prefix = session.cache_dir.resolve() / f"{session.name.partition('(')[0]}-{name}"
     channel = "--override-channels", "--channel=conda-forge"
     create = "micromamba", "create", "--quiet", "--yes", f"--prefix={prefix}", *channel
-    session.run(*create, *INTERPRETERS[name], "pip", external=True)
-    python = str(prefix / "bin" / "python")
+    session.run(*create, *INTERPRETERS[name], "pip", env={"CONDA_OVERRIDE_GLIBC": "2.28"})
+    python = str(_emulated(prefix) if name == "arm" else prefix / "bin" / "python")
     for arguments in (["--no-deps", "--editable", "."], requirements):
         session.run(python, "-m", "pip", "install", "--quiet", *arguments, silent=True)
     return python
+
+
+def _emulated(prefix: Path) -> Path:
+    """A script that is also the emulated Python's `sys.executable`, so that it can start others."""
+    script, root = prefix / "bin" / "emulated", prefix / "aarch64-conda-linux-gnu" / "sysroot"
+    qemu = ["qemu-aarch64-static", "-L", root, "-0", script, prefix / "bin" / "python"]
+    script.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, qemu))} "$@"\n')
+    script.chmod(0o755)
+    return script
 
 
 @nox.session(python=False)
@@ -39,7 +54,8 @@ def suite(session: nox.Session, name: str) -> None:
     needs = nox.project.dependency_groups(nox.project.load_toml(), "test")
     python = _python(session, name, *needs, "numpy==1.24.*" if name == "3.9" else "numpy")
     settings = {"DEVMEM_TEST_CUDA": "13"}
-    session.run(python, "-m", "pytest", "-q", *NOT_THE_PRODUCT, *session.posargs, env=settings)
+    chosen = session.posargs or (NEED_NO_COMPILER if name == "arm" else ALL_BUT_TOOLS)
+    session.run(python, "-m", "pytest", "-q", *chosen, env=settings)
 
 
 @nox.session(python=False)
@@ -47,7 +63,7 @@ def suite(session: nox.Session, name: str) -> None:
 def bare(session: nox.Session, name: str) -> None:
     """What works with numpy absent, on the library that `devmem install` gets."""
     python = _python(session, name, "hypothesis", "pytest", "pytest-timeout")
-    home = session.cache_dir.resolve() / "devmem"
+    home = session.cache_dir.resolve() / f"devmem-{name}"
     session.run(python, "-m", "devmem", "install", "onnxruntime", env={"DEVMEM_HOME": str(home)})
     settings = {"DEVMEM_ONNXRUNTIME": str(home / "onnxruntime")}
     tests = "tests/test_bare.py", "tests/test_errors.py"

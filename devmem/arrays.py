@@ -21,8 +21,8 @@ _SMALL = 256
 
 def is_numpy(value: object) -> bool:
     """Whether `value` is an array or a numpy scalar."""
-    np = sys.modules.get("numpy")
-    return np is not None and isinstance(value, (np.ndarray, np.generic))
+    np = sys.modules.get("numpy")  # which another thread may be part way through importing
+    return isinstance(value, (getattr(np, "ndarray", ()), getattr(np, "generic", ())))
 
 
 def array_type() -> Any:

@@ -135,6 +135,20 @@ class DataType(enum.Enum):
 
 BY_ONNX_CODE = {dtype.onnx_code: dtype for dtype in DataType}
 BY_DLPACK_CODE = {(dtype.dlpack_code, dtype.bits): dtype for dtype in DataType}
+BY_TENSORRT_CODE = {
+    0: DataType.FLOAT32,
+    1: DataType.FLOAT16,
+    2: DataType.INT8,
+    3: DataType.INT32,
+    4: DataType.BOOL,
+    5: DataType.UINT8,
+    6: DataType.FLOAT8_E4M3FN,
+    7: DataType.BFLOAT16,
+    8: DataType.INT64,
+    9: DataType.INT4,
+    10: DataType.FLOAT4_E2M1FN,
+    11: DataType.FLOAT8_E8M0FNU,
+}
 
 _NUMPY: dict[DataType, np.dtype[Any]] = {}
 _KNOWN: dict[Any, DataType] = {

@@ -86,7 +86,11 @@ TRITONSERVER = Spec(
 TENSORRT = Spec(
     "tensorrt",
     stems=("nvinfer", "tensorrt_rtx", "nvinfer_lean"),
-    sonames=("libnvinfer.so.11", "libnvinfer.so.10", "libtensorrt_rtx.so.1"),
+    sonames=(
+        *("libnvinfer.so.11", "libnvinfer.so.10", "libtensorrt_rtx.so.1"),
+        *("libnvinfer_lean.so.11", "libnvinfer_lean.so.10"),
+        "libnvinfer.so.8",  # so that the error says why it will not do
+    ),
     wheel_folders=("tensorrt_libs", "tensorrt_rtx_libs", "tensorrt_lean_libs"),
     sdk_variables=("TENSORRT_ROOT",),
     sdk_folders=("/opt/tensorrt", "/usr/local/tensorrt"),
@@ -228,7 +232,7 @@ def _within(spec: Spec, folders: Iterable[str]) -> list[str]:
         for subfolder in _SUBFOLDERS:
             folder = os.path.normpath(os.path.join(root, subfolder))
             try:
-                paths = [os.path.join(folder, name) for name in os.listdir(folder)]
+                paths = [os.path.join(folder, name) for name in sorted(os.listdir(folder))]
             except OSError:
                 continue
             found += sorted((it for it in paths if _is_copy(spec, it)), key=_version, reverse=True)

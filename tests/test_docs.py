@@ -6,6 +6,7 @@ import tiny_models
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TESTED_APART = ("cuda.md", "tensorrt.md", "triton.md")
 SNIPPETS = [
     pytest.param(code, id=page.name)
     for page in PAGES
@@ -20,7 +21,7 @@ def run(code, tmp_path, monkeypatch):
     exec(code, {})
 
 
-@pytest.mark.parametrize("code", [it for it in SNIPPETS if it.id not in ("cuda.md", "triton.md")])
+@pytest.mark.parametrize("code", [it for it in SNIPPETS if it.id not in TESTED_APART])
 def test_code_in_the_docs_runs_and_its_assertions_hold(code, tmp_path, monkeypatch):
     run(code, tmp_path, monkeypatch)
 

@@ -5,8 +5,9 @@ def test_importing_loads_no_library_and_starts_no_thread():
     source = """
         import os, sys
         import devmem, devmem.mr, devmem.ort, devmem.cuda, devmem.pinning, devmem.triton
+        import devmem.tensorrt
         maps = open("/proc/self/maps").read()
-        print([it for it in ("onnxruntime", "cudart", "triton") if f"lib{it}" in maps])
+        print([it for it in ("onnxruntime", "cudart", "triton", "nvinfer") if f"lib{it}" in maps])
         print(len(os.listdir("/proc/self/task")), "numpy" in sys.modules)
     """
     assert run_python(source).splitlines() == ["[]", "1 False"]
