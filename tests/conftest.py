@@ -27,6 +27,9 @@ settings.register_profile(
     deadline=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
+settings.register_profile(
+    "unshrunk", settings.get_profile("seeded"), phases=["explicit", "generate"]
+)
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support", "tests.buffer.model")
 

@@ -34,6 +34,8 @@ KEEP_ALIVES = [
     ("cuda/queues.py", "self.owner = owner", "self.owner = None"),
     ("cuda_array.py", "nbytes, producer, *", "nbytes, None, *"),
     ("buffer.py", "self._described = tensor.allocation", "pass"),
+    ("ipc/exports.py", "Handle(withdraw, block)", "Handle(lambda _: record.revoke())"),
+    ("ipc/gpu.py", ", keep=record", ""),
     ("pinning.py", "Handle(unregister, source)", "Handle(unregister)"),
     ("tensorrt/executor.py", "[self._workspace], self.native.keep", "[self._workspace], None"),
     ("tensorrt/executor.py", "work([self._workspace],", "work([],"),
@@ -53,7 +55,7 @@ KEEP_ALIVES = [
 TESTS = [
     *(f"tests/cuda/test_{it}.py" for it in ("streams", "exchange", "pinning", "devices")),
     "tests/mr",
-    *(f"tests/cuda/test_{it}.py" for it in ("buffers", "process", "failures")),
+    *(f"tests/cuda/test_{it}.py" for it in ("buffers", "ipc", "process", "failures")),
 ]
 TENSORRT_TESTS = [
     f"tests/tensorrt/test_{it}.py" for it in ("context", "lifetimes", "listener", "run", "engine")
@@ -94,17 +96,23 @@ def _replace(path: Path, source: str, node: ast.expr, harmless: str) -> Mutant:
     return Mutant(f"{path}:{node.lineno}: {old}", path, before + rest.replace(old, harmless, 1))
 
 
+def _is_named_after(test: str, module: Path) -> bool:
+    return Path(test).stem.removeprefix("test_") in {module.stem, module.parent.name} - {"cuda"}
+
+
 def passes(mutant: Mutant | None) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         tree = Path(shutil.copytree(ROOT, f"{folder}/tree", ignore=shutil.ignore_patterns(".*")))
         if mutant:
             (tree / mutant.path).write_text(mutant.source)
             tests = TENSORRT_TESTS if "tensorrt" in mutant.path.parts else TESTS
+            tests = sorted(tests, key=lambda it: not _is_named_after(it, mutant.path))
         else:
             tests = TESTS + TENSORRT_TESTS
         settings = {"DEVMEM_TEST_CUDA": "13", "DEVMEM_TEST_TENSORRT": "11.1"}
         settings["DEVMEM_TEST_CACHE"] = str(ROOT / ".cache")
-        command = [sys.executable, "-m", "pytest", "-x", "-q", "--timeout=60", *tests]
+        options = "-x", "-q", "--timeout=60", "--hypothesis-profile=unshrunk"
+        command = [sys.executable, "-m", "pytest", *options, *tests]
         done = subprocess.run(command, cwd=tree, env=os.environ | settings, capture_output=True)
     return done.returncode == 0
 

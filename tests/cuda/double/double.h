@@ -17,7 +17,7 @@
 
 enum { DEVICES = 2, CAPACITY = 1 << 30 };
 
-typedef enum { DEVICE, MANAGED, PINNED, REGISTERED } Kind;
+typedef enum { DEVICE, MANAGED, PINNED, REGISTERED, IMPORTED } Kind;
 typedef struct Stream Stream;
 
 typedef struct Block {
@@ -28,6 +28,7 @@ typedef struct Block {
     int device;
     bool unborn, freeing, dead;
     struct Pool *pool;
+    int file; /* behind `bytes`, once another process may have them. An importer locks it. */
 } Block;
 
 typedef struct {

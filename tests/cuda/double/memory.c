@@ -1,9 +1,13 @@
 /* Blocks, pools, and the copies and fills between them. */
+#define _GNU_SOURCE
 #include "double.h"
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct Pool {
     bool dead;
@@ -50,6 +54,9 @@ static Block *find(const void *address) {
 
 static void bury(Block *block) {
     if (is_queued_on(block)) fault("a block was freed with work still queued on it");
+    if (block->file && block->kind != IMPORTED && flock(block->file, LOCK_EX | LOCK_NB))
+        fault("a block was freed while another process had it");
+    if (block->file) flock(block->file, LOCK_UN), close(block->file);
     block->dead = true;
     if (block->kind != REGISTERED) {
         used[block->device] -= block->size;
@@ -113,7 +120,8 @@ cudaError_t cudaHostGetDevicePointer(void **result, void *address, unsigned flag
 
 static cudaError_t locate(struct cudaPointerAttributes *found, const void *address) {
     static const enum cudaMemoryType types[] = {cudaMemoryTypeDevice, cudaMemoryTypeManaged,
-                                                cudaMemoryTypeHost, cudaMemoryTypeHost};
+                                                cudaMemoryTypeHost, cudaMemoryTypeHost,
+                                                cudaMemoryTypeDevice};
     Block *block = find(address);
     *found = (struct cudaPointerAttributes){cudaMemoryTypeUnregistered, cudaInvalidDeviceId};
     if (block)
@@ -123,6 +131,49 @@ static cudaError_t locate(struct cudaPointerAttributes *found, const void *addre
 }
 cudaError_t cudaPointerGetAttributes(struct cudaPointerAttributes *found, const void *address)
     CALL(locate(found, address))
+
+/* Sharing between processes */
+
+typedef struct { int pid, file; size_t size; } Exported;
+
+static void map_file(Block *block, int file) {
+    block->file = file;
+    mmap(block->bytes, block->size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0);
+}
+
+static cudaError_t export(cudaIpcMemHandle_t *handle, void *address) {
+    Block *block = find(address);
+    if (!block || block->address != address || block->kind != DEVICE || block->pool)
+        return fault("an export of what is not a whole block from cudaMalloc");
+    is_current(block->device, "an export");
+    if (!block->file) {
+        int file = memfd_create("block", MFD_CLOEXEC);
+        if (write(file, block->bytes, block->size) < 0) abort();
+        map_file(block, file);
+    }
+    memcpy(handle, &(Exported){getpid(), block->file, block->size}, sizeof(Exported));
+    return cudaSuccess;
+}
+
+static cudaError_t import(void **result, const cudaIpcMemHandle_t *handle) {
+    Exported it;
+    char path[64];
+    memcpy(&it, handle, sizeof it);
+    if (it.pid == getpid()) return cudaErrorDeviceUninitialized;
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", it.pid, it.file);
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0 || flock(file, LOCK_SH)) return fault("an import of a block that was freed");
+    cudaError_t status = allocate(result, it.size, DEVICE, current_device);
+    if (!status) blocks->kind = IMPORTED, map_file(blocks, file);
+    return status;
+}
+
+cudaError_t cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *address)
+    CALL(export(handle, address))
+cudaError_t cudaIpcOpenMemHandle(void **result, cudaIpcMemHandle_t handle, unsigned flags)
+    CALL(flags == cudaIpcMemLazyEnablePeerAccess ? import(result, &handle) : cudaErrorInvalidValue)
+cudaError_t cudaIpcCloseMemHandle(void *address)
+    CALL_REGARDLESS(release(address, IMPORTED, IMPORTED, __func__))
 
 /* Copies and fills */
 
@@ -147,7 +198,7 @@ static char *resolve(const void *address, size_t size, int device, Block **resul
     size_t offset = (const char *)address - block->address;
     if (size > block->size - offset) return fault("an overrun of a block"), NULL;
     if (block->freeing) return fault("work queued on a block after its free"), NULL;
-    if (block->kind == DEVICE && block->device != device)
+    if (block->address != block->bytes && block->device != device)
         return fault("memory of device %d used as device %d's", block->device, device), NULL;
     return block->bytes + offset;
 }
