@@ -1,3 +1,5 @@
+import os
+import pkgutil
 import re
 
 import pytest
@@ -18,6 +20,7 @@ def run(code, tmp_path, monkeypatch):
     assert "assert " in code
     (tmp_path / "double.onnx").write_bytes(tiny_models.double())
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", f"{ROOT}{os.pathsep}{ROOT / 'bindings'}")
     exec(code, {})
 
 
@@ -30,3 +33,11 @@ def test_code_in_the_docs_runs_and_its_assertions_hold(code, tmp_path, monkeypat
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_each_of_our_names_in_the_table_of_names_exists():
+    cells = re.findall(r"\| ([^|]*) \|$", (ROOT / "docs" / "names.md").read_text(), re.MULTILINE)
+    names = re.findall(r"`([\w.]+)`", "".join(cells))
+    assert len(names) > 50
+    for name in names:
+        assert pkgutil.resolve_name(f"devmem.{name}") is not None
