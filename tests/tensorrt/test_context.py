@@ -255,6 +255,7 @@ def test_an_engine_stays_on_the_device_that_loaded_it(trt, gpu):
     context.set_tensor_debug_state("total", True)
     for name in "ab":
         context.set_input_shape(name, (1, 4))
+    assert context.get_tensor_shape("total") == (1, 4)
     assert context.get_max_output_size("total") >= 16
     context.enqueue_v3()
     assert (buffers["total"].to_numpy()[:1] == 2 * rows(1)).all()
