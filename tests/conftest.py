@@ -7,6 +7,7 @@ import weakref
 
 import pytest
 from hypothesis import HealthCheck, settings
+from packaging.version import Version
 
 from devmem import ort
 from devmem.handle import HAS_PYTHON_API, Handle
@@ -35,11 +36,14 @@ pytest.register_assert_rewrite("tests.support", "tests.buffer.model")
 
 
 def pytest_collection_modifyitems(config, items):
-    """Leaves out the tests that do not apply to the version of libonnxruntime in use."""
+    """Leaves out the tests that do not apply to the versions in use."""
 
     def applies(item):
         since, official = item.get_closest_marker("since"), item.get_closest_marker("official")
-        return not (
+        needs = [it.args for it in item.iter_markers("needs")]
+        return all(
+            Version(importlib.metadata.version(it)) >= Version(v) for it, v in needs
+        ) and not (
             (since and int(ort.get_version_string().split(".")[1]) < since.args[0])
             or (official and ort.get_version_string() != importlib.metadata.version("onnxruntime"))
         )

@@ -35,7 +35,12 @@ def test_anything_else_is_refused(spelling):
         DataType.of(spelling)
 
 
-@pytest.mark.parametrize("dtype", DataType)
+TWO_BITS = pytest.mark.needs("onnx", "1.20")
+
+
+@pytest.mark.parametrize(
+    "dtype", [pytest.param(it, marks=[TWO_BITS] * (it.bits == 2)) for it in DataType]
+)
 def test_numpy_and_onnx_agree_with_the_table(dtype):
     assert DataType.of(dtype.numpy_dtype) is DataType.of(str(dtype)) is dtype
     assert onnx.helper.tensor_dtype_to_np_dtype(dtype.onnx_code) == dtype.numpy_dtype

@@ -21,7 +21,8 @@ def test_the_bindings_change_nothing_in_ctypes():
             types = (ctypes.c_void_p, ctypes.c_char_p, ctypes.POINTER(ctypes.c_char))
             functions = {k: v.argtypes for k, v in vars(ctypes.pythonapi).items() if callable(v)
                          and not k.startswith("_")}
-            return dict(vars(ctypes)), functions, [vars(it).get("from_param") for it in types]
+            names = {k: v for k, v in vars(ctypes).items() if k != "_layout"}  # its own submodule
+            return names, functions, [vars(it).get("from_param") for it in types]
 
         before = snapshot()
         import devmem_raw, devmem.ort

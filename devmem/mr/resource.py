@@ -127,14 +127,14 @@ def innermost(resource: Any) -> Any:
 def copier_of(resource: SynchronousResource) -> CopyingResource:
     """The first in a stack of adaptors that can copy."""
     found: Any = resource
-    while not isinstance(found, CopyingResource):
+    while not (hasattr(found, "copy_to_host") and hasattr(found, "copy_from_host")):
         found = getattr(found, "upstream", None)
         if found is None:
             raise DataTypeError(
                 f"{resource!r} needs copy_to_host and copy_from_host, because the host cannot "
                 f"touch {resource.memory_type.name} memory"
             )
-    return found
+    return found  # type: ignore[no-any-return]
 
 
 def check_stream(stream: Any) -> None:

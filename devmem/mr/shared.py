@@ -38,6 +38,8 @@ class SharedResource(MemoryResourceBase):
         claim.value = id(resource)
         self._claim: Handle | None = claim
         self._blocks: dict[int, Handle] = {}
+        if type(self) is SharedResource and is_stream_ordered(resource):
+            self.__class__ = _StreamOrdered
 
     def share(self) -> SharedResource:
         other = object.__new__(type(self))
@@ -94,6 +96,12 @@ class SharedResource(MemoryResourceBase):
         claim = self._blocks.pop(address, None)
         give_back(self.upstream, stream, address, nbytes, alignment)
         del claim  # only now may upstream close
+
+
+class _StreamOrdered(SharedResource):
+    """From Python 3.12, `isinstance` with a protocol does not see what `__getattr__` gives."""
+
+    allocate, deallocate = SharedResource._take, SharedResource._give_back
 
 
 def make_shared_resource(cls: Callable[..., Any], /, *args: Any, **kwargs: Any) -> SharedResource:

@@ -2,6 +2,8 @@ import array
 import copy
 import ctypes
 import mmap
+import sys
+import types
 
 import ml_dtypes
 import numpy as np
@@ -271,3 +273,10 @@ def test_it_describes_itself_even_when_closed():
 def test_it_has_no_bare_constructor():
     with pytest.raises(TypeError, match=r"Buffer\.alloc"):
         Buffer(4)
+
+
+def test_a_numpy_that_another_thread_is_still_importing_is_no_obstacle(monkeypatch):
+    monkeypatch.setitem(sys.modules, "numpy", types.ModuleType("numpy"))
+    buffer = Buffer.from_array([1], dtype="uint8")
+    buffer.copy_from_slice(0, b"a")
+    assert buffer.get_owned_slice() == b"a"

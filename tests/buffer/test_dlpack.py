@@ -10,9 +10,8 @@ from devmem import AccessError, Buffer, DataType, DataTypeError, RangeError, dlp
 from devmem_raw import dlpack as raw
 from tests.support import Producer, RecordingResource, run_python
 
-versioned = pytest.mark.skipif(
-    np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="this numpy has legacy capsules only"
-)
+versioned = pytest.mark.needs("numpy", "2.1")
+BOOL = pytest.param("bool", marks=pytest.mark.needs("numpy", "1.25"))
 IN_NUMPY = ["bool", "uint8", "int16", "uint64", "float16", "float32", "complex128"]
 
 
@@ -27,7 +26,7 @@ def inside(capsule):
 
 
 @pytest.mark.parametrize("protocol", [Producer, Legacy])
-@pytest.mark.parametrize("dtype", IN_NUMPY)
+@pytest.mark.parametrize("dtype", [BOOL if it == "bool" else it for it in IN_NUMPY])
 @pytest.mark.parametrize("shape", [(), (0, 4), (2, 1, 3)])
 def test_numpy_and_buffers_share_in_both_directions(protocol, dtype, shape):
     array = np.arange(np.prod(shape)).reshape(shape).astype(dtype)

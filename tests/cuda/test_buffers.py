@@ -43,7 +43,11 @@ def test_strings_packed_types_and_strided_sources_round_trip(resource):
     assert Buffer.from_array([1, -2, 3], resource, dtype="int4").to_numpy().tolist() == [1, -2, 3]
     source = Buffer.from_array(DATA.T, resource)
     assert Buffer.from_array(source, resource, dtype="f8").to_numpy().tolist() == DATA.T.tolist()
-    assert np.array(source).tolist() == DATA.T.tolist()
+
+
+@pytest.mark.needs("numpy", "2")  # which tells `__array__` that it wants a copy
+def test_numpy_can_copy_from_any_memory(resource):
+    assert np.array(Buffer.from_array(DATA, resource)).tolist() == DATA.tolist()
 
 
 @pytest.mark.parametrize("other", RESOURCES)

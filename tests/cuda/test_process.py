@@ -85,7 +85,7 @@ def test_the_real_library_with_no_gpu_names_the_cause(major):
 def test_a_missing_library_says_what_to_install():
     source = """
         from devmem import library
-        library._searches = lambda spec: [("everywhere", [])]
+        library.searches = lambda *_: [("everywhere", [])]
         try:
             print(cuda.is_available())
             Buffer.alloc(4, "uint8", MemoryType.PINNED)

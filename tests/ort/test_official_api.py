@@ -20,6 +20,7 @@ def public(thing):
 
 
 @pytest.mark.official
+@pytest.mark.needs("onnxruntime", "1.32")
 def test_each_official_name_is_here_or_is_documented_as_left_out():
     incidental = {"capi", "contextlib", "import_capi_exception", "onnxruntime_validation"}
     incidental |= {"cuda_version", "package_name", "version"}
@@ -104,6 +105,10 @@ def test_module_functions():
     ort.disable_telemetry_events()
     assert (ort.get_device(), ort.__version__) == ("CPU", ort.get_version_string())
     assert "Build Info" in ort.get_build_info()
+
+
+@pytest.mark.needs("onnxruntime", "1.32")
+def test_the_list_of_all_providers_is_the_official_one():
     assert ort.get_all_providers() == onnxruntime.get_all_providers()
 
 
