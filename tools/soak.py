@@ -21,7 +21,7 @@ import numpy as np
 
 import tiny_models
 import triton_models
-from devmem import MemoryType, OrtError, ort
+from devmem import OrtError, ort
 
 LIMIT = 2**20
 GATHER = "g (float[3] x, int64[1] i) => (float[1] y) { y = Gather(x, i) }"
@@ -47,9 +47,9 @@ def onnxruntime() -> Iterator[Load]:
     session, gather = ort.InferenceSession(model), ort.InferenceSession(tiny_models.build(GATHER))
 
     def run(turn: int) -> None:
-        """Steady shapes, changing shapes and Buffer results, which are the three paths of `run`."""
+        """Steady shapes, changing shapes and `out=`, which are the three paths of `run`."""
         x = rows[: 1 if turn % 2 else turn % 499]
-        session.run(None, {"x": x}, output_memory=None if turn % 10 else MemoryType.CPU)
+        session.run(None, {"x": x}, out=None if turn % 10 else {})
 
     def fail(turn: int) -> None:
         with contextlib.suppress(OrtError):

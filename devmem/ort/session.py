@@ -9,6 +9,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_uint64
 from typing import TYPE_CHECKING, Any, Callable, NamedTuple
 
+from devmem import arrays
+from devmem.buffer import Buffer
+from devmem.dtypes import MemoryType
 from devmem.errors import DataTypeError, OrtError
 from devmem.handle import RuntimeObject
 from devmem.ort import capture, model_file, plugins, serial
@@ -108,20 +111,23 @@ class InferenceSession(RuntimeObject[_Loaded]):
         loaded = self._state
         if loaded is None or self._process is not PROCESS.running:
             loaded = self._use()
-        is_common = out is None and output_memory is None and timeout is None
-        if is_common:
+        if out is None and output_memory is None and timeout is None:
             latest = loaded.tuned.latest
             results = None if latest is None else latest.run(output_names, input_feed, run_options)
             results = results or loaded.tuned.run(output_names, input_feed, run_options)
             if results:
                 return results
+        elif out is None and output_memory is MemoryType.CPU and timeout is None:
+            results = loaded.tuned.run(output_names, input_feed, run_options)
+            if results:
+                return [Buffer._of(arrays.from_array(it)) for it in results]
         job = Job(loaded.model, output_names, input_feed, out, output_memory)
         if timeout is not None:
             from devmem.ort import background
 
             return background.run_with_timeout(job, run_options, timeout)
         results = job.run(run_options)
-        if is_common and not loaded.model.captures:
+        if out is None and output_memory in (None, MemoryType.CPU):
             loaded.tuned.learn(output_names, input_feed, job.names)
         return results
 

@@ -7,11 +7,13 @@ path that knows the shapes of its results.
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 from devmem import arrays
 from devmem.buffer import Buffer
 from devmem.dtypes import DataType
+from devmem.errors import DataTypeError
 from devmem.mr.ordering import UNFINISHED
 from devmem.ort.direct import Direct
 from devmem.ort.model import Model
@@ -65,7 +67,9 @@ class Tuned:
         """Takes note of names with which a plain run has succeeded."""
         model, ndarray = self._model, arrays.array_type()
         if (
-            type(feed) is dict
+            ndarray is not None
+            and not model.captures
+            and type(feed) is dict
             and type(output_names) in (type(None), list, tuple)
             and all(type(value) in (ndarray, Buffer) for value in feed.values())
             and len(set(names)) == len(names)
@@ -94,4 +98,7 @@ class Tuned:
 
 
 def _is_plain(dtype: DataType | None) -> bool:
-    return dtype is not None and dtype is not DataType.BYTES and dtype.bits >= 8
+    """Whether an array can hold it as the library does. Some types need ml_dtypes for that."""
+    with contextlib.suppress(DataTypeError):
+        return dtype is not None and dtype.bits >= 8 and dtype.numpy_dtype.kind != "O"
+    return False

@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tiny_models
-from devmem import Buffer, ClosedError, OrtError, ort
+from devmem import Buffer, ClosedError, MemoryType, OrtError, ort
 from devmem.ort import tuned
 from devmem.ort.model import Model
 from tests.ort import models
+from tests.support import run_python
 
 GRAPH = """g (float[N] a, float[M] b) => (float[N] sum, int64[1, ?] where, float[M] b, float total)
 {
@@ -45,15 +46,17 @@ def outcome(session, names, feed, **plain):
 def describe(results):
     if isinstance(results, type):
         return results
-    return [(it.dtype, it.shape, it.flags.writeable, it.tobytes()) for it in results]
+    pairs = zip(map(type, results), map(np.asarray, results))
+    return [(kind, it.dtype, it.shape, it.flags.writeable, it.tobytes()) for kind, it in pairs]
 
 
 @settings(max_examples=60)
 @given(
     st.lists(st.tuples(names, tensors, tensors, st.randoms()), max_size=6),
     st.sampled_from([1, 1, 20_000]),
+    st.sampled_from([None, None, MemoryType.CPU]),
 )
-def test_any_sequence_of_runs_matches_the_plain_path(runs, scale):
+def test_any_sequence_of_runs_matches_the_plain_path(runs, scale, memory):
     options = ort.SessionOptions()
     options.log_severity_level, options.intra_op_num_threads = 4, 1
     with ort.InferenceSession(tiny_models.build(GRAPH), options) as session:
@@ -64,8 +67,8 @@ def test_any_sequence_of_runs_matches_the_plain_path(runs, scale):
                 name: form(((np.float32(it) + step) % 3).repeat(scale))
                 for name, (it, form) in pairs
             }
-            got.append(outcome(session, wanted, feed))
-            expected.append(outcome(session, wanted, feed, out={}))
+            got.append(outcome(session, wanted, feed, output_memory=memory))
+            expected.append(outcome(session, wanted, feed, output_memory=memory, out={}))
         assert list(map(describe, got)) == list(map(describe, expected))
 
 
@@ -119,6 +122,18 @@ def test_a_replay_takes_only_its_own_names(load):
         session.run(None, feed)
     with pytest.raises(ort.InvalidArgument, match="'d'"):
         session.run(None, {"a": feed["a"], "b": feed["b"], "d": feed["c"]})
+
+
+def test_buffers_of_a_type_that_numpy_lacks_run_again_without_ml_dtypes():
+    source = """
+        import sys, tiny_models
+        model = tiny_models.build("g (bfloat16[1] x) => (float[1] y) { y = Cast<to = 1>(x) }")
+        sys.modules["ml_dtypes"] = None
+        from devmem import Buffer, ort
+        session, x = ort.InferenceSession(model), Buffer.from_array(b"\\0@", dtype="bfloat16")
+        print({session.run(None, {"x": x})[0].item() for _ in range(5)})
+    """
+    assert run_python(source) == "{2.0}"
 
 
 def test_a_closed_buffer_is_refused_on_the_tuned_path(double):

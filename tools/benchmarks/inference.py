@@ -23,9 +23,9 @@ def cases() -> Iterator[Case]:
         yield _run(f"{name}: Buffers in", model("1, 4"), [(1, 4)], convert=Buffer.from_array)
         yield _run(f"{name}: dynamic shapes, steady", model(), [(1, 4)], 0.95)
         yield _run(f"{name}: 32 shapes in turn", model(), [(n, 4) for n in range(1, 33)], 1.2)
-        # So many more than any cache holds that each is new when it comes round again.
-        new = [(1, *axes) for axes in itertools.product(range(1, 5), repeat=6)]
-        yield _run(f"{name}: new shapes", model("A, B, C, D, E, F, G"), _small(new), 2.0)
+        # Of these 1,466, the cache of shapes can hold 64.
+        new = [(n, m) for n in range(1, 257) for m in range(1, 256 // n + 1)]
+        yield _run(f"{name}: new shapes", model("N, M"), new, 2.0)
         yield _prepared(f"{name}: prepared call", model("1, 4"))
     for label, power in SIZES.items():
         shapes = [(2**power // _ROW_BYTES, 4)] * 2
@@ -42,10 +42,6 @@ def sessions(model: Any, threads: int = 0) -> tuple[ort.InferenceSession, Any]:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         pair.append(package.InferenceSession(model, options, ["CPUExecutionProvider"]))
     return pair[0], pair[1]
-
-
-def _small(shapes: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
-    return [shape for shape in shapes if np.prod(shape) <= 256]
 
 
 def _feeds(session: Any, shapes: Iterable[tuple[int, ...]]) -> list[dict[str, Any]]:
