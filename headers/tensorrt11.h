@@ -53,7 +53,9 @@ struct VExecutionContext_vtable {
     struct Dims64 (*getTensorShape)(void *, const char *name);
     void *unused3;
     bool (*setTensorAddress)(void *, const char *name, void *address);
-    void *unused4[7];
+    void *unused4[3];
+    int32_t (*inferShapes)(void *, int32_t count, const char **unspecified);
+    void *unused4b[3];
     bool (*setOutputAllocator)(void *, const char *name, struct IOutputAllocator *);
     void *unused5;
     int64_t (*getMaxOutputSize)(void *, const char *name);

@@ -37,7 +37,7 @@ class Api:
             for name, struct in vars(importlib.import_module(f"devmem_raw.{layer}")).items():
                 if name.endswith("_vtable"):
                     self._add(name.removesuffix("_vtable"), struct)
-        self._path = dll._name
+        self._path = os.path.realpath(dll._name) if os.path.isabs(dll._name) else dll._name
         self._interfaces: dict[str, Interface] = {}
         self.logger = addressof(keep_forever(self.implement("ILogger", log=calls.log)))
         atexit.register(_Silencer(self._interfaces["ILogger"]))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from ctypes import c_int32, c_int64
 from typing import Any, Union
 
-from devmem import ranges
+from devmem import arrays, ranges
 from devmem.errors import DataTypeError, LibraryError, RangeError
 from devmem.ranges import ShapeLike
 from devmem.tensorrt import errors, objects, releases
@@ -29,13 +29,13 @@ _MAX_OPTIMIZATION_LEVEL = 5
 def build_serialized_engine(
     model: ModelSource,
     *,
-    profiles: Profile | Iterable[Profile] = (),
+    profiles: Profile | Iterable[Profile] | None = None,
     fp16: bool = False,
     workspace_bytes: int | None = None,
     optimization_level: int | None = None,
-    compute_capabilities: Iterable[tuple[int, int] | str] = (),
+    compute_capabilities: Iterable[tuple[int, int] | str] | None = None,
     detailed_layers: bool = False,
-    debug_tensors: Iterable[str] = (),
+    debug_tensors: Iterable[str] | None = None,
     debug_unfused_tensors: bool = False,
     logger: Logger | None = None,
 ) -> bytes:
@@ -61,7 +61,7 @@ def build_serialized_engine(
     flags = (is_10 and not fp16) << tensorrt10.NetworkDefinitionCreationFlag_kSTRONGLY_TYPED
     network = builder.child("creating a network", "INetworkDefinition", "createNetworkV2", flags)
     parser = _parse(network, model)
-    _mark_for_debugging(network, debug_tensors, debug_unfused_tensors)
+    _mark_for_debugging(network, debug_tensors or (), debug_unfused_tensors)
 
     config = builder.child("creating a configuration", "IBuilderConfig", "createBuilderConfig")
     if fp16:
@@ -74,8 +74,8 @@ def build_serialized_engine(
         config.setBuilderOptimizationLevel(level)
     if detailed_layers:
         config.setProfilingVerbosity(raw.ProfilingVerbosity_kDETAILED)
-    _set_targets(config, compute_capabilities)
-    _add_profiles(builder, network, config, profiles)
+    _set_targets(config, compute_capabilities or ())
+    _add_profiles(builder, network, config, profiles or ())
 
     # A build logs errors for the tactics that it skips, and goes on. The parser owns the weights.
     build, arguments = (
@@ -112,9 +112,8 @@ def _parse(network: Native, model: ModelSource) -> Native:
         api, network.logger, "creating the ONNX parser", "IParser", create, *arguments, keep=keep
     )
     call = Call(network.logger)
-    with call.keeping_interrupts():
-        if not call.make(parser.unchecked("parse"), data, len(data), path):
-            raise errors.from_log(f"parsing {name} as ONNX", [*_complaints(parser), *call.errors])
+    if not call.make(parser.unchecked("parse"), data, len(data), path):
+        raise errors.from_log(f"parsing {name} as ONNX", [*_complaints(parser), *call.errors])
     return parser
 
 
@@ -132,7 +131,7 @@ def _inputs(network: Native) -> dict[str, Native]:
 
 def _mark_for_debugging(network: Native, names: Iterable[str], unfused: bool) -> None:
     wanted = {c_name(it) for it in ([names] if isinstance(names, str) else names)}
-    tensors = list(_inputs(network).values())
+    tensors: list[Native] = []
     for index in range(network.getNbLayers() if wanted else 0):
         layer = network.part("ILayer", network.getLayer(index))
         outputs = filter(None, map(layer.getOutput, range(layer.getNbOutputs())))
@@ -140,7 +139,9 @@ def _mark_for_debugging(network: Native, names: Iterable[str], unfused: bool) ->
     named = {it.getName(): it for it in tensors}
     for name in sorted(wanted):
         if name not in named:
-            raise errors.invalid_argument(f"the model has no tensor {text_of(name)!r} to debug")
+            raise errors.invalid_argument(
+                f"the model computes no tensor {text_of(name)!r} to debug"
+            )
         network.require(
             f"marking {text_of(name)!r} for debugging", "markDebug", named[name].address
         )
@@ -165,7 +166,7 @@ def _set_targets(config: Native, capabilities: Iterable[Any]) -> None:
 def _target(capability: Any) -> int:
     if capability == "current":
         return tensorrt11_rtx.ComputeCapability_kCURRENT
-    if not isinstance(capability, tuple) or len(capability) != 2:
+    if not isinstance(capability, (tuple, list)) or len(capability) != 2:
         raise DataTypeError(
             f'compute_capabilities lists pairs such as (8, 6), or "current"; not {capability!r}'
         )
@@ -203,6 +204,7 @@ def _add_profiles(builder: Native, network: Native, config: Native, profiles: An
 def _set_bounds(
     profile: Native, name: str, shape: tuple[int, ...], holds_shape: bool, bounds: Any
 ) -> None:
+    bounds = bounds.tolist() if arrays.is_numpy(bounds) else bounds
     if not isinstance(bounds, Sequence) or len(bounds) != len(SELECTORS):
         raise RangeError(f"a profile has (smallest, best, largest) for {name!r}, not {bounds!r}")
     what, is_wide = f"giving {name!r} the profile {bounds}", profile.has("setShapeValuesV2")

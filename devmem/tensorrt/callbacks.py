@@ -58,8 +58,7 @@ class Callbacks:
     def serving(self, enqueue: Enqueue) -> Iterator[None]:
         try:
             _IN_PROGRESS[self.listener] = _IN_PROGRESS[self.allocator] = enqueue
-            with enqueue.call.keeping_interrupts():
-                yield
+            yield
         finally:
             _IN_PROGRESS.pop(self.listener, None)
             _IN_PROGRESS.pop(self.allocator, None)

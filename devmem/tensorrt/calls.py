@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-import signal
 import sys
 import threading
-from collections.abc import Iterator
-from types import FrameType
 from typing import Any, Callable
 
 from devmem.process import PROCESS, after_fork, delays_exit
+from devmem.tensorrt import signals
 from devmem.tensorrt.logger import DEFAULT, Logger, Severity
 
 _IN_PROGRESS: list[Call] = []
@@ -35,7 +32,8 @@ class Call:
         PROCESS.end_thread_if_exiting()
         try:
             _IN_PROGRESS.append(self)
-            result = function(*arguments)
+            with signals.held(unless=lambda: self._in_user_code):
+                result = function(*arguments)
         finally:
             if self in _IN_PROGRESS:
                 _IN_PROGRESS.remove(self)
@@ -57,39 +55,12 @@ class Call:
             return None
 
     def call_user(self, function: Callable[..., object], *arguments: object) -> None:
-        """Within `guard`, for a function that Ctrl-C may stop."""
+        """Within `guard`, for a function that a signal handler may stop."""
         try:
             self._in_user_code = True
             function(*arguments)
         finally:
             self._in_user_code = False
-
-    @contextlib.contextmanager
-    def keeping_interrupts(self) -> Iterator[None]:
-        """Holds back a Ctrl-C that comes while native code runs, or our part of a callback does.
-
-        Python would raise it on entering the next callback, before `guard`, and ctypes would drop
-        both it and that callback. Or it would leave a copy of TensorRT's memory unfinished.
-        """
-        handler = signal.getsignal(signal.SIGINT)
-        if not callable(handler) or threading.current_thread() is not threading.main_thread():
-            yield
-            return
-        held: list[int] = []
-
-        def hold(number: int, frame: FrameType | None) -> None:
-            if self._in_user_code:
-                handler(number, frame)
-            else:
-                held.append(number)
-
-        try:
-            signal.signal(signal.SIGINT, hold)
-            yield
-        finally:
-            signal.signal(signal.SIGINT, handler)
-            if held:
-                handler(signal.SIGINT, None)
 
 
 def log(

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 from collections.abc import Iterator, Mapping
 from typing import Any, Callable, NamedTuple
 
 from devmem import memory as memories
 from devmem import ranges
 from devmem.buffer import Buffer
+from devmem.cuda import Stream
 from devmem.dtypes import MemoryType
 from devmem.errors import DataTypeError, TensorRTError
 from devmem.handle import RuntimeObject
@@ -82,7 +84,8 @@ class ExecutionContext(RuntimeObject[_State]):
         Inputs are arrays, Buffers, lists or DLPack producers, and are copied to the GPU unless it
         can use them where they are. Results are new arrays, or Buffers in `output_memory` if that
         is given. An output named in `out` is written into that object, which is also its result:
-        it must be writable and contiguous, with the exact dtype and shape.
+        it must be writable and contiguous, with the exact dtype and shape. A feed changes only if
+        it is also the `out` of an output that updates it in place.
 
         With a `stream` the work is queued, and only results that are new arrays are waited for.
         """
@@ -173,7 +176,11 @@ class ExecutionContext(RuntimeObject[_State]):
                 chosen.synchronize()
         return True
 
-    execute_async_v3 = enqueue_v3
+    def execute_async_v3(self, stream_handle: Any) -> bool:
+        """`enqueue_v3`. As NVIDIA's does, it also takes a bare `cudaStream_t`, unchecked."""
+        if isinstance(stream_handle, int):
+            stream_handle = Stream.from_address(stream_handle, self._use().executor.device)
+        return self.enqueue_v3(stream_handle)
 
     # Debugging
 
@@ -190,9 +197,9 @@ class ExecutionContext(RuntimeObject[_State]):
         if listener is None:
             executor.listener = None
             return True
-        if not callable(listener):
+        if not callable(listener) or inspect.iscoroutinefunction(listener):
             raise DataTypeError(
-                f"a listener is called with a name and a Buffer; {listener!r} cannot be"
+                f"a listener is a plain function of a name and a Buffer, not {listener!r}"
             )
         with executor.engine.on_device():
             chosen = Listener(listener, memories.resource_for(memory))
@@ -224,6 +231,14 @@ class ExecutionContext(RuntimeObject[_State]):
 
     def get_unfused_tensors_debug_state(self) -> bool:
         return self._get("getUnfusedTensorsDebugState")
+
+    @property
+    def unfused_tensors_debug_state(self) -> bool:
+        return self.get_unfused_tensors_debug_state()
+
+    @unfused_tensors_debug_state.setter
+    def unfused_tensors_debug_state(self, flag: bool) -> None:
+        self.set_unfused_tensors_debug_state(flag)
 
     def _debug_tensor(self, name: str) -> bytes:
         if not self._use().executor.engine.native.isDebugTensor(c_name(name)):

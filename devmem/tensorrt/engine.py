@@ -85,8 +85,14 @@ class Engine(RuntimeObject[Loaded]):
         signature = loaded.signature
         return loaded.profile_shapes(signature.input(name), signature.profile(profile_index))
 
-    def get_tensor_profile_values(self, profile_index: int, name: str) -> list[Shape]:
+    def get_aliased_input_tensor(self, name: str) -> str | None:
+        """The input that this output updates in place, as that of a KV cache does."""
+        return self._use().signature[name].alias
+
+    def get_tensor_profile_values(self, name: Any, profile_index: Any) -> list[Shape]:
         """The smallest, best and largest values of an input that holds a shape."""
+        if isinstance(profile_index, str):  # NVIDIA's module has them in this order
+            name, profile_index = profile_index, name
         loaded = self._use()
         native, port = loaded.native, loaded.signature.input(name)
         profile = loaded.signature.profile(profile_index)

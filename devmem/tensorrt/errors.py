@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from devmem.errors import OutOfMemoryError, TensorRTError
 from devmem_raw import tensorrt as raw
 
-_CODE = re.compile(r"Error Code (\d+)")
+_CODE = re.compile(r"Error Code:? (\d+)")
 _OLD_DRIVER = re.compile(r"(?i)error:? 35\b|driver version is insufficient")
 _NO_MEMORY = re.compile(r"OutOfMemory|out of memory")
 
@@ -19,12 +19,15 @@ class TensorRTOutOfMemoryError(TensorRTError, OutOfMemoryError):
 
 
 def from_log(what: str, messages: Sequence[str]) -> TensorRTError:
-    """The first message is the cause. Later ones often come from cleaning up after it."""
+    """The first message is the cause. Later ones often come from cleaning up after it.
+
+    A build also logs an error for each tactic that it skips, and goes on.
+    """
     if not messages:
         return TensorRTError(
             f"{what} failed, with no reason given", raw.ErrorCode_kUNSPECIFIED_ERROR
         )
-    cause = messages[0].strip()
+    cause = min(messages, key=lambda it: "Skipping tactic" in it).strip()
     numbered = _CODE.search(cause)
     code = int(numbered[1]) if numbered else raw.ErrorCode_kUNSPECIFIED_ERROR
     is_memory = code == raw.ErrorCode_kFAILED_ALLOCATION or _NO_MEMORY.search(cause)

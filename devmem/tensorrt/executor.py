@@ -86,7 +86,7 @@ class Executor:
         queue = queue_of(stream)
         self._shapes.clear()
         self._output_shapes.clear()
-        self._addresses.clear()
+        self._addresses = dict.fromkeys(self._addresses, -1)  # each is to be bound again
         with queue.work([self._workspace], self.native.keep):
             what = f"selecting profile {profile}"
             self.native.require(what, "setOptimizationProfileAsync", profile, queue.address)
@@ -187,6 +187,11 @@ class Executor:
                 self.native.require(f"preparing {port}", "setOutputAllocator", *arguments)
                 self._allocated.add(port.name)
 
+        # A shape that is an output is worked out on the host, by this call.
+        if any(it.on_host for it in self.signature.outputs):
+            with self.engine.on_device():
+                if self.native.inferShapes(0, None):
+                    raise errors.invalid_state("TensorRT cannot work out the shape outputs")
         given = set(tensors)
 
         def reserve(name: str, nbytes: int, alignment: int) -> int:
@@ -213,7 +218,6 @@ class Executor:
             self.native.require("running the engine", "enqueueV3", queue.address, call=call)
         for port in self.signature.outputs:
             if port.on_host:
-                stream.synchronize()
                 tensors[port.name].copy_from(self._staged[port.name])
 
     def _check(self, tensors: Mapping[str, Tensor], shapes: Mapping[str, Shape]) -> None:
@@ -225,6 +229,8 @@ class Executor:
             if -1 not in shapes[port.name]:
                 port.check_size(tensors[port.name], shapes[port.name])
         for port in self.signature.outputs:
+            if port.alias is not None and tensors[port.name].address != tensors[port.alias].address:
+                raise AccessError(f"{port} updates {port.alias!r}: bind the same buffer to both")
             for name, other in tensors.items() if port.name in tensors else ():
                 if name not in (port.name, port.alias) and other.overlaps(tensors[port.name]):
                     raise AccessError(
@@ -242,8 +248,10 @@ class Executor:
 
     def _set_address(self, port: Port, address: int) -> None:
         if self._addresses.get(port.name) != address:
-            self._addresses.pop(port.name, None)
-            self.native.require(f"binding {port}", "setTensorAddress", port.encoded, address)
+            bind = functools.partial(self.native.require, f"binding {port}", "setTensorAddress")
+            if self._addresses.pop(port.name, None) and address:  # a DLA must let go of the old one
+                bind(port.encoded, None)
+            bind(port.encoded, address)
             self._addresses[port.name] = address
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -31,6 +32,9 @@ def run(
         port: tensor_for(port, value, in_place=True)
         for port, value in _named(signature.output, out, "out")
     }
+    for (port, one), (other_port, other) in itertools.combinations(targets.items(), 2):
+        if one.overlaps(other):
+            raise AccessError(f"{port} overlaps {other_port}: give it its own memory")
     with executor.engine.on_device():
         resource = None if output_memory is None else memory.resource_for(output_memory)
         job = _Job(executor, executor.stream_for(stream), resource)
@@ -76,8 +80,11 @@ class _Job:
         for port, tensor in inputs.items():
             executor.set_shape(port, tensor.shape)
             bindings.shapes[port.name] = tensor.shape
+        updated = {it.alias: targets.get(it) for it in executor.signature.outputs}
         for port, tensor in inputs.items():
-            if port.place_fault(tensor, executor.device):
+            target = updated.get(port.name, tensor)
+            is_spared = target is None or target.address != tensor.address
+            if is_spared or port.place_fault(tensor, executor.device):
                 tensor = tensor.copy_to(self._scratch(port), self.stream)
             bindings.tensors[port.name] = tensor
         shapes = executor.settle(bindings)
@@ -90,7 +97,7 @@ class _Job:
             tensor = self._output(port, shapes[port.name])
             if port in targets:
                 self._check_target(port, targets[port], tensor.shape)
-                if targets[port] is not bindings.tensors[port.name]:
+                if targets[port].address != tensor.address:
                     targets[port].copy_from(tensor, 0, self.stream)
             elif self.resource is None or self.resource is tensor.allocation.resource:
                 outputs[port] = tensor

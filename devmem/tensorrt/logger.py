@@ -34,6 +34,8 @@ class Logger:
         self, min_severity: int = Severity.VERBOSE, logger: logging.Logger | None = None
     ) -> None:
         self.min_severity = ranges.member_of(Severity, min_severity, "min_severity")
+        if not isinstance(logger, (logging.Logger, logging.LoggerAdapter, type(None))):
+            raise DataTypeError(f"logger must be one of the logging module's, not {logger!r}")
         self.logger = logging.getLogger("devmem.tensorrt") if logger is None else logger
 
     def log(self, severity: int, msg: str) -> None:

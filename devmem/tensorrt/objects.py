@@ -120,8 +120,7 @@ def new(
         handle.value = address if address >= _LOWEST_ADDRESS else None
 
     handle, call = Handle(release, keep), Call(logger)
-    with call.keeping_interrupts():
-        call.make(make)
+    call.make(make)
     if not handle.value or (strict and call.errors):
         raise errors.from_log(what, call.errors)
     return Native(api, logger, kind, handle.value, handle)

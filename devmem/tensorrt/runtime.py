@@ -52,7 +52,6 @@ def init_libnvinfer_plugins(logger: Logger | None = None, namespace: str = "") -
     """Registers NVIDIA's standard plugins, for the plans that use them. Returns True or raises."""
     call, api = Call(or_default(logger)), get_api()
     initialize = api.companion("nvinfer_plugin").initLibNvInferPlugins
-    with call.keeping_interrupts():
-        if not call.make(initialize, api.logger, c_name(namespace)):
-            raise errors.from_log("registering the standard plugins", call.errors)
+    if not call.make(initialize, api.logger, c_name(namespace)):
+        raise errors.from_log("registering the standard plugins", call.errors)
     return True

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from devmem import DataTypeError, LibraryError, RangeError, TensorRTError, tensorrt
-from devmem.tensorrt import api
+from devmem.tensorrt import api, errors
 from tests.tensorrt import models, targets
 
 
@@ -79,3 +79,12 @@ def test_the_parser_must_be_beside_the_library(double, tmp_path, monkeypatch):
     monkeypatch.setattr(api.LIBRARY, "bound", target.api)
     with pytest.raises(LibraryError, match=r"libnvonnxparser, a part of TensorRT 10\.3"):
         target.build("chain")
+
+
+def test_a_failed_build_is_blamed_on_its_cause_and_not_on_a_skipped_tactic():
+    messages = [
+        "Error Code: 9: Skipping tactic 0x1: OutOfMemory",
+        "Error Code: 10: none for node a",
+    ]
+    error = errors.from_log("building", messages)
+    assert (type(error), error.code, "node a" in str(error)) == (TensorRTError, 10, True)

@@ -205,10 +205,24 @@ def test_a_format_that_is_not_row_major_is_refused(double):
 @on("10.15", "1.6")
 def test_an_output_that_must_be_its_input_may_overlap_it(double):
     context, cache = double.context("cache"), on_gpu([1])
-    for name in ("past", "present"):
-        context.set_tensor_address(name, cache)
+    assert double.engine("cache").get_aliased_input_tensor("present") == "past"
+    context.set_tensor_address("past", cache)
+    context.set_tensor_address("present", on_gpu([1]))
+    with pytest.raises(AccessError, match="the same buffer to both"):
+        context.enqueue_v3()
+    context.set_tensor_address("present", cache)
     context.enqueue_v3()
-    assert context.run({"past": cache})["present"].tolist() == cache.to_numpy().tolist() == [3]
+    for _ in range(2):
+        assert context.run({"past": cache})["present"].tolist() == [3]
+    context.run({"past": cache}, out={"present": cache})
+    assert cache.to_numpy().tolist() == [3]
+
+
+def test_nvidias_spelling_takes_a_bare_stream(trt):
+    context, stream = trt.context("chain"), cuda.Stream()
+    _, y = bind_chain(context)
+    assert context.execute_async_v3(stream_handle=stream.address)
+    assert y.to_numpy().tolist() == [4]
 
 
 def test_a_run_follows_queued_copies_and_later_writes_follow_it(trt, gpu):

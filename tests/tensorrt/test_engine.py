@@ -47,6 +47,7 @@ def test_an_input_that_holds_a_shape_has_a_profile_of_values(trt):
     engine = trt.engine("fill")
     assert [engine.is_shape_inference_io(it) for it in ("x", "length")] == [False, True]
     assert engine.get_tensor_location("length") is TensorLocation.HOST
+    assert engine.get_tensor_profile_values("length", 0)[0] == (1,)
     assert engine.get_tensor_profile_values(0, "length") == [(1,), (4,), (1000,)]
 
 

@@ -1,6 +1,7 @@
 """Fork, exit and Ctrl-C."""
 
 import signal
+import sys
 
 import pytest
 
@@ -66,12 +67,24 @@ def test_exit_is_clean_with_objects_open_work_queued_and_a_daemon_running(trt, t
 
 
 @pytest.mark.parametrize(
-    "method", ["createInferRuntime", "parse", "buildSerializedNetwork", "enqueueV3"]
+    "method",
+    ["createInferRuntime", "parse", "buildSerializedNetwork", "setTensorAddress", "enqueueV3"],
 )
 def test_ctrl_c_within_native_code_is_not_lost_in_a_callback(double, method, ctrl_c):
     double.trouble(method, "interrupt")
     with pytest.raises(KeyboardInterrupt):
         double.context("chain", detailed_layers=True).run({"tensor_0": [0]})
+
+
+@pytest.mark.parametrize("method", ["buildSerializedNetwork", "enqueueV3"])
+def test_what_any_signal_handler_raises_is_not_lost(double, method):
+    previous = signal.signal(signal.SIGUSR1, lambda *_: sys.exit(7))
+    try:
+        double.trouble(method, "signal")
+        with pytest.raises(SystemExit, match="7"):
+            double.context("nonzero", detailed_layers=True).run({"x": [1, 0, 0, 1]})
+    finally:
+        signal.signal(signal.SIGUSR1, previous)
 
 
 def test_ctrl_c_stops_a_listener_at_once(double, ctrl_c):

@@ -130,3 +130,11 @@ def test_an_output_may_be_on_the_host(double):
     assert context.run({"x": rows(1)[0]})["length"].tolist() == [4]
     (length,) = context.run({"x": rows(1)[0]}, output_memory=MemoryType.GPU).values()
     assert (length.memory_type, length.to_numpy().tolist()) == (MemoryType.GPU, [4])
+
+
+def test_outputs_on_the_host_must_not_overlap(trt):
+    memory = np.zeros((1, 4), np.float32)
+    with pytest.raises(AccessError, match="overlaps"):
+        trt.context("pair").run(
+            {"a": rows(1), "b": rows(1)}, out={"total": memory, "whole": memory.view(np.int32)}
+        )

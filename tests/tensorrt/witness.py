@@ -134,6 +134,7 @@ assert settings == f"network=0 workspace={2**33} level=1{extra}", settings
 context, listener, y = engine.create_execution_context(), Listener(), upload(np.float32([-1]))
 assert context.set_tensor_address("tensor_0", upload(np.float32([0])))
 assert context.set_tensor_address("tensor_4", y)
+assert context.infer_shapes() == []
 assert context.set_debug_listener(listener)
 assert context.set_tensor_debug_state("tensor_2", True)
 assert [context.get_debug_state(f"tensor_{it}") for it in (1, 2)] == [False, True]

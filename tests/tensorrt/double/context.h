@@ -71,7 +71,14 @@ struct IExecutionContext : OnDevice {
     }
     bool setTensorAddress(const char *name, void *address) {
         if ((size_t)address % 256) double_fault("a tensor is not aligned to 256 bytes");
+        if (address && addresses[port(name)] && !ports[port(name)].is_shape)
+            double_fault("a tensor was bound again without being unbound, which a DLA needs");
         return addresses[port(name)] = address, true;
+    }
+    int32_t inferShapes(int32_t, const char **) {
+        expect_current();
+        if (plan.kind == MEASURE) *(int64_t *)addresses[1] = 4;
+        return 0;
     }
     bool setOutputAllocator(const char *, IOutputAllocator *given) {
         return given->expect("IOutputAllocator"), allocator = given;
@@ -131,11 +138,11 @@ struct IExecutionContext : OnDevice {
             if (release_major == 1) return find<RtxAllocator>(stream);
             return find<EnterpriseAllocator>(stream);
         case MEASURE:
-            static const int64_t length = 4;
-            cudaMemcpyAsync(at[1], &length, sizeof length, cudaMemcpyDefault, stream);
             return !listener || !debugs[0] ||
                    listener->process(at[1], TensorLocation_kHOST, INT64, ONE, "length", stream);
-        case CACHE: return at[0] == at[1] ? launch(add_one, at[1], at[0], 4) : refuse("no alias");
+        case CACHE:
+            if (at[0] != at[1]) double_fault("an output is not the input that it updates");
+            return launch(add_one, at[1], at[0], 4);
         default: return double_fault("a tensor's format was ignored"), false;
         }
     }

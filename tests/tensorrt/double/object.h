@@ -119,6 +119,7 @@ static bool begin(const string &method) {
         if (method.ends_with("::" + troubled_method)) how = trouble, troubled_method = "";
     }
     if (how == "interrupt") raise(SIGINT);
+    if (how == "signal") raise(SIGUSR1), say(Severity_kINFO, "signalled");
     if (how == "thread") std::thread(say, Severity_kWARNING, "from a worker").join();
     if (how == "complain" || how == "interrupt") refuse("a complaint", 7);
     if (how == "exhaust") return refuse("OutOfMemory (Requested size was 1 bytes.)", 2);
