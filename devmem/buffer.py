@@ -261,7 +261,13 @@ class Buffer(Copies):
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
         from devmem import pickles
 
-        return pickles.reduce_buffer(type(self), self._use(), int(protocol))
+        recipe = pickles.reduce_buffer(type(self), self._use(), int(protocol))
+        return *recipe, getattr(self, "__dict__", None)
+
+    def __sizeof__(self) -> int:
+        """With its host memory, by which Dask and the like decide what to spill or move."""
+        is_held = not self.closed and self._memory_type.host_accessible
+        return object.__sizeof__(self) + self._nbytes * is_held
 
     def to(self: _Self, memory: Any, *, device_id: int | None = None, stream: Any = None) -> _Self:
         """A new Buffer in `memory`. It shares this one's bytes if they are there already."""

@@ -1,4 +1,7 @@
-"""The pickle of a Buffer. Stored ones name `load_buffer` and this module, so neither may move."""
+"""The pickle of a Buffer.
+
+Stored ones name `load_buffer`, this module, and the class by its module, so none may move.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,6 @@
 """Embeds each line of a text file on a local Dask cluster, with one session in each worker.
 
-pip install ".[examples]" "dask[distributed]"
+pip install ".[examples]" "dask[distributed]" && devmem install onnxruntime
 python examples/embed_on_dask.py corpus.txt embeddings.npy [--workers 2]
 """
 
@@ -37,9 +37,13 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--workers", type=int, default=2)
     args = parser.parse_args()
-    lines = args.corpus.read_text(encoding="utf-8-sig").splitlines()
-    if not lines:
-        parser.error(f"{args.corpus} is empty")
+    try:
+        with args.corpus.open(encoding="utf-8-sig") as corpus:
+            lines = [line.rstrip("\n") for line in corpus]
+    except (OSError, UnicodeError) as error:
+        parser.error(f"cannot read {args.corpus} as UTF-8: {error}")
+    if not lines or args.workers < 1 or not args.output.parent.is_dir():
+        parser.error("it needs a line to embed, a worker, and a folder for the output")
 
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1  # the workers share the cores
@@ -53,7 +57,8 @@ def main() -> None:
     )
     with cluster, Client(cluster) as client:
         embeddings = embed_all(client, ort.InferenceSession(path, options), lines)
-    np.save(args.output, embeddings)
+    with args.output.open("wb") as output:
+        np.save(output, embeddings)
     print(f"\nWrote {len(embeddings)} embeddings to {args.output}")
 
 

@@ -1,6 +1,6 @@
 """Serves all-MiniLM-L6-v2 on an in-process Triton, with dynamic batching, from pip packages alone.
 
-    pip install ".[triton,examples]"
+    pip install ".[triton,onnxruntime,examples]"
     python examples/serve_onnx.py
 
 The model that Triton runs is in examples/triton_models/.

@@ -1,10 +1,10 @@
 import os
 import pkgutil
 import re
+import shutil
 
 import pytest
 
-import tiny_models
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -18,7 +18,7 @@ SNIPPETS = [
 
 def run(code, tmp_path, monkeypatch):
     assert "assert " in code
-    (tmp_path / "double.onnx").write_bytes(tiny_models.double())
+    shutil.copy(ROOT / "examples" / "double.onnx", tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", f"{ROOT}{os.pathsep}{ROOT / 'bindings'}")
     exec(code, {})

@@ -26,7 +26,7 @@ _FEWEST_ROUNDS = 9
 
 
 def measure(case: Case, rounds: int) -> str:
-    sides = _checked(case)
+    sides = _samplers(case)
     costs: tuple[list[float], list[float]] = [], []
     deadline = time.monotonic() + _SECONDS_PER_CASE
     for turn in range(rounds):
@@ -34,23 +34,28 @@ def measure(case: Case, rounds: int) -> str:
             costs[side].append(sides[side]())
         if turn + 1 >= _FEWEST_ROUNDS and time.monotonic() > deadline:
             break
+    _compare(case)  # again, on the paths that were timed
     low, median, high = statistics.quantiles([ours / peer for ours, peer in zip(*costs)], n=4)
     ours, peer = (_show(statistics.median(it), case.unit or "µs") for it in costs)
-    missed = case.target is not None and round(median, 2) > case.target
+    missed = case.target is not None and median > case.target
     return (
         f"| {case.work} | {case.peer_name} | **{median:.2f}** | {low:.2f} to {high:.2f} "
         f"| {case.target or ''}{', missed' * missed} | {ours} | {peer} |"
     )
 
 
-def _checked(case: Case) -> list[Callable[[], float]]:
+def _compare(case: Case) -> None:
+    ours, peer = case.ours(), case.peer()
+    np.testing.assert_equal(*((ours[1], peer[1]) if case.unit else (ours, peer)))
+    np.testing.assert_equal(*case.written())
+
+
+def _samplers(case: Case) -> list[Callable[[], float]]:
     """For each side, a function that takes one sample of its cost."""
+    _compare(case)
     if case.unit:
-        np.testing.assert_equal(case.ours()[1], case.peer()[1])
         return [lambda: case.ours()[0], lambda: case.peer()[0]]
-    for _ in range(4):  # the first runs take a different path from the later ones
-        np.testing.assert_equal(case.ours(), case.peer())
-        np.testing.assert_equal(*case.written())
+    timeit.repeat(case.ours, number=1, repeat=5)  # as many as the peer's, to keep their turns alike
     number = max(1, int(_SECONDS_PER_SAMPLE / min(timeit.repeat(case.peer, number=1, repeat=5))))
 
     def sample(side: Callable[[], object]) -> float:

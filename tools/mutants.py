@@ -35,7 +35,7 @@ KEEP_ALIVES = [
     ("cuda_array.py", "nbytes, producer, *", "nbytes, None, *"),
     ("buffer.py", "self._described = tensor.allocation", "pass"),
     ("ipc/exports.py", "Handle(withdraw, block)", "Handle(lambda _: record.revoke())"),
-    ("ipc/gpu.py", ", keep=record", ""),
+    ("ipc/gpu.py", ", keep=lease", ""),
     ("pinning.py", "Handle(unregister, source)", "Handle(unregister)"),
     ("tensorrt/executor.py", "[self._workspace], self.native.keep", "[self._workspace], None"),
     ("tensorrt/executor.py", "work([self._workspace],", "work([],"),

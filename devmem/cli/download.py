@@ -16,6 +16,11 @@ from devmem.cli.console import CommandError
 
 _OLDEST_MINOR, _NEWEST_KNOWN_MINOR = 8, 14
 _STANDARD_ERROR = 2
+# `-m pip` would run a pip.py in the working directory.
+_RUN_PIP = (
+    "import sys; sys.path[:] = filter(None, sys.path); "
+    "import runpy; runpy.run_module('pip', run_name='__main__', alter_sys=True)"
+)
 
 
 def any_python() -> list[str]:
@@ -60,7 +65,7 @@ def wheel(requirement: str, pythons: Sequence[str], folder: Path) -> Path:
 def _pip() -> list[str]:
     """Any pip on this machine will do, since it is told which Python to ask for."""
     if importlib.util.find_spec("pip"):
-        return [sys.executable, "-m", "pip"]
+        return [sys.executable, "-c", _RUN_PIP]
     other = shutil.which("pip3") or shutil.which("pip")
     if other is None:
         raise CommandError(

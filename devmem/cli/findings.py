@@ -52,7 +52,7 @@ def examine(name: str, timeout: float) -> Finding:
     if finding.path:
         found = copies.get(os.path.realpath(finding.path), "the system loader")
         finding.source = spec.variable if is_set else found
-    if has_loaded:
+    if finding.path:
         finding.notes += complaints + _about_other_copies(name, finding, copies)
     finding.remedy = finding.remedy or _remedy(spec, finding, has_loaded)
     return finding
@@ -124,4 +124,6 @@ def _remedy(spec: library.Spec, finding: Finding, has_loaded: bool) -> str | Non
         return "It needs an NVIDIA GPU and its driver; in a container, pass the GPU through."
     if finding.source == spec.variable and not has_loaded:
         return f"Correct {spec.variable}, or leave it out to let devmem search."
+    if finding.source == _WHEELS:
+        return f"Uninstall the wheel that has this copy with pip. Then: {spec.remedy}."
     return f"Replace this copy ({spec.remedy}), or set {spec.variable} to another."

@@ -66,7 +66,9 @@ class Inputs:
     def _add(self, name: str | None, source: str) -> None:
         path = os.path.expanduser(source)  # a shell may leave it as it is after "="
         if name is not None and not os.path.exists(path) and _looks_like_json(source):
-            return self._add_json(name, "", os.fsencode(source))
+            return self._add_json(name, "", source.encode(errors="surrogateescape"))
+        if name is not None and path != "-" and not os.path.exists(path):
+            raise CommandError("No such file, and it is not JSON, whose strings have double quotes")
         self.paths.append(path)
         stem = os.path.splitext(os.path.basename(path))[0]
         with self._opened(path) as (file, size):
@@ -165,6 +167,8 @@ class Inputs:
             with _about(f"input {key!r}"):
                 if not node._kind.is_supported:
                     raise CommandError(f"it is a {node.type}, which is not supported")
+                if node.dtype and (value is None or isinstance(value, dict)):
+                    raise CommandError("the model wants a number, a string or a list of them")
                 _check_strings(_count_strings(value))
                 item = items.convert(_with_integer_keys(value, node._kind), node._kind)
                 self._take_room(sum(it.nbytes for it in items.tensors_in(item)))

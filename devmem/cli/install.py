@@ -69,7 +69,9 @@ def unpack(name: str, wheel: wheels.Wheel, copy: Path) -> installed.Install:
     spec = SPECS[name]
     libraries = [it for it in wheel.members if spec.matches(posixpath.basename(it))]
     if not libraries:
-        hint = ": its wheels have one from 1.19 on" if wheel.project == "onnxruntime" else ""
+        hint = (
+            ": its wheels have one from 1.19 on" if wheel.project == name == "onnxruntime" else ""
+        )
         raise CommandError(f"{wheel.project} {wheel.version} has no lib{spec.name}{hint}")
     kept = re.compile("|".join([_LICENCES, *map(re.escape, libraries), _COMPANIONS.get(name, "")]))
     wheel.unpack(lambda member: bool(kept.fullmatch(member)), copy)

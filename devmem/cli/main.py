@@ -59,6 +59,8 @@ def _dispatch(arguments: Sequence[str] | None) -> int:
         module = importlib.import_module(f"devmem.cli.{words[0]}")
     except ModuleNotFoundError as error:
         raise console.CommandError(f"`devmem {words[0]}` needs {error.name}: install it") from None
+    except ImportError as error:
+        raise console.CommandError(f"a package that it needs is broken: {error}") from None
     return int(module.execute(options))
 
 
@@ -193,6 +195,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
 
 def _one_of(names: Sequence[str] | dict[str, Any]) -> Callable[[str], str]:
     def check(text: str) -> str:
+        text = "triton" if text == "tritonserver" else text  # as its folder and variable have it
         if text not in names:
             hint = ", and give the file with --wheel" if text.endswith(".whl") else ""
             raise argparse.ArgumentTypeError(f"{text!r}: choose from {', '.join(names)}{hint}")

@@ -54,7 +54,7 @@ def read_header(file: IO[bytes], size: int) -> Header:
             f"it holds {dtype}, and not plain numbers or strings. "
             "If that was bfloat16, float8 or int4, save it as float32"
         )
-    shape = ranges.shape_of(shape)
+    shape = tuple(map(int, ranges.shape_of(shape)))
     nbytes, held = ranges.byte_size(shape, dtype.itemsize * 8), size - start.tell()
     if nbytes != held:
         fault = "cut off or damaged" if nbytes > held else "damaged, or holds more than one array"

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import collections
 import os
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from devmem.cli import atomic, console, models
+from devmem.cli import atomic, console, limits, models
 from devmem.cli.console import CommandError
 
 if TYPE_CHECKING:
@@ -81,20 +82,29 @@ def check_destination(path: str, sources: Iterable[str]) -> None:
         raise CommandError(f"cannot write {path}: permission denied")
 
 
-def save(path: str, arrays: Mapping[str, NDArray[Any]]) -> None:
+def save(path: str, arrays: Sequence[tuple[str, NDArray[Any]]]) -> None:
     """numpy's own `savez` would take an output named "file" for its argument."""
+    for name, count in collections.Counter(name for name, _ in arrays).items():
+        if count > 1:
+            raise CommandError(f"two outputs would be saved as {name!r}: pick one with --fetch")
     try:
         with atomic.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-            for name, array in arrays.items():
+            for name, array in arrays:
                 with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                     np.lib.format.write_array(member, _storable(name, array), allow_pickle=False)
     except OSError as error:
         raise CommandError(f"cannot write {path}: {error.strerror or error}") from None
+    except UnicodeError:
+        raise CommandError(f"cannot write {path}: an output's name is not UTF-8") from None
 
 
 def _storable(name: str, array: NDArray[Any]) -> NDArray[Any]:
     if array.dtype.kind != "O":
         return _widened(array)
+    padded = 4 * array.size * max(map(len, array.ravel()), default=0)
+    if padded > limits.INPUT_BYTES:
+        size = console.size(padded)
+        raise CommandError(f"an .npz pads strings to the longest, so {name!r} would take {size}")
     if any(it.endswith("\0") for it in array.ravel()):
         console.tell(f"devmem: strings of {name!r} lose the NULs at their ends, as in any .npz")
     return array.astype(str)

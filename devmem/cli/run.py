@@ -36,9 +36,7 @@ def execute(options: argparse.Namespace) -> int:
             )
         lines += [] if parts else [f"{name}: {'empty' if results[name] == [] else 'no value'}"]
     if options.output:
-        outputs.save(
-            options.output, {key: it for parts in arrays.values() for key, it in parts.items()}
-        )
+        outputs.save(options.output, [it for parts in arrays.values() for it in parts.items()])
         lines.append(f"Saved in {options.output}")
     console.show(*lines, *latency(times))
     return 0

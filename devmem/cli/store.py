@@ -23,7 +23,10 @@ _OURS = ("copy-" + "[0-9a-f]" * 8, ".devmem-*.part")
 def changing(name: str) -> Iterator[Path]:
     """The library's folder, for this process alone. Copies that are not current go afterwards."""
     folder = Path(installed.folder_of(name))
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(OSError):
+        folder.parent.mkdir(parents=True, exist_ok=True)
+    if not (folder.parent.is_dir() and os.access(folder.parent, os.W_OK)):
+        raise LibraryError(f"cannot write in {folder.parent}: set DEVMEM_HOME to another folder")
     # The lock's file stays: a process that waits for it would otherwise get a lock of its own.
     with signals.unwinding(), open(folder.with_name(f".{name}.lock"), "ab") as lock:
         if not _take(lock.fileno()):

@@ -7,10 +7,11 @@ that was altered on its way cannot make the importer believe in memory that is n
 from __future__ import annotations
 
 import json
+import sys
 import weakref
 from typing import Any, NamedTuple
 
-from devmem import memory, mr, pybuffer, ranges, slices
+from devmem import memory, mr, ranges, slices
 from devmem.buffer import Buffer
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import AccessError, DataTypeError, RangeError
@@ -99,7 +100,8 @@ def attach(ticket: str, *, device_id: int | None = None) -> Buffer:
         raise RangeError(f"{ticket!r} is not a ticket that share() made") from None
     offset, nbytes, shape, dtype, readonly = description["layout"]
     if "host" in description:
-        block = pybuffer.from_memoryview(Segment.open(description["host"]).data).allocation
+        segment = Segment.open(description["host"])
+        block = memory.borrow(segment.address, len(segment.data), segment, MemoryType.CPU, 0)
     elif "gpu" in description:
         block = _gpu_block(ticket, record, description, device_id)
     else:
@@ -111,6 +113,8 @@ def attach(ticket: str, *, device_id: int | None = None) -> Buffer:
 
 
 def _place_of(block: Allocation) -> dict[str, Any]:
+    if isinstance(block.keep, Segment):  # it was attached
+        return {"host": block.keep.locator}
     resource: Any = block.resource
     on_gpu = block.memory_type is MemoryType.GPU
     # A pool would hand out shared host memory again while another process still had it.
@@ -119,6 +123,8 @@ def _place_of(block: Allocation) -> dict[str, Any]:
     if isinstance(resource, SharedMemoryResource):
         return {"host": SEGMENTS[block.address].locator}
     if on_gpu:
+        if sys.platform != "linux":
+            raise AccessError("GPU memory can be shared only on Linux")
         from devmem import cuda
         from devmem.ipc import gpu
 

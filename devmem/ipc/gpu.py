@@ -37,7 +37,10 @@ def attach(record: Segment, handle: str, nbytes: int, device_id: int) -> Allocat
         raise ClosedError("the other process has stopped sharing this")
     native = raw.cudaIpcMemHandle_t.from_buffer_copy(bytes.fromhex(handle))
     calls = runtime.cudaIpcOpenMemHandle, runtime.cudaIpcCloseMemHandle
-    mapping = runtime.new(*calls, device, native, raw.cudaIpcMemLazyEnablePeerAccess, keep=record)
+    # A forked child shares the lock, so closing the descriptor would not be enough to end it.
+    lease = Handle(lambda _: fcntl.flock(record, fcntl.LOCK_UN))
+    lease.value = id(record)
+    mapping = runtime.new(*calls, device, native, raw.cudaIpcMemLazyEnablePeerAccess, keep=lease)
     return memory.borrow(mapping.value or 0, nbytes, mapping, MemoryType.GPU, device)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import mmap
 
 from devmem import ranges
@@ -22,9 +21,8 @@ class SharedMemoryResource(MemoryResourceBase):
         nbytes, alignment = check_request(self, nbytes, alignment)
         ranges.bounded(alignment, 1, mmap.PAGESIZE, "the alignment of shared memory")
         segment = Segment.create(nbytes or 1)
-        address = ctypes.addressof(ctypes.c_char.from_buffer(segment.data))
-        SEGMENTS[address] = segment
-        return address
+        SEGMENTS[segment.address] = segment
+        return segment.address
 
     def deallocate_sync(
         self, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT

@@ -7,12 +7,14 @@ Windows drops a segment with its last user. Elsewhere the name lasts until its m
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import errno
 import importlib
 import mmap
 import os
 import re
 import sys
+import weakref
 
 from devmem.errors import AccessError, ClosedError, OutOfMemoryError, RangeError
 from devmem.handle import Handle
@@ -33,6 +35,7 @@ class Segment:
         else:
             self._map = mmap.mmap(self.fileno(), size)
         self.data = memoryview(self._map)[_HEADER:]
+        self.address = ctypes.addressof((ctypes.c_char * 0).from_buffer(self.data))
 
     @classmethod
     def create(cls, nbytes: int) -> Segment:
@@ -60,9 +63,15 @@ class Segment:
         try:
             segment = cls(name, nbytes, _open(pid, number, name))
         except PermissionError as error:
-            raise AccessError(f"process {pid} belongs to another user: {error}") from None
+            raise AccessError(
+                f"process {pid} is another user's, or has changed its user and must call "
+                f"prctl(PR_SET_DUMPABLE, 1) before it can share: {error}"
+            ) from None
         except (FileNotFoundError, ProcessLookupError):
             segment = None
+        except OSError as error:
+            kind = OutOfMemoryError if error.errno in _SCARCE else AccessError
+            raise kind(f"cannot open shared memory: {error}") from None
         except (ValueError, OverflowError):
             raise RangeError(f"the shared memory is smaller than {nbytes} bytes") from None
         if segment is None or not segment.is_valid:
@@ -85,25 +94,29 @@ class Segment:
         return (self._descriptor.value or 0) - 1
 
 
+def _new_descriptor() -> Handle:
+    """Its value is the number plus one, since 0 is a descriptor too."""
+    return Handle(lambda value: os.close(value - 1), survives_fork=True)
+
+
 def _create(name: str, size: int) -> Handle:
     if sys.platform == "win32":
         return Handle(id)
     posix, maker = importlib.import_module("_posixshmem"), os.getpid()
 
-    def release(number: int) -> None:
-        os.close(number - 1)
-        if sys.platform != "linux" and os.getpid() == maker:
+    def unlink() -> None:
+        if os.getpid() == maker:
             with contextlib.suppress(OSError):
                 posix.shm_unlink(f"/{name}")
 
-    descriptor = Handle(release, survives_fork=True)  # plus one, since 0 is a descriptor too
+    descriptor = _new_descriptor()
+    unlink_once = weakref.finalize(descriptor, unlink)  # which exit calls too
     try:
         number = posix.shm_open(f"/{name}", os.O_CREAT | os.O_EXCL | os.O_RDWR, 0o600)
         descriptor.value = number + 1
     finally:
         if sys.platform == "linux":
-            with contextlib.suppress(OSError):
-                posix.shm_unlink(f"/{name}")
+            unlink_once()
     if sys.platform == "linux":
         os.posix_fallocate(number, 0, size)  # or a full /dev/shm would be a SIGBUS, later on
     else:
@@ -112,7 +125,7 @@ def _create(name: str, size: int) -> Handle:
 
 
 def _open(pid: int, number: int, name: str) -> Handle:
-    descriptor = Handle(lambda number: os.close(number - 1), survives_fork=True)
+    descriptor = _new_descriptor()
     if sys.platform == "linux":
         path = f"/proc/{pid}/fd/{number}"
         if not os.readlink(path).endswith(f"/{name} (deleted)"):  # numbers are reused

@@ -29,13 +29,13 @@ class HostResource(MemoryResourceBase):
         block = c_void_p()
         try:
             self._allocate(block, max(alignment, ctypes.sizeof(c_void_p)), nbytes or 1)
+            if nbytes >= _HUGE and block.value:
+                _prefer_huge_pages(block.value, nbytes)
         except BaseException:  # an interrupt, which is delivered just as the call returns
             self._free(block)
             raise
         if not block.value:
             raise OutOfMemoryError(f"cannot allocate {nbytes} bytes of host memory")
-        if nbytes >= _HUGE:
-            _prefer_huge_pages(block.value, nbytes)
         return block.value
 
     def deallocate_sync(
@@ -48,6 +48,9 @@ class HostResource(MemoryResourceBase):
 
     def copy_from_host(self, address: int, offset: int, source: memoryview) -> None:
         host_bytes(address + offset, source.nbytes)[:] = source
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return type(self), ()
 
     def __repr__(self) -> str:
         return "HostResource()"
@@ -62,9 +65,12 @@ def _prefer_huge_pages(address: int, nbytes: int) -> None:
     """As numpy does. Touching a large block for the first time then takes a third as long."""
     if sys.platform == "linux":
         skipped = -address % os.sysconf("SC_PAGE_SIZE")
-        ctypes.CDLL(None).madvise(
-            c_void_p(address + skipped), c_size_t(nbytes - skipped), _MADV_HUGEPAGE
-        )
+        _libc().madvise(c_void_p(address + skipped), c_size_t(nbytes - skipped), _MADV_HUGEPAGE)
+
+
+@functools.cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
 
 
 @functools.cache
@@ -79,6 +85,6 @@ def _c_heap() -> tuple[Callable[[c_void_p, int, int], object], Callable[[object]
             result.value = malloc(nbytes, alignment)
 
         return allocate, free(("_aligned_free", runtime))
-    libc = ctypes.CDLL(None)
+    libc = _libc()
     memalign = ctypes.CFUNCTYPE(ctypes.c_int, POINTER(c_void_p), c_size_t, c_size_t)
     return memalign(("posix_memalign", libc)), free(("free", libc))

@@ -43,7 +43,7 @@ class IOBinding(RuntimeObject[_Bound]):
 
     def __init__(self, session: Any) -> None:
         super().__init__(_Bound(session._use().model))
-        self._idle = True
+        self._idle = {0: None}
 
     def bind_cpu_input(self, name: str, arr_on_cpu: Any) -> None:
         """Shares a contiguous array, and copies any other. It takes whatever `run` does."""
@@ -145,14 +145,13 @@ class IOBinding(RuntimeObject[_Bound]):
         if bound.model is not model:
             raise InvalidValue("an IOBinding works only with the session that made it")
         try:
-            del self._idle  # as in PreparedCall
-            _run(bound, options)
-            self._idle = True
-        except AttributeError:
+            del self._idle[0]  # as in PreparedCall
+        except KeyError:
             raise Fail("this binding is running already: make one for each thread") from None
-        except BaseException:
-            self._idle = True
-            raise
+        try:
+            _run(bound, options)
+        finally:
+            self._idle[0] = None
 
 
 def _run(bound: _Bound, options: RunOptions | None) -> None:

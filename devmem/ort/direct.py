@@ -118,11 +118,14 @@ class _Frame:
             status = model.native_run(model.handle, model.run_options(options), *self._arguments)
         if status:
             error = model.api.error(status)
-            if self._known and is_misfit(error):
-                self.is_misfit = True
-                return None
-            model.check_inputs(feed)  # which says it better, if an input is at fault
-            raise error
+            try:
+                if self._known and is_misfit(error):
+                    self.is_misfit = True
+                    return None
+                model.check_inputs(feed)  # which says it better, if an input is at fault
+                raise error
+            finally:
+                del error  # whose traceback leads back to this frame
         for index, read in self._unknown:
             results[index] = read()
         return results

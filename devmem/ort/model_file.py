@@ -36,6 +36,11 @@ def retained(source: ModelSource) -> ModelSource:
     return os.fsdecode(source)
 
 
+def anchored(path: str) -> str:
+    """Absolute. `abspath` would also drop "..", which after a link leads somewhere else."""
+    return path if os.path.isabs(path) else os.path.join(os.getcwd(), path)
+
+
 def load(api: Api, source: ModelSource, options: Handle, keep: object) -> Handle:
     """The native session for a `retained` source. It holds `keep`."""
     if isinstance(source, (bytes, bytearray, memoryview)):

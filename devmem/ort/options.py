@@ -151,6 +151,9 @@ class RunOptions(Options):
     def __deepcopy__(self, memo: object) -> RunOptions:
         return self.__copy__()
 
+    def __reduce__(self) -> str:
+        raise TypeError("RunOptions cannot be pickled, as `terminate` works within one process")
+
     @classmethod
     def _under(cls, options: RunOptions | None) -> RunOptions:
         """A copy that can be terminated alone, and is also terminated with the original."""

@@ -1,29 +1,38 @@
 """The pickles of sessions and their options, which are recipes made of plain values.
 
-Stored pickles name the `load_` functions and this module, so none may move.
+Stored pickles name the `load_` functions, this module, and the two classes by their modules, so
+none may move.
 """
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from devmem.buffer import Buffer
+from devmem.ort.model_file import anchored
 from devmem.pickles import check_format
 
 FORMAT = 1
 
 
 def reduce_options(options: Any) -> tuple[Any, ...]:
-    recipe = {
+    recipe: dict[str, Any] = {
         "values": {k: int(v) if _is_member(v) else v for k, v in options._values.items()},
         "config": options._config,
-        "calls": options._calls,
+        "calls": [
+            (method, anchored(first) if _is_a_path(method, first) else first, *rest)
+            for method, first, *rest in options._calls
+        ],
         "initializers": [(name, Buffer._of(it), kind) for name, it, kind in options._initializers],
         "providers": [
             (it.name, it.options, [_identify(device) for device in it.devices])
             for it in options._providers
         ],
     }
+    for name in ("optimized_model_filepath", "profile_file_prefix"):
+        if options._values.get(name):
+            recipe["values"][name] = anchored(options._values[name])
     return load_options, (FORMAT, type(options), recipe), getattr(options, "__dict__", None)
 
 
@@ -48,7 +57,7 @@ def load_options(version: int, *fields: Any) -> Any:
 
 
 def reduce_session(session: Any) -> tuple[Any, ...]:
-    loaded = session._use()
+    loaded = session._state or session._use()  # a forked child can still read the recipe
     providers = [(it.name, it.options) for it in loaded.wanted]
     arguments = FORMAT, type(session), loaded.path_or_bytes, loaded.options, providers
     return load_session, arguments, vars(session) or None
@@ -60,6 +69,11 @@ def load_session(version: int, *fields: Any) -> Any:
     session = kind.__new__(kind)  # a subclass's __init__ may take anything
     session._open(source, options, providers, None)
     return session
+
+
+def _is_a_path(method: str, argument: str) -> bool:
+    """And not a bare name, which is for the system loader to find."""
+    return method == "register_custom_ops_library" and os.path.basename(argument) != argument
 
 
 def _is_member(value: object) -> bool:

@@ -20,7 +20,7 @@ class PreparedCall(RuntimeObject[Call]):
 
     def __init__(self, call: Call) -> None:
         super().__init__(call)
-        self._idle = True
+        self._idle = {0: None}
 
     @delays_exit
     def __call__(self, run_options: RunOptions | None = None) -> None:
@@ -28,16 +28,16 @@ class PreparedCall(RuntimeObject[Call]):
         call = self._state
         if call is None or self._process is not PROCESS.running:
             call = self._use()
+        idle = self._idle
         try:
-            del self._idle  # atomic like a lock, but cheaper, and an interrupt cannot leave it held
+            del idle[0]  # atomic like a lock, but cheaper, and an interrupt cannot leave it held
+        except KeyError:
+            raise Fail("this call is running already: prepare one for each thread") from None
+        try:
             if UNFINISHED:
                 call.settle()
             status = call.start() if run_options is None else call.start_with(run_options)
             if status or call.echoes:
                 call.finish(status)
-            self._idle = True
-        except AttributeError:
-            raise Fail("this call is running already: prepare one for each thread") from None
-        except BaseException:
-            self._idle = True
-            raise
+        finally:
+            idle[0] = None

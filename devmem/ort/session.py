@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import copy
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_uint64
 from typing import TYPE_CHECKING, Any, Callable, NamedTuple
@@ -315,5 +314,5 @@ def _load(source: ModelSource, options: SessionOptions, providers: Any, settings
     model = Model(api, handle, cpu_only=list(added) == [execution_providers.CPU])
     if capture.is_on(options._config, *added.values()) and not model.cpu_only:
         model.captures = capture.Captures()
-    lasting = os.path.abspath(source) if isinstance(source, str) else source
+    lasting = model_file.anchored(source) if isinstance(source, str) else source
     return _Loaded(model, Tuned(model), source, options, added, wanted, lasting)

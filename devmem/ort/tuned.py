@@ -43,7 +43,8 @@ class Tuned:
 
     def run(self, output_names: Any, feed: Any, options: RunOptions | None) -> list[Any] | None:
         """The results, or None if this run must take the plain path."""
-        if UNFINISHED:  # a queued copy may be writing an input, and only the plain path waits
+        # A queued copy may be writing an input, and only the plain path waits.
+        if UNFINISHED or type(feed) is not dict:
             return None
         try:
             wanted = () if output_names is None else (type(output_names), *output_names[:])

@@ -40,6 +40,7 @@ class Flight(abc.ABC):
         self.resource, self.model, self.token = resource, model, next(_tokens)
         self._awaited = [False, True]  # whichever callback pops the False is the second
         self._process = PROCESS.identity
+        self._over: queue.SimpleQueue[None] = queue.SimpleQueue()
 
     @abc.abstractmethod
     def receive(self, native: int | None, final: bool, error: TritonError | None = None) -> bool:
@@ -76,10 +77,23 @@ class Flight(abc.ABC):
         self.is_lost = True
         self.cancel()
         self.receive(None, True, InternalError(reason))
+        self.wake()
+
+    def wait(self) -> None:
+        """Until Triton has finished with the request, which is then dropped on this thread."""
+        request = self.request
+        self._over.get()
+        if not self._awaited:
+            self._land()
+        del request
+
+    def wake(self) -> None:
+        self._over.put(None)
 
     def _heard(self) -> None:
         if not self._awaited.pop():
             _SWEEPER.queue.put(self._land)
+            self.wake()
 
     def _land(self) -> None:
         self.request = None

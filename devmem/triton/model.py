@@ -51,7 +51,10 @@ class Model:
         return self._version
 
     def run(self, inputs: dict[str, Any], **request_fields: Any) -> dict[str, Tensor]:
-        """The outputs by name, for a model that gives one response."""
+        """The outputs by name, for a model that gives one response.
+
+        By the time that it returns, Triton has let go of the inputs.
+        """
         outputs = None if request_fields else single.run(self._running(), self, inputs)
         if outputs is not None:
             return outputs
@@ -59,6 +62,7 @@ class Model:
         with self.infer(None, True, inputs=inputs, **request_fields) as responses:
             for response in responses:
                 outputs = single.only(outputs, response.outputs, self)
+            responses._flight.wait()
         return outputs
 
     async def arun(self, inputs: dict[str, Any], **request_fields: Any) -> dict[str, Tensor]:

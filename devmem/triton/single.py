@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from ctypes import c_int64
-from queue import SimpleQueue
-from typing import Any, Union
+from typing import Any
 
 from devmem import arrays, dtypes
 from devmem.buffer import Buffer
@@ -19,37 +18,31 @@ from devmem.triton.running import Running
 from devmem.triton.tensor import Tensor
 from devmem_raw import tritonserver as raw
 
-_Result = Union[dict[str, Tensor], TritonError]
-
 _CPU = raw.TRITONSERVER_MEMORY_CPU
 _NUMERIC = {it for it in DataType if it.triton_code and it is not DataType.BYTES}
 _BY_NUMPY_DTYPE: dict[Any, DataType] = {}
 
 
 class Single(flight.Flight):
-    """Its one result, the outputs or an error, goes to `queue`."""
+    """`result` is the outputs so far or an error, and None once nobody wants it."""
 
-    queue: SimpleQueue[_Result] | None
-    _outputs: dict[str, Tensor] = {}  # noqa: RUF012
+    result: dict[str, Tensor] | TritonError | None
 
     def receive(self, native: int | None, final: bool, error: TritonError | None = None) -> bool:
-        results = self._outputs
-        if native:
-            api = LIBRARY.get()
-            try:
-                results = only(results, outputs.read(api, native, None), self.model)
-            except BaseException as fault:
-                error = flight.failure(fault)
-            finally:
+        api, result = LIBRARY.get(), self.result
+        try:
+            if native and isinstance(result, dict):
+                result = only(result, outputs.read(api, native, None), self.model)
+        except BaseException as fault:
+            error = flight.failure(fault)
+        finally:
+            if native:
                 api.InferenceResponseDelete(native)
-        queue = self.queue
-        if queue is not None and not (final or error):
-            self._outputs = results
-            return True
-        self.queue, self._outputs = None, Single._outputs
-        if queue is not None:
-            queue.put(error or results or {})
-        return False
+        if isinstance(self.result, dict):
+            self.result = error or result
+            if error and not final:
+                self.wake()
+        return isinstance(self.result, dict)
 
 
 def only(earlier: dict[str, Tensor], later: dict[str, Tensor], model: Any) -> dict[str, Tensor]:
@@ -79,17 +72,17 @@ def run(running: Running, model: Any, inputs: Any) -> dict[str, Tensor] | None:
         api.InferenceRequestAppendInputData(request, c_name, address, nbytes, _CPU, 0)
 
     single = Single(request, None, model)
-    queue: SimpleQueue[_Result] = SimpleQueue()
-    single.queue = queue
+    single.result = {}
+    del request, given
     try:
         single.take_off(server, allocator)
-        result = queue.get()
+        single.wait()
     except BaseException:
-        single.queue = None
         single.cancel()
         raise
     finally:
-        del request, server, allocator  # which a traceback would keep from being deleted
+        result, single.result = single.result, None
+        del server, allocator  # which a traceback would keep from being deleted
     if isinstance(result, TritonError):
         raise type(result)(str(result), result.code)
     return result

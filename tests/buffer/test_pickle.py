@@ -1,4 +1,5 @@
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -58,6 +59,16 @@ def test_a_frame_of_the_wrong_size_is_refused():
     stream = pickle.dumps(Buffer.alloc(4, "int32"), 5, buffer_callback=[].append)
     with pytest.raises(RangeError, match="12 bytes"):
         pickle.loads(stream, buffers=[bytearray(12)])
+
+
+class Labelled(Buffer):
+    pass
+
+
+def test_a_subclass_keeps_its_attributes_and_a_scheduler_can_see_the_size():
+    buffer = Labelled.alloc(10**6, "uint8")
+    buffer.label = "mine"
+    assert (pickle.loads(pickle.dumps(buffer)).label, sys.getsizeof(buffer) // 10**6) == ("mine", 1)
 
 
 def test_a_closed_buffer_is_refused():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from devmem import cuda, ort
+from devmem import cuda, library, ort
 from tests.cli.support import compiled, spawn
 from tests.cuda import targets
 
@@ -92,3 +92,14 @@ def test_a_copy_that_was_passed_over_and_a_newer_install_are_noted(home):
 def test_nothing_is_imported_from_the_working_directory(devmem):
     Path("json.py").write_text("raise SystemExit(3)")
     assert "onnxruntime: ok" in devmem("doctor", "onnxruntime").ok()
+
+
+def test_a_wheel_that_crashes_on_load_is_to_be_uninstalled(devmem, monkeypatch):
+    folder = Path("site-packages", "onnxruntime", "capi")
+    folder.mkdir(parents=True)
+    compiled(str(folder / "libonnxruntime.so.1.19.2"), "raise(SIGSEGV);")
+    monkeypatch.syspath_prepend(folder.parent.parent.resolve())
+    monkeypatch.setattr(library, "loaded_copies", lambda _: [])
+    found = report(devmem("doctor", "onnxruntime", "--json"))["onnxruntime"]
+    assert found["remedy"].startswith("Uninstall the wheel")
+    assert "is not used. To use it: export DEVMEM_ONNXRUNTIME" in found["notes"][0]

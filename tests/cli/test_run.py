@@ -1,6 +1,7 @@
 """Outputs, and runs that fail."""
 
 import errno
+import json
 import os
 import re
 import signal
@@ -130,3 +131,22 @@ def test_a_bad_destination_is_refused(output, words, devmem):
     np.savez("x.npz", x=np.ones((1, 4), np.float32))
     os.mkfifo("pipe.npz")
     assert words in devmem("run", "double.onnx", "x.npz", "-o", output).refused()
+
+
+def test_outputs_whose_names_clash_in_the_file_are_refused(devmem):
+    graph = """g (float[1] x) => (seq(float[1]) y, float[1] yQ0)
+        { y = SequenceConstruct(x) yQ0 = Neg(x) }"""
+    Path("model.onnx").write_bytes(tiny_models.build(graph).replace(b"yQ0", b"y/0"))
+    assert "saved as 'y/0'" in devmem("run", "model.onnx", "x=[1]", "-o", "out.npz").refused()
+
+
+def test_strings_that_would_be_padded_past_the_limit_are_refused(devmem):
+    Path("x.json").write_text(json.dumps(["a" * 10**6] + ["a"] * 3000))
+    assert "pads" in devmem("run", identity("string"), "x.json", "-o", "out.npz").refused()
+
+
+@pytest.mark.parametrize(
+    ("given", "words"), [("x=null", "wants a number"), ("x=hello", "double quotes")]
+)
+def test_a_slip_in_inline_json_is_explained(given, words, devmem):
+    assert words in devmem("run", identity("string"), given).refused()

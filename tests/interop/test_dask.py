@@ -10,7 +10,7 @@ from tests.support import ROOT
 
 
 def test_two_workers_give_what_one_process_gives(tmp_path):
-    lines = [f"{sentence} Take {take}." for take in range(12) for sentence in example.SENTENCES]
+    lines = [f"{sentence}\fTake {take}." for take in range(12) for sentence in example.SENTENCES]
     (tmp_path / "corpus.txt").write_text("\n".join(lines))
     command = [sys.executable, ROOT / "examples" / "embed_on_dask.py", "corpus.txt", "out.npy"]
     printed = subprocess.check_output(command, cwd=tmp_path, text=True)

@@ -61,6 +61,14 @@ def test_each_side_may_close_first():
         ipc.attach(ticket)
 
 
+def test_what_was_attached_can_be_shared_onward():
+    with ipc.share(Buffer.from_array(b"abc", SHARED)) as first:
+        attached = ipc.attach(first.ticket)
+    with ipc.share(attached.view(1)) as second:
+        ipc.attach(second.ticket).copy_from_slice(0, b"z")
+    assert attached.get_owned_slice() == b"azc"
+
+
 @pytest.mark.parametrize("shape", [(0, 4), (), (3,)])
 def test_odd_shapes_and_read_only_exports(shape):
     with ipc.share(Buffer.alloc(shape, "int4", SHARED), readonly=True) as export:

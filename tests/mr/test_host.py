@@ -1,6 +1,7 @@
 import pytest
 
 from devmem import ClosedError, OutOfMemoryError, RangeError, mr
+from tests.support import heap_in_use
 
 
 @pytest.mark.parametrize("alignment", [1, 8, 256, 4096])
@@ -30,3 +31,14 @@ def test_a_closed_resource_still_takes_its_blocks_back():
     with pytest.raises(ClosedError):
         resource.allocate_sync(8, 8)
     resource.deallocate_sync(address, 8, 8)
+
+
+def test_an_interrupt_while_asking_for_huge_pages_leaks_nothing(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(mr.host, "_prefer_huge_pages", interrupt)
+    before = heap_in_use()
+    with pytest.raises(KeyboardInterrupt):
+        mr.HostResource().allocate_sync(2**26)
+    assert heap_in_use() - before < 2**20

@@ -53,6 +53,33 @@ def test_a_path_is_found_from_another_process_and_folder(load, tmp_path, monkeyp
     assert run_python(source) == "[[2. 4. 6. 8.]]"
 
 
+def test_paths_keep_their_meaning(load, tmp_path, monkeypatch):
+    (tmp_path / "v2" / "bin").mkdir(parents=True)
+    (tmp_path / "current").symlink_to("v2/bin")
+    (tmp_path / "v2" / "model.onnx").write_bytes(tiny_models.double())
+    monkeypatch.chdir(tmp_path)
+    options = ort.SessionOptions()
+    options.optimized_model_filepath, options.log_severity_level = "optimized.onnx", 3
+    stream = pickle.dumps(load(Path("current/../model.onnx"), options))
+    monkeypatch.chdir("v2")
+    pickle.loads(stream).close()
+    assert not Path("optimized.onnx").exists()
+
+
+def test_a_forked_child_can_load_again_what_it_inherited():
+    source = """
+        import copy, os, tiny_models, warnings
+        from devmem import ort
+        warnings.simplefilter("ignore", DeprecationWarning)
+        session = ort.InferenceSession(tiny_models.double())
+        if not os.fork():
+            print(copy.copy(session).run(None, dict(x=[[1, 2, 3, 4]]))[0])
+        else:
+            os.wait()
+    """
+    assert run_python(source) == "[[2. 4. 6. 8.]]"
+
+
 def test_the_providers_that_were_asked_for_are_tried_again(load):
     providers = [("CUDAExecutionProvider", {"device_id": 99}), "CPUExecutionProvider"]
     with pytest.warns(UserWarning, match="CUDA"):

@@ -1,12 +1,16 @@
 """The tuned paths of `run` must give what the plain one gives."""
 
+import contextlib
+import gc
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tiny_models
-from devmem import Buffer, ClosedError, MemoryType, OrtError, ort
+from devmem import Buffer, ClosedError, MemoryType, OrtError, mr, ort
 from devmem.ort import tuned
 from devmem.ort.model import Model
 from tests.ort import models
@@ -102,7 +106,43 @@ def test_a_result_may_stop_following_its_symbol(load, count):
         assert session.run(None, {"x": x})[0].tolist() == [it for it in x.tolist() if it]
 
 
-def test_a_large_run_copies_nothing_and_overwrites_no_result(double, monkeypatch):
+@pytest.mark.parametrize("rows", [2**16, 2**19])
+def test_a_large_run_allocates_at_most_its_result(double, rows):
+    feed = {"x": np.ones((rows, 4), "f4")}
+    tracemalloc.start()
+    try:
+        for _ in range(5):
+            double.run(None, feed)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    # A result of over 4 MiB is in the library's arena, which is not traced.
+    assert peak // feed["x"].nbytes == (rows == 2**16)
+
+
+def test_a_run_that_fails_keeps_nothing_alive(load):
+    session, tracking = load(models.GATHER), mr.TrackingResource(mr.HostResource())
+    gc.disable()
+    try:
+        for index in (0, 9, 0, 0, 0, 9):
+            with Buffer.alloc(3, "float32", tracking) as x, contextlib.suppress(OrtError):
+                session.run(None, {"x": x, "i": np.array([index])})
+            assert tracking.current_bytes == 0
+    finally:
+        gc.enable()
+
+
+def test_a_mapping_of_another_kind_is_always_read_the_same_way(double):
+    class Scaling(dict):
+        def items(self):
+            return [(name, 10 * it) for name, it in super().items()]
+
+    for _ in range(4):
+        double.run(None, {"x": np.ones((1, 4), "f4")})
+    assert double.run(None, Scaling(x=np.ones((1, 4), "f4")))[0].max() == 20
+
+
+def test_a_large_run_overwrites_no_result(double, monkeypatch):
     inputs = [np.full((20_000, 4), value, "f4") for value in range(8)]
     double.run(None, {"x": inputs[0]})
     monkeypatch.delattr(Model, "check_inputs")

@@ -217,6 +217,14 @@ def test_an_input_is_not_copied_and_is_kept_until_triton_is_done(server):
     assert (landed(), tracking.current_bytes) == (True, 0)
 
 
+@pytest.mark.parametrize("fields", [{}, {"priority": 0}])
+def test_run_has_let_go_of_its_inputs_when_it_returns(server, fields):
+    room_for_one = mr.LimitingResource(mr.HostResource(), 4)
+    for _ in range(100):
+        with Buffer.alloc(1, "float32", room_for_one) as x:
+            assert server.model("same").run({"x": x}, **fields)["y"].to_numpy() == 0
+
+
 def test_inputs_are_released_on_a_thread_that_is_not_tritons(server):
     threads = queue.SimpleQueue()
     release = lambda _: threads.put(threading.current_thread().name)  # noqa: E731

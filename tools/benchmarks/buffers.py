@@ -40,6 +40,7 @@ def _copies(label: str, nbytes: int, in_target: float, out_target: float) -> Ite
         ("an array", lambda: buffer.copy_from_slice(64, source), assign_array),
         ("bytes", lambda: buffer.copy_from_slice(64, data), assign_bytes),
     ):
+        buffer.as_numpy()[:] = array[:] = 0
         work = f"`copy_from_slice`, {label} from {form}"
         yield Case(work, "`a[i:j] = b`", ours, peer, in_target, written)
     yield Case(

@@ -63,6 +63,8 @@ def _beside_cupy(label: str, size: int) -> Iterator[Case]:
         return (device.to_numpy(), pinned.as_numpy()), (theirs.get(), their_pinned)
 
     for name, peer in peers.items():
+        device.copy_from_slice(0, np.zeros(size, np.uint8))
+        theirs.fill(0)
         target = None if size < LARGE else 0.7 if "pageable" in name else 1.02
         yield Case(f"{label} {name}", "CuPy", ours[name], peer, target, written)
 

@@ -27,15 +27,15 @@ def cases() -> Iterator[Case]:
         many, few = (partial(_among_buffers, count, resource) for count in (100_000, 1_000))
         work = f"A Buffer from {name}, among 100,000"
         yield Case(work, "Among 1,000", many, few, LEVEL, unit="µs")
-    checked: dict[str, Any] = {"timeout": None, "out": {}}
-    for name, options in (("`run`", {}), ("`run` on the plain path", checked)):
-        many, few = (partial(_per_input, _summing(count), options) for count in (100, 10))
-        yield Case(f"{name}, per input of 100", "Of 10", many, few, LEVEL, unit="µs")
+    one = _summing(1)
+    for name, out in (("`run`", None), ("`run` on the plain path", dict[str, Any]())):
+        many, few = (partial(_per_input, _summing(count), one, out) for count in (100, 10))
+        yield Case(f"{name}: each further input, of 100", "Of 10", many, few, LEVEL, unit="µs")
 
 
 def _among_buffers(count: int, resource: Any) -> tuple[float, bytes]:
-    """Replaces buffers all through the live ones. The collector stays on."""
-    live = [Buffer.alloc(64, "uint8", resource) for _ in range(count)]
+    """Replaces buffers all through the live ones, with as many freed. The collector stays on."""
+    live = [Buffer.alloc(64, "uint8", resource) for _ in range(2 * count)][::2]
     started = time.perf_counter()
     for index in range(0, count, count // _OPERATIONS):
         live[index] = buffer = Buffer.alloc(64, "uint8", resource)
@@ -51,7 +51,13 @@ def _summing(count: int) -> ort.InferenceSession:
     return ort.InferenceSession(tiny_models.build(graph))
 
 
-def _per_input(session: ort.InferenceSession, options: dict[str, Any]) -> tuple[float, Any]:
-    feed = {it.name: np.ones((1, 4), np.float32) for it in session.get_inputs()}
-    run = partial(session.run, None, feed, **options)
-    return timeit.timeit(run, number=20) * 1e6 / 20 / len(feed), run()
+def _per_input(
+    session: ort.InferenceSession, baseline: ort.InferenceSession, out: Any
+) -> tuple[float, Any]:
+    """Less the cost of a run with one input."""
+    costs = []
+    for it in (baseline, session):
+        feed = {node.name: np.ones((1, 4), np.float32) for node in it.get_inputs()}
+        run = partial(it.run, None, feed, out=out)
+        costs.append(min(timeit.repeat(run, number=5, repeat=5)) * 1e6 / 5)
+    return (costs[1] - costs[0]) / (len(feed) - 1), run()

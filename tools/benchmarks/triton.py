@@ -27,16 +27,22 @@ MODEL = "same"
 def cases() -> Iterator[Case]:
     with contextlib.ExitStack() as stack:
         repository = triton_models.write(
-            Path(stack.enter_context(tempfile.TemporaryDirectory())), MODEL
+            Path(stack.enter_context(tempfile.TemporaryDirectory())), MODEL, "slow"
         )
-        model = stack.enter_context(triton.Server(model_repository=repository)).model(MODEL)
+        server = stack.enter_context(triton.Server(model_repository=repository))
+        model = server.model(MODEL)
         official, client = _peers(stack, repository)
         for label, nbytes, targets in (("16 B", 16, (0.7, 0.5)), ("4 MiB", 2**22, (None, 0.3))):
             x = np.arange(nbytes // 4, dtype=np.float32)
-            ours, work = partial(_run, model, x), f"A request of {label}"
-            yield Case(work, "`tritonserver`", ours, partial(_infer, official, x), targets[0])
+            ours, work = partial(_run, model, x), f"`run` of {label}"
+            yield Case(
+                work, "`tritonserver`'s `infer`", ours, partial(_infer, official, x), targets[0]
+            )
             yield Case(work, "gRPC on loopback", ours, partial(_call, client, x), targets[1])
-        many, few = (partial(_in_flight, model, count) for count in (10_000, 100))
+        both = (partial(_infer, it, np.ones(4, np.float32)) for it in (model, official))
+        yield Case("`infer` of 16 B", "`tritonserver`'s `infer`", next(both), next(both))
+        slow = server.model("slow")
+        many, few = (partial(_in_flight, slow, count) for count in (10_000, 100))
         yield Case("A request among 10,000 in flight", "Among 100", many, few, LEVEL, unit="µs")
 
 
@@ -57,10 +63,15 @@ def _call(client: Any, x: Any) -> Any:
 
 
 def _in_flight(model: triton.Model, count: int) -> tuple[float, set[bytes]]:
-    inputs, started = {"x": np.ones(4, np.float32)}, time.perf_counter()
+    """The model sleeps until all have been sent, and that wait is not counted."""
+    gate = model.infer(inputs={"x": [0.1 + count * 4e-4]})
+    inputs, started = {"x": np.zeros(4, np.float32)}, time.perf_counter()
     requests = [model.infer(inputs=inputs) for _ in range(count)]
+    sending = time.perf_counter() - started
+    next(gate)
+    started = time.perf_counter()
     results = {it.outputs["y"].get_owned_slice() for responses in requests for it in responses}
-    return (time.perf_counter() - started) * 1e6 / count, results
+    return (sending + time.perf_counter() - started) * 1e6 / count, results
 
 
 def _peers(stack: contextlib.ExitStack, repository: Path) -> tuple[Any, Any]:
