@@ -41,7 +41,8 @@ def _python(session: nox.Session, name: str, *requirements: str) -> str:
 def _emulated(prefix: Path) -> Path:
     """A script that is also the emulated Python's `sys.executable`, so that it can start others."""
     script, root = prefix / "bin" / "emulated", prefix / "aarch64-conda-linux-gnu" / "sysroot"
-    qemu = ["qemu-aarch64-static", "-L", root, "-0", script, prefix / "bin" / "python"]
+    libraries = "-L", root, "-E", f"LD_LIBRARY_PATH={prefix / 'lib'}"
+    qemu = ["qemu-aarch64-static", *libraries, "-0", script, prefix / "bin" / "python"]
     script.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, qemu))} "$@"\n')
     script.chmod(0o755)
     return script
