@@ -21,6 +21,8 @@ INTERPRETERS = {
 # These test the tools and the benchmarks, which one interpreter is enough for.
 ALL_BUT_TOOLS = ["--ignore=tests/tooling", "--ignore=tests/test_ranges_mutants.py"]
 NEED_NO_COMPILER = [f"tests/{it}" for it in ("buffer", "ipc", "mr", "ort", "test_bare.py")]
+# Later ones crash, or print a warning, on reading the host's description of its processor.
+ON_QEMU = "1.19.2"
 
 nox.options.envdir = ".cache/nox"
 nox.options.sessions = ["suite(3.9)", "suite(3.14)", "suite(3.14t)", "bare(3.9)", "bare(pypy)"]
@@ -53,7 +55,8 @@ def _emulated(prefix: Path) -> Path:
 def suite(session: nox.Session, name: str) -> None:
     """The test suite: with the oldest numpy on the oldest Python, and otherwise the newest."""
     needs = nox.project.dependency_groups(nox.project.load_toml(), "test")
-    python = _python(session, name, *needs, "numpy==1.24.*" if name == "3.9" else "numpy")
+    pin = {"3.9": "numpy==1.24.*", "arm": f"onnxruntime=={ON_QEMU}"}.get(name, "numpy")
+    python = _python(session, name, *needs, pin)
     settings = {"DEVMEM_TEST_CUDA": "13"}
     chosen = session.posargs or (NEED_NO_COMPILER if name == "arm" else ALL_BUT_TOOLS)
     session.run(python, "-m", "pytest", "-q", *chosen, env=settings)
@@ -65,7 +68,8 @@ def bare(session: nox.Session, name: str) -> None:
     """What works with numpy absent, on the library that `devmem install` gets."""
     python = _python(session, name, "hypothesis", "pytest", "pytest-timeout")
     home = session.cache_dir.resolve() / f"devmem-{name}"
-    session.run(python, "-m", "devmem", "install", "onnxruntime", env={"DEVMEM_HOME": str(home)})
+    install = ["install", "onnxruntime", *[f"--version={ON_QEMU}"] * (name == "arm")]
+    session.run(python, "-m", "devmem", *install, env={"DEVMEM_HOME": str(home)})
     settings = {"DEVMEM_ONNXRUNTIME": str(home / "onnxruntime")}
     tests = "tests/test_bare.py", "tests/test_errors.py"
     session.run(python, "-m", "pytest", "-q", *tests, *session.posargs, env=settings)
