@@ -11,9 +11,10 @@ from ctypes import addressof, c_char, c_void_p
 from functools import partial
 from typing import Any
 
-from devmem import arrays
+from devmem import arrays, dtypes
 from devmem.buffer import Buffer
 from devmem.dtypes import MemoryType
+from devmem.mr.ordering import UNFINISHED
 from devmem.ort import tensors
 from devmem.ort.api import argument, c_strings
 from devmem.ort.call import is_misfit
@@ -39,7 +40,7 @@ class Direct:
         try:
             frame = idle.pop()
         except IndexError:
-            frame = _Frame(self._model, self.recipe)
+            frame = _Frame(self._model, self.recipe, type(self) is Steady)
         results = frame.run(feed, options)
         if frame.is_misfit:
             self.recipe = self.recipe._replace(known_outputs={})
@@ -49,10 +50,23 @@ class Direct:
         return results
 
 
+class Steady(Direct):
+    """For one set of shapes too. Like a replay, it checks that a run is one that it can make."""
+
+    def run(self, output_names: Any, feed: Any, options: RunOptions | None) -> list[Any] | None:
+        wanted, _, inputs, _, _ = self.recipe
+        if UNFINISHED or type(feed) is not dict or len(feed) != len(inputs):
+            return None
+        if type(output_names) is not type(wanted) or output_names != wanted:
+            return None
+        return Direct.run(self, output_names, feed, options)
+
+
 class _Frame:
-    def __init__(self, model: Model, recipe: Recipe) -> None:
+    def __init__(self, model: Model, recipe: Recipe, is_steady: bool) -> None:
         import numpy as np
 
+        self._shapes = {name: it[0] for name, it in recipe.inputs.items()} if is_steady else None
         api, self._model, self.is_misfit = model.api, model, False
         self._ndarray, self._empty = np.ndarray, np.empty
         inputs = [model.feedable[name] for name in recipe.inputs]
@@ -70,7 +84,8 @@ class _Frame:
             place = model, tensors.slot(api, results, i), node.dtype
             if node.name in recipe.known_outputs:
                 shape, dtype = recipe.known_outputs[node.name]
-                self._known.append((i, shape, dtype.numpy_dtype, Window(*place)))
+                is_plain = all(shape) and dtypes.is_numpys_own(dtype)
+                self._known.append((i, shape, dtype.numpy_dtype, is_plain, Window(*place)))
             else:
                 self._unknown.append((i, Reader(*place, windows).read))
         names_in, names_out = (c_strings(it._c_name for it in nodes) for nodes in (inputs, outputs))
@@ -102,12 +117,14 @@ class _Frame:
                 return None
             keep.append(value)
             if place != window.place:
+                if self._shapes is not None and place[2] != self._shapes[name]:
+                    return None
                 window.aim(place)
 
         results: list[Any] = self._blank[:]
-        for index, shape, numpy_dtype, window in self._known:
+        for index, shape, numpy_dtype, is_plain, window in self._known:
             results[index] = array = self._empty(shape, numpy_dtype)
-            address = arrays.address_of(array)
+            address = addressof(_first_byte(array)) if is_plain else arrays.address_of(array)
             if address != window.place[0]:
                 window.aim((address, array.nbytes, shape))
 

@@ -15,7 +15,7 @@ from devmem.buffer import Buffer
 from devmem.dtypes import DataType
 from devmem.errors import DataTypeError
 from devmem.mr.ordering import UNFINISHED
-from devmem.ort.direct import Direct
+from devmem.ort.direct import Direct, Steady
 from devmem.ort.model import Model
 from devmem.ort.options import RunOptions
 from devmem.ort.recipe import Recipe
@@ -33,11 +33,11 @@ _Key = tuple[Any, ...]
 
 class Tuned:
     def __init__(self, model: Model) -> None:
-        self.latest: Replay | None = None
-        """The replay that the last run took. Trying it first saves the search."""
+        self.latest: Replay | Steady | None = None
+        """The path for the shapes of the last run. Trying it first saves the search."""
         self._model = model
         self._by_names: dict[_Key, Direct] = {}
-        self._by_shapes: dict[_Key, Replay | Direct] = {}
+        self._by_shapes: dict[_Key, Replay | Steady] = {}
         self._seen_once: set[_Key] = set()
         self._misses = 0
 
@@ -56,7 +56,7 @@ class Tuned:
             steady = self._by_shapes.get(key)
         except (AttributeError, TypeError, KeyError):
             return None
-        self.latest = steady if type(steady) is Replay else None
+        self.latest = steady
         results = None if steady is None else steady.run(output_names, feed, options)
         if results is None:
             results = direct.run(output_names, feed, options)
@@ -94,7 +94,7 @@ class Tuned:
             self._seen_once.add(key)
         else:
             is_small = sum(it.nbytes for it in (*feed.values(), *results)) <= LARGEST_REPLAY
-            path = Replay if is_small else Direct
+            path = Replay if is_small else Steady
             self._by_shapes[key] = path(self._model, recipe.steady(self._model, feed, results))
 
 

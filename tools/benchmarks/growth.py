@@ -34,8 +34,8 @@ def cases() -> Iterator[Case]:
 
 
 def _among_buffers(count: int, resource: Any) -> tuple[float, bytes]:
-    """Replaces buffers all through the live ones, with as many freed. The collector stays on."""
-    live = [Buffer.alloc(64, "uint8", resource) for _ in range(2 * count)][::2]
+    """Replaces buffers all through the live ones, after freeing a fifth. The collector stays on."""
+    live = [Buffer.alloc(64, "uint8", resource) for _ in range(count + count // 4)][:count]
     started = time.perf_counter()
     for index in range(0, count, count // _OPERATIONS):
         live[index] = buffer = Buffer.alloc(64, "uint8", resource)
