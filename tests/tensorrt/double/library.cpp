@@ -60,9 +60,8 @@ METHODS(CudaEngine, SLOT(getNbLayers) SLOT(serialize) SLOT(createExecutionContex
         SLOT(getIOTensorName) SLOT(getTensorFormatV2) SLOT(isDebugTensor)
         SLOT(getProfileTensorValuesV2) SLOT(getAliasedInputTensor))
 METHODS(ExecutionContext, SLOT(setOptimizationProfileAsync) SLOT(setInputShape) SLOT(getTensorShape)
-        SLOT(setTensorAddress) SLOT(inferShapes)
-        SLOT(setOutputAllocator) SLOT(getMaxOutputSize) SLOT(enqueueV3)
-        SLOT(setDebugListener) SLOT(setTensorDebugState) SLOT(getDebugState)
+        SLOT(setTensorAddress) SLOT(inferShapes) SLOT(setOutputAllocator) SLOT(getMaxOutputSize)
+        SLOT(enqueueV3) SLOT(setDebugListener) SLOT(setTensorDebugState) SLOT(getDebugState)
         SLOT(setAllTensorsDebugState) SLOT(setUnfusedTensorsDebugState)
         SLOT(getUnfusedTensorsDebugState))
 
@@ -93,6 +92,9 @@ static struct Library {
         } else {
             LAY_MAJOR(v11), LAY(rtx, NetworkDefinition), LAY(rtx, Tensor), LAY(rtx, BuilderConfig);
         }
+        /* getEngine, which only NVIDIA's bindings call. */
+        Object *(*engine_of)(Inner *) = [](Inner *context) { return context->owner->parent; };
+        place<IExecutionContext>(7 * sizeof(void *), (void *)engine_of);
     }
     ~Library() {
         if (logger && troubled_method == "unload") say(Severity_kWARNING, "after Python has gone");
