@@ -20,7 +20,11 @@ INTERPRETERS = {
 }
 # These test the tools and the benchmarks, which one interpreter is enough for.
 ALL_BUT_TOOLS = ["--ignore=tests/tooling", "--ignore=tests/test_ranges_mutants.py"]
-NEED_NO_COMPILER = [f"tests/{it}" for it in ("buffer", "ipc", "mr", "ort", "test_bare.py")]
+# Emulation is too slow for the tests that race threads.
+EMULATED = [
+    *("tests/buffer", "tests/ipc"),
+    *(f"tests/ort/test_{it}.py" for it in ("run", "values", "prepared", "binding", "tuned")),
+]
 # Later ones crash, or print a warning, on reading the host's description of its processor.
 ON_QEMU = "1.19.2"
 
@@ -58,7 +62,7 @@ def suite(session: nox.Session, name: str) -> None:
     pin = {"3.9": "numpy==1.24.*", "arm": f"onnxruntime=={ON_QEMU}"}.get(name, "numpy")
     python = _python(session, name, *needs, pin)
     settings = {"DEVMEM_TEST_CUDA": "13"}
-    chosen = session.posargs or (NEED_NO_COMPILER if name == "arm" else ALL_BUT_TOOLS)
+    chosen = session.posargs or (EMULATED if name == "arm" else ALL_BUT_TOOLS)
     session.run(python, "-m", "pytest", "-q", *chosen, env=settings)
 
 
