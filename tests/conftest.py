@@ -6,7 +6,7 @@ import platform
 import weakref
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from packaging.version import Version
 
 from devmem import ort
@@ -29,7 +29,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.register_profile(
-    "unshrunk", settings.get_profile("seeded"), phases=["explicit", "generate"]
+    "unshrunk", settings.get_profile("seeded"), phases=[Phase.explicit, Phase.generate]
 )
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support", "tests.buffer.model")

@@ -7,7 +7,6 @@ from typing import Any
 from devmem import arrays, ranges
 from devmem.buffer import Buffer
 from devmem.dtypes import MemoryType
-from devmem.errors import DataTypeError
 from devmem.handle import RuntimeObject
 from devmem.ort import items, ortvalue
 from devmem.ort.call import Call
@@ -186,9 +185,3 @@ def _run(bound: _Bound, options: RunOptions | None) -> None:
 def _settle(values: list[Item]) -> None:
     for tensor in items.tensors_in(values):
         tensor.allocation.settle(tensor.offset, tensor.nbytes, True)
-
-
-def check_binding(binding: object) -> IOBinding:
-    if not isinstance(binding, IOBinding):
-        raise DataTypeError(f"expected an IOBinding, not {type(binding).__name__}")
-    return binding

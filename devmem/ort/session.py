@@ -197,9 +197,9 @@ class InferenceSession(RuntimeObject[_Loaded]):
     def run_with_iobinding(
         self, iobinding: IOBinding, run_options: RunOptions | None = None
     ) -> None:
-        from devmem.ort.binding import check_binding
-
-        check_binding(iobinding)._run(self._use().model, run_options)
+        if not hasattr(iobinding, "_run"):
+            raise DataTypeError(f"expected an IOBinding, not {type(iobinding).__name__}")
+        iobinding._run(self._use().model, run_options)
 
     # Describing
 

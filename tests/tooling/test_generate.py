@@ -30,8 +30,8 @@ def test_a_changed_header_makes_them_stale(tmp_path, monkeypatch, capsys):
 def test_generated_structs_have_the_compilers_size(header):
     module = vars(importlib.import_module(f"devmem_raw.{header.stem}"))
     structs = {
-        name: ctypes.sizeof(value)
-        for name, value in module.items()
+        value.__name__: ctypes.sizeof(value)
+        for value in module.values()
         if hasattr(value, "_fields_") and value is not ctypes.Structure
     }
     records = c_declarations.read(header).records
