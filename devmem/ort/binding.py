@@ -16,6 +16,7 @@ from devmem.ort.memory_info import MemoryInfo, for_device
 from devmem.ort.model import Model, check_apart
 from devmem.ort.options import RunOptions
 from devmem.ort.ortvalue import OrtValue
+from devmem.ort.prepared import IDLE
 from devmem.ranges import ShapeLike
 from devmem.tensor import Tensor
 
@@ -42,7 +43,7 @@ class IOBinding(RuntimeObject[_Bound]):
 
     def __init__(self, session: Any) -> None:
         super().__init__(_Bound(session._use().model))
-        self._idle = {0: None}
+        self._idle = {IDLE: None}
 
     def bind_cpu_input(self, name: str, arr_on_cpu: Any) -> None:
         """Shares a contiguous array, and copies any other. It takes whatever `run` does."""
@@ -144,13 +145,14 @@ class IOBinding(RuntimeObject[_Bound]):
         if bound.model is not model:
             raise InvalidValue("an IOBinding works only with the session that made it")
         try:
-            del self._idle[0]  # as in PreparedCall
-        except KeyError:
-            raise Fail("this binding is running already: make one for each thread") from None
-        try:
+            del self._idle[IDLE]  # as in PreparedCall
             _run(bound, options)
-        finally:
-            self._idle[0] = None
+            self._idle[IDLE] = None
+        except BaseException as error:
+            if error.args == (IDLE,):
+                raise Fail("this binding is running already: make one for each thread") from None
+            self._idle[IDLE] = None
+            raise
 
 
 def _run(bound: _Bound, options: RunOptions | None) -> None:

@@ -9,6 +9,8 @@ from devmem.ort.errors import Fail
 from devmem.ort.options import RunOptions
 from devmem.process import PROCESS, delays_exit
 
+IDLE = object()
+
 
 class PreparedCall(RuntimeObject[Call]):
     """Made by `InferenceSession.prepare`. Keeps the session and the memory alive until closed.
@@ -20,7 +22,7 @@ class PreparedCall(RuntimeObject[Call]):
 
     def __init__(self, call: Call) -> None:
         super().__init__(call)
-        self._idle = {0: None}
+        self._idle = {IDLE: None}
 
     @delays_exit
     def __call__(self, run_options: RunOptions | None = None) -> None:
@@ -30,14 +32,15 @@ class PreparedCall(RuntimeObject[Call]):
             call = self._use()
         idle = self._idle
         try:
-            del idle[0]  # atomic like a lock, but cheaper, and an interrupt cannot leave it held
-        except KeyError:
-            raise Fail("this call is running already: prepare one for each thread") from None
-        try:
+            del idle[IDLE]  # atomic like a lock, but cheaper, and an interrupt cannot leave it held
             if UNFINISHED:
                 call.settle()
             status = call.start() if run_options is None else call.start_with(run_options)
             if status or call.echoes:
                 call.finish(status)
-        finally:
-            idle[0] = None
+            idle[IDLE] = None
+        except BaseException as error:
+            if error.args == (IDLE,):
+                raise Fail("this call is running already: prepare one for each thread") from None
+            idle[IDLE] = None
+            raise
