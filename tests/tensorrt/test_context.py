@@ -218,6 +218,15 @@ def test_an_output_that_must_be_its_input_may_overlap_it(double):
     assert cache.to_numpy().tolist() == [3]
 
 
+def test_a_shape_output_is_worked_out_on_the_engines_device(double):
+    context, length = double.context("measure"), Buffer.alloc(1, "int64")
+    context.set_tensor_address("x", on_gpu([1, 2, 3, 4]))
+    context.set_tensor_address("length", length)
+    with cuda.device(1):
+        context.enqueue_v3()
+    assert length.to_numpy().tolist() == [4]
+
+
 def test_nvidias_spelling_takes_a_bare_stream(trt):
     context, stream = trt.context("chain"), cuda.Stream()
     _, y = bind_chain(context)
