@@ -69,9 +69,7 @@ def main(name: str, report_path: str) -> None:
 
 def doubling_model() -> bytes:
     """y = x + x, for three floats, in ONNX's protobuf."""
-
-    def field(number: int, *parts: bytes) -> bytes:  # for lengths under 128
-        return bytes([number << 3 | 2, sum(map(len, parts))]) + b"".join(parts)
+    from devmem.ort.model_file import field
 
     three_floats = field(2, field(1, b"\x08\x01", field(2, field(1, b"\x08\x03"))))
     node = field(1, field(1, b"x"), field(1, b"x"), field(2, b"y"), field(4, b"Add"))

@@ -108,6 +108,11 @@ def _declared_size(file: BinaryIO, size: int) -> int:
     return 0
 
 
+def field(number: int, *parts: bytes) -> bytes:
+    """A protobuf field of under 128 bytes, for the tiny models that devmem writes itself."""
+    return bytes([number << 3 | 2, sum(map(len, parts))]) + b"".join(parts)
+
+
 def _varint(file: BinaryIO) -> int:
     value = 0
     for shift in range(0, 70, 7):

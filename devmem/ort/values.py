@@ -12,6 +12,7 @@ from devmem.ort import errors, tensors
 from devmem.ort.api import Api, c_strings
 from devmem.ort.items import Item, Map
 from devmem.ort.model import Model
+from devmem.ort.model_file import field
 from devmem.ort.signature import Kind
 from devmem.tensor import Tensor
 from devmem_raw import onnxruntime as raw
@@ -73,9 +74,6 @@ def _empty_sequence(api: Api, element: Kind) -> Handle:
     """The C API cannot make one, but a model of one SequenceEmpty node can."""
     if element.form != "tensor" or element.dtype is None:
         raise errors.NotImplemented(f"the library cannot make an empty sequence of {element}")
-
-    def field(number: int, *parts: bytes) -> bytes:  # protobuf, for lengths under 128
-        return bytes([number << 3 | 2, sum(map(len, parts))]) + b"".join(parts)
 
     code = bytes([element.dtype.onnx_code])
     attribute = field(5, field(1, b"dtype"), b"\x18", code, b"\xa0\x01\x02")  # i, and type INT
