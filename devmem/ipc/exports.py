@@ -23,12 +23,7 @@ from devmem.tensor import Tensor
 
 _PREFIX = "devmem-ipc-1:"
 # These hand out their upstream's blocks whole, and CUDA can export only a whole block.
-_WHOLE = (
-    mr.LimitingResource,
-    mr.TrackingResource,
-    mr.SharedResource,
-    mr.SynchronousResourceAdapter,
-)
+_WHOLE = (mr.LimitingResource, mr.TrackingResource, mr.SynchronousResourceAdapter)
 _OWN_GPU_BLOCKS: weakref.WeakValueDictionary[str, Allocation] = weakref.WeakValueDictionary()
 
 
@@ -118,7 +113,11 @@ def _place_of(block: Allocation) -> dict[str, Any]:
     resource: Any = block.resource
     on_gpu = block.memory_type is MemoryType.GPU
     # A pool would hand out shared host memory again while another process still had it.
-    while type(resource) in _WHOLE or (on_gpu and type(resource) is mr.PoolResource):
+    while (
+        type(resource) in _WHOLE
+        or isinstance(resource, mr.SharedResource)
+        or (on_gpu and type(resource) is mr.PoolResource)
+    ):
         resource = resource.upstream
     if isinstance(resource, SharedMemoryResource):
         return {"host": SEGMENTS[block.address].locator}

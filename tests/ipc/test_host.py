@@ -61,6 +61,12 @@ def test_each_side_may_close_first():
         ipc.attach(ticket)
 
 
+def test_a_shared_owner_of_an_adaptor_is_seen_through():
+    buffer = Buffer.from_array(b"a", mr.make_shared_resource(mr.TrackingResource, SHARED))
+    with ipc.share(buffer) as export:
+        assert ipc.attach(export.ticket).get_owned_slice() == b"a"
+
+
 def test_what_was_attached_can_be_shared_onward():
     with ipc.share(Buffer.from_array(b"abc", SHARED)) as first:
         attached = ipc.attach(first.ticket)
