@@ -16,6 +16,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,14 +53,19 @@ KEEP_ALIVES = [
     ),
 ]
 # The likeliest to fail come first.
-TESTS = [
+CUDA_TESTS = [
     *(f"tests/cuda/test_{it}.py" for it in ("streams", "exchange", "pinning", "devices")),
     "tests/mr",
     *(f"tests/cuda/test_{it}.py" for it in ("buffers", "ipc", "process", "failures")),
 ]
-TENSORRT_TESTS = [
-    f"tests/tensorrt/test_{it}.py" for it in ("context", "lifetimes", "listener", "run", "engine")
-]
+# For the packages that those do not reach.
+OWN_TESTS = {
+    "cli": ["tests/cli/test_isolation.py", "tests/cli/test_wheels.py"],
+    "tensorrt": [
+        f"tests/tensorrt/test_{it}.py"
+        for it in ("context", "lifetimes", "listener", "run", "engine")
+    ],
+}
 
 
 class Mutant(NamedTuple):
@@ -105,10 +111,10 @@ def passes(mutant: Mutant | None) -> bool:
         tree = Path(shutil.copytree(ROOT, f"{folder}/tree", ignore=shutil.ignore_patterns(".*")))
         if mutant:
             (tree / mutant.path).write_text(mutant.source)
-            tests = TENSORRT_TESTS if "tensorrt" in mutant.path.parts else TESTS
+            tests = OWN_TESTS.get(mutant.path.parent.name, CUDA_TESTS)
             tests = sorted(tests, key=lambda it: not _is_named_after(it, mutant.path))
         else:
-            tests = TESTS + TENSORRT_TESTS
+            tests = list(chain(CUDA_TESTS, *OWN_TESTS.values()))
         settings = {"DEVMEM_TEST_CUDA": "13", "DEVMEM_TEST_TENSORRT": "11.1"}
         settings["DEVMEM_TEST_CACHE"] = str(ROOT / ".cache")
         options = "-x", "-q", "--timeout=60", "--hypothesis-profile=unshrunk"
