@@ -52,6 +52,13 @@ def pytest_collection_modifyitems(config, items):
     items[:] = filter(applies, items)
 
 
+def pytest_collection_finish():
+    """Tests call the collector hundreds of times. This spares it all that has been imported."""
+    if HAS_PYTHON_API:
+        gc.collect()
+        gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def live_handles():
     """Fails any test that leaves a native object behind. Call it to list those now alive."""
