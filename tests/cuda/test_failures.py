@@ -67,7 +67,7 @@ def test_a_failure_at_any_call_is_typed_and_leaks_nothing(double, scenario, code
         for device in cuda.devices():
             device.synchronize()
         if double.live_objects() > live:
-            gc.collect()
+            gc.collect()  # ExitStack keeps the error of such a failure, and its frames, in a cycle
         assert (failing_call, double.faults(), double.live_objects()) == (failing_call, [], live)
         return calls
 
