@@ -197,7 +197,9 @@ class InferenceSession(RuntimeObject[_Loaded]):
     def run_with_iobinding(
         self, iobinding: IOBinding, run_options: RunOptions | None = None
     ) -> None:
-        if not hasattr(iobinding, "_run"):
+        from devmem.ort.binding import IOBinding
+
+        if not isinstance(iobinding, IOBinding):
             raise DataTypeError(f"expected an IOBinding, not {type(iobinding).__name__}")
         iobinding._run(self._use().model, run_options)
 

@@ -1,5 +1,6 @@
 import queue
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,6 +23,12 @@ def test_earlier_results_stand_and_the_batch_size_may_change(double):
             results += binding.get_outputs()
     expected = [(X + 1) * 2, (X + 2) * 2, (X[:1] + 1) * 2, (X[:1] + 2) * 2]
     np.testing.assert_equal([it.numpy() for it in results], expected)
+
+
+@pytest.mark.parametrize("other", [None, {"x": X}, SimpleNamespace(_run=lambda *_: None)])
+def test_only_a_binding_is_run(double, other):
+    with pytest.raises(DataTypeError, match="expected an IOBinding"):
+        double.run_with_iobinding(other)
 
 
 def test_outputs_are_written_in_place_and_listed_in_the_order_bound(load):
