@@ -6,24 +6,17 @@ import weakref
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Callable, SupportsIndex, TypeVar, overload
 
-from devmem import (
-    arrays,
-    dtypes,
-    lists,
-    pybuffer,
-    ranges,
-    slices,
-    strings,
-    views,
-)
-from devmem.convert import as_tensor
-from devmem.copies import Copies
-from devmem.dtypes import DataType, MemoryType
-from devmem.errors import AccessError, DataTypeError
-from devmem.memory import allocate, borrow, resolve_stream, resource_for
-from devmem.mr import SynchronousResource, ordering
+from devmem import dtypes, ranges
+from devmem._tensor import arrays, python, slices, strings
+from devmem._tensor.convert import as_tensor
+from devmem._tensor.copies import Copies
+from devmem._tensor.memory import allocate, borrow, resolve_stream, resource_for
+from devmem._tensor.view import TensorView, new_tuple
+from devmem.dtypes import CPU, ON_GPU, DataType, MemoryType, data_type_of
+from devmem.errors import AccessError, DataTypeError, RangeError
+from devmem.mr import SynchronousResource, _ordering
+from devmem.mr._allocation import SMALL_BLOCK, SmallAllocation
 from devmem.ranges import ShapeLike
-from devmem.tensor import Tensor
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -32,7 +25,9 @@ _Self = TypeVar("_Self", bound="Buffer")
 
 
 class Buffer(Copies):
-    """A row-major tensor whose every access is checked.
+    """A row-major tensor, in host or device memory, whose every access is checked.
+
+    Make one with `alloc`, `from_array`, `from_strings`, `wrap` or `from_dlpack`.
 
     Shapes count elements. Offsets count bytes, and ranges are half-open with no clamping and no
     negative indices. A refused call changes nothing.
@@ -40,11 +35,13 @@ class Buffer(Copies):
     The memory is released when the buffer is closed or collected and nothing else uses it:
     views, arrays, DLPack consumers and prepared calls each keep it alive.
 
-    `dtype` arguments take whatever `DataType.of` takes. `memory` arguments take a MemoryType or
-    anything that `mr.get_memory_resource` resolves. `device_id=None` is the current CUDA device.
-
-    With no `stream`, a call is complete when it returns. With one, a copy to or from a device is
-    queued and keeps both ends alive; later uses of those bytes, on any stream, wait for it.
+    These arguments mean the same in every method:
+        dtype: A DataType, or whatever `DataType.of` takes, such as "float32".
+        memory: A MemoryType, or a memory resource such as a pool (see `devmem.mr`).
+        device_id: A CUDA device's number. None is the resource's device, or else the current one.
+        stream: A CUDA stream of devmem, CuPy, torch or cuda.core. With None, a call is complete
+            when it returns. With a stream, a copy to or from a device is queued and keeps both
+            ends alive; later uses of those bytes, on any stream, wait for it.
     """
 
     __slots__ = (
@@ -68,7 +65,7 @@ class Buffer(Copies):
         raise TypeError("make a Buffer with Buffer.alloc, from_array, from_strings or wrap")
 
     @classmethod
-    def _of(cls: type[_Self], tensor: Tensor) -> _Self:
+    def _of(cls: type[_Self], tensor: TensorView) -> _Self:
         self = cls.__new__(cls)
         self._state, self._quick = tensor, None
         block, _, self._nbytes, self._shape, self._dtype, self._readonly = tensor
@@ -88,15 +85,32 @@ class Buffer(Copies):
         device_id: int | None = None,
         stream: Any = None,
     ) -> _Self:
-        """A new buffer, zeroed unless `zero=False`. With BYTES, `shape` counts raw bytes."""
-        shape, dtype = ranges.shape_of(shape), DataType.of(dtype)
+        """Allocates a buffer that owns its memory.
+
+        Args:
+            shape: A length, or a tuple of lengths, in elements. With BYTES it counts raw bytes.
+            dtype: The type of the elements.
+            memory: The MemoryType or memory resource to allocate in.
+            zero: Whether to fill it with zeros. If not, its contents are undefined.
+            device_id: The CUDA device. By default, the resource's or else the current one.
+            stream: The stream to allocate and zero it on, and later to free it on.
+
+        Raises:
+            RangeError: The shape is negative or too large, or the resource is on another device.
+            DataTypeError: An argument has the wrong type.
+            OutOfMemoryError: There is no room.
+        """
+        shape, dtype = ranges.shape_of(shape), data_type_of(dtype)
         nbytes = ranges.byte_size(shape, dtype.bits)
+        if memory is CPU and 0 < nbytes <= SMALL_BLOCK and device_id is None and stream is None:
+            fields = SmallAllocation(nbytes), 0, nbytes, shape, dtype, False
+            return cls._of(new_tuple(TensorView, fields))
         resource = resource_for(memory, device_id)
         stream = resolve_stream(stream, resource)
         block = allocate(resource, nbytes, stream)
         if zero:
             block.zero(stream)
-        return cls._of(Tensor.whole(block, shape, dtype))
+        return cls._of(TensorView.whole(block, shape, dtype))
 
     @classmethod
     def from_array(
@@ -108,51 +122,78 @@ class Buffer(Copies):
         device_id: int | None = None,
         stream: Any = None,
     ) -> _Self:
-        """A copy of an array, list, Buffer or anything `wrap` takes, in logical order.
+        """Copies `data` into a buffer that owns its memory.
 
-        With `dtype`, values are converted, unless that would drop a fraction or overflow an
-        integer. Raw bytes are taken to hold `dtype` already.
+        Args:
+            data: An array with any strides, a nested list, a number, a Buffer, or anything that
+                `wrap` takes.
+            memory: The MemoryType or memory resource to allocate in.
+            dtype: The type to convert the values to. By default they keep their own. Raw bytes
+                are not converted: they are taken to hold this type already.
+            device_id: The CUDA device. By default, the resource's or else the current one.
+            stream: The stream to queue a copy to or from a device on.
+
+        Raises:
+            DataTypeError: `data` is not tensor data, or converting it would drop a fraction or
+                overflow an integer.
+            RangeError: Nested lists differ in length, or raw bytes end within an element.
+            OutOfMemoryError: There is no room.
         """
         resource = resource_for(memory, device_id)
         wanted = None if dtype is None else DataType.of(dtype)
+        if isinstance(data, bytes) and wanted not in (None, DataType.BYTES):
+            data = memoryview(data)  # `as_tensor` takes a numpy.bytes_ for a string
         source = as_tensor(data, wanted)
-        if wanted is not None and pybuffer.is_raw(data):
+        if wanted is not None and python.is_raw(data):
             shape = (ranges.element_count(source.nbytes, dtypes.stored_as(dtype).bits),)
-            source = (
-                source if wanted is source.dtype else source._replace(shape=shape, dtype=wanted)
-            )
+            if wanted is not source.dtype:
+                source = source._replace(shape=shape, dtype=wanted)
         elif wanted is not None and wanted is not source.dtype:
             source = arrays.from_array(arrays.cast(arrays.copy_out(source), wanted))
         return cls._of(source.copy_to(resource, stream))
 
     @classmethod
     def from_strings(cls: type[_Self], items: Iterable[Any]) -> _Self:
-        """A BYTES buffer of `items`, which are bytes or str and may be nested or an array.
+        """Copies `items`, a list or array of bytes or str, into a BYTES buffer in host memory.
 
-        Each string is stored after its length, a little-endian uint32, with str as UTF-8.
+        Nested lists give it a shape. Each string is stored after its length, a little-endian
+        uint32, with str as UTF-8. Raises DataTypeError for an item of any other type.
         """
         if isinstance(items, (str, bytes, bytearray)) or not isinstance(items, Iterable):
             raise DataTypeError(f"expected a list of strings, not {type(items).__name__}")
         source = as_tensor(items) if arrays.is_numpy(items) else None
         if source is None or source.dtype is not DataType.BYTES:
-            source = lists.from_list(list(items), DataType.BYTES)
+            source = python.from_list(list(items), DataType.BYTES)
         return cls._of(source.copy_to(resource_for(MemoryType.CPU)))
 
     @classmethod
     def wrap(cls: type[_Self], obj: Any) -> _Self:
-        """Borrows the memory of an array, a DLPack producer or any object with a buffer.
+        """Makes a buffer over the memory of `obj`, without a copy, and keeps that memory alive.
 
-        It keeps `obj` alive and never copies: AccessError says why a layout cannot be shared.
+        `obj` is an array, a DLPack producer, a CUDA array or any object with the buffer protocol.
+        The buffer is read-only if `obj` is. Raises AccessError, with the reason, unless the memory
+        is C-contiguous, aligned and in native byte order.
         """
         return cls._of(as_tensor(obj, in_place=True))
 
     @classmethod
     def from_dlpack(cls: type[_Self], obj: Any, *, copy: bool | None = None) -> _Self:
-        """Imports a DLPack producer or capsule. `copy=None` copies only what it cannot share."""
-        from devmem import dlpack
+        """Imports a tensor through DLPack. The buffer keeps shared memory alive.
+
+        Args:
+            obj: An object with `__dlpack__`, or a capsule, which this consumes.
+            copy: True always copies, and False never does. None shares if it can, and copies host
+                memory that is strided or unaligned.
+
+        Raises:
+            AccessError: It can be neither shared nor copied, or the interpreter is not CPython.
+            DataTypeError: `obj` is not a DLPack producer, or its dtype is not supported.
+        """
+        from devmem._tensor import dlpack
 
         if not dlpack.is_producer(obj):
             raise DataTypeError(f"{type(obj).__name__} has no __dlpack__ and is not a capsule")
+        arrays.warn_if_masked(obj)
         tensor = dlpack.consume(obj, in_place=copy is not None and not copy)
         return cls._of(tensor.clone() if copy else tensor)
 
@@ -168,10 +209,20 @@ class Buffer(Copies):
         owner: object = None,
         release: Callable[[int], object] | None = None,
     ) -> _Self:
-        """Unchecked: the caller vouches that this much memory is at `address`.
+        """Makes a buffer over a bare address. Unchecked: the caller vouches for the memory.
 
-        `owner` is kept alive as long as the memory is used. The memory is never freed, except by
-        `release(address)`, which is called once after the last use.
+        Args:
+            address: Where the first element is. It must be aligned for `dtype`.
+            shape: A length, or a tuple of lengths, in elements.
+            dtype: The type of the elements.
+            memory_type: The kind of memory that is at `address`.
+            device_id: The device that the memory is on.
+            owner: An object to keep alive for as long as the memory is used.
+            release: Called once, with `address`, after the last use. Nothing else frees the memory.
+
+        Raises:
+            RangeError: The address is null or unaligned, or the shape is invalid.
+            DataTypeError: An argument has the wrong type.
         """
         shape, dtype = ranges.shape_of(shape), dtypes.stored_as(dtype)
         nbytes = ranges.byte_size(shape, dtype.bits)
@@ -185,37 +236,46 @@ class Buffer(Copies):
         block = borrow(address, nbytes, owner, memory_type, device_id)
         if release is not None:
             block.release_with(release)
-        return cls._of(Tensor.whole(block, shape, dtype))
+        return cls._of(TensorView.whole(block, shape, dtype))
 
-    # What it is. All but `address` and `resource` can be read after close().
+    # Its description. All but `address` and `resource` can be read after close().
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The length of each axis, in elements."""
         return self._shape
 
     @property
     def dtype(self) -> DataType:
+        """The type of the elements."""
         return self._dtype
 
     @property
     def nbytes(self) -> int:
+        """The size in bytes."""
         return self._nbytes
 
     @property
     def memory_type(self) -> MemoryType:
+        """Where the bytes live."""
         return self._memory_type
 
     @property
     def device_id(self) -> int:
+        """The number of the device that the memory belongs to. For CPU memory it is normally 0."""
         return self._device_id
 
     @property
     def readonly(self) -> bool:
+        """Whether writes to it are refused."""
         return self._readonly
 
     @property
     def address(self) -> int:
-        """A bare address, which keeps nothing alive. It may be 0 for an empty buffer."""
+        """The bare address of the first byte, which keeps nothing alive.
+
+        It may be 0 for an empty buffer. Raises AccessError for OPAQUE memory.
+        """
         tensor = self._use()
         if self._memory_type is MemoryType.OPAQUE:
             raise AccessError("OPAQUE memory has no address")
@@ -223,12 +283,12 @@ class Buffer(Copies):
 
     @property
     def resource(self) -> SynchronousResource | None:
-        """Where the block came from, or None if it is borrowed."""
+        """The memory resource that the block came from, or None if the block is borrowed."""
         return self._use().allocation.resource
 
     def __repr__(self) -> str:
         notes = [f"{self._nbytes} bytes", self._memory_type.name]
-        if self._memory_type in (MemoryType.GPU, MemoryType.MANAGED):
+        if self._memory_type in ON_GPU:
             notes[-1] += f":{self._device_id}"
         notes += ["read-only"] * self._readonly + ["closed"] * self.closed
         return f"<{type(self).__name__} {self._dtype}{list(self._shape)}, {', '.join(notes)}>"
@@ -236,20 +296,49 @@ class Buffer(Copies):
     # Copying
 
     def to_numpy(self) -> NDArray[Any]:
-        """A copy as an array. Strings become an object array of str."""
+        """Copies the elements, from any kind of memory, into an array that owns them.
+
+        Strings become an object array of str, and packed types take a byte for each element.
+        """
         return arrays.copy_out(self._use())
+
+    def tolist(self) -> Any:
+        """Copies the elements, from any kind of memory, into nested lists. It needs no numpy.
+
+        Each is a bool, int, float, complex or str with exactly the stored value. A buffer with no
+        axes gives its element alone. Raises DataTypeError for a string that is not UTF-8.
+        """
+        from devmem._tensor import elements
+
+        return elements.nested(self._use())
+
+    def item(self) -> Any:
+        """Returns the only element, as `tolist` would. Raises RangeError unless there is one."""
+        from devmem._tensor import elements
+
+        tensor = self._use()
+        if any(length != 1 for length in tensor.shape):
+            raise RangeError(f"item() needs one element, and the shape is {tensor.shape}")
+        return elements.flat(tensor)[0]
 
     @overload
     def to_strings(self, encoding: str = ...) -> list[str]: ...
     @overload
     def to_strings(self, encoding: None) -> list[bytes]: ...
     def to_strings(self, encoding: str | None = "utf-8") -> list[str] | list[bytes]:
-        """The strings of a BYTES buffer as a flat list, or as bytes with `encoding=None`."""
+        """Returns the strings of a BYTES buffer as a flat list, decoded from `encoding`.
+
+        With `encoding=None` they are bytes. Raises DataTypeError for another dtype or a string that
+        does not decode, and RangeError if the bytes are not well-formed strings.
+        """
         items = strings.unframe(self._use())
         return items if encoding is None else strings.decode(items, encoding)
 
     def clone(self: _Self, *, stream: Any = None) -> _Self:
-        """A writable copy, from the same resource or else in the same kind of memory."""
+        """Returns a writable copy, from the same resource or else in the same kind of memory.
+
+        A copy of device memory is queued on `stream`, if that is given.
+        """
         return self._of(self._use().clone(stream))
 
     def __copy__(self: _Self) -> _Self:
@@ -265,12 +354,18 @@ class Buffer(Copies):
         return *recipe, getattr(self, "__dict__", None)
 
     def __sizeof__(self) -> int:
-        """With its host memory, by which Dask and the like decide what to spill or move."""
+        """Counts its host memory too, by which Dask and the like decide what to spill or move."""
         is_held = not self.closed and self._memory_type.host_accessible
         return object.__sizeof__(self) + self._nbytes * is_held
 
     def to(self: _Self, memory: Any, *, device_id: int | None = None, stream: Any = None) -> _Self:
-        """A new Buffer in `memory`. It shares this one's bytes if they are there already."""
+        """Returns a Buffer in `memory`: a copy, or a view if the bytes are there already.
+
+        Args:
+            memory: A MemoryType or a memory resource.
+            device_id: The CUDA device. By default, the resource's or else the current one.
+            stream: The stream to queue a copy to or from a device on.
+        """
         tensor = self._use()
         block, resource = tensor.allocation, resource_for(memory, device_id)
         is_there = resource is block.resource or (
@@ -289,18 +384,34 @@ class Buffer(Copies):
         dtype: Any = None,
         shape: ShapeLike | None = None,
     ) -> _Self:
-        """A Buffer over the bytes from `start` up to `stop`, which `dtype` reinterprets.
+        """Returns a Buffer that shares a range of this one's bytes, and keeps them alive.
 
-        Without `shape` it is flat, unless it is the whole buffer in the same dtype.
+        Args:
+            start: The offset of the first byte.
+            stop: The offset just past the last byte. By default, the end.
+            dtype: The type to reinterpret the bytes as. By default, this buffer's.
+            shape: The view's shape, in elements. By default it is flat, unless it is the whole
+                buffer in the same dtype.
+
+        Raises:
+            RangeError: The range is out of bounds or unaligned, or the shape does not fill it.
+            AccessError: The memory is OPAQUE, and the range is not all of it.
         """
         return self._of(slices.view(self._use(), start, stop, dtype, shape))
 
     def as_memoryview(self) -> memoryview:
-        """The bytes, flat and shared."""
-        return views.memoryview_of(self._use())
+        """Returns a flat memoryview that shares the bytes, and keeps them alive.
+
+        It first waits for queued copies. Raises AccessError for GPU or OPAQUE memory.
+        """
+        return arrays.memoryview_of(self._use())
 
     def as_numpy(self) -> NDArray[Any]:
-        """An array that shares the bytes. Strings and packed types need `to_numpy`."""
+        """Returns an array that shares the bytes, and keeps them alive.
+
+        It first waits for queued copies. Raises AccessError for GPU or OPAQUE memory, and
+        DataTypeError for strings and packed types: `to_numpy` copies all of those.
+        """
         return arrays.share(self._use())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
@@ -319,19 +430,23 @@ class Buffer(Copies):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> object:
-        from devmem import dlpack
+        from devmem._tensor import dlpack
 
         return dlpack.export(self._use(), stream, max_version, dl_device, copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        from devmem import dlpack
+        from devmem._tensor import dlpack
 
         return dlpack.device_of(self._use())
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
-        """A consumer holds only this Buffer, so the memory now lasts until that is collected."""
-        from devmem import cuda_array
+        """Describes the memory to CuPy, Numba and the like, if kernels can use it.
+
+        A consumer holds only this Buffer, so from here on the memory lasts until the Buffer is
+        collected, even if it is closed.
+        """
+        from devmem._tensor import cuda_array
 
         tensor = self._use()
         interface = cuda_array.export(tensor)
@@ -341,9 +456,14 @@ class Buffer(Copies):
     # Letting go
 
     def close(self) -> None:
-        tensor, self._state = self._state, None
+        """Lets go of the memory, which is released once no view, export or queued copy uses it.
+
+        Closing twice is harmless. `shape`, `dtype`, `nbytes`, `memory_type`, `device_id` and
+        `readonly` can still be read.
+        """
+        tensor, self._state, self._quick = self._state, None, None
         if tensor is not None and tensor.allocation.pending:
-            ordering.reap()
+            _ordering.release_finished()
 
     def detach(self) -> int:
         """Closes the buffer and returns its block's address, which the caller must free.
@@ -352,16 +472,20 @@ class Buffer(Copies):
         `resource` first. Raises AccessError if the block is borrowed or anything else uses it.
         """
         block, *layout = self._use()
-        handle = block.handle
-        if handle is None or self._nbytes != block.nbytes:
+        disown = block.disowner()
+        if disown is None or self._nbytes != block.nbytes:
             raise AccessError("only a buffer that owns its whole block can detach it")
-        block.settle(0, block.nbytes, True)
+        block.wait_for_pending(0, block.nbytes, True)
         # Let go, and see whether anything else keeps the block alive.
         alive = weakref.ref(block)
-        self._state = None
+        self._state = self._quick = None
         del block
         shared = alive()
         if shared is not None:
-            self._state = Tensor(shared, *layout)  # type: ignore[arg-type]
+            self._state = TensorView(shared, *layout)  # type: ignore[arg-type]
             raise AccessError("the block is shared: close or drop its views and exports first")
-        return handle.disown()
+        return disown()
+
+
+buffer_of = Buffer._of  # noqa: SLF001
+"""For devmem's own modules: a Buffer over a TensorView."""

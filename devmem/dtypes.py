@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import enum
+import functools
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -14,9 +15,16 @@ if TYPE_CHECKING:
 
 
 class MemoryType(enum.Enum):
-    """Where a buffer's bytes live. PINNED, GPU and MANAGED are CUDA's.
+    """Where a buffer's bytes live.
 
-    OPAQUE is another provider's device memory, which has checked copies and no address.
+    CPU is ordinary host memory. PINNED, GPU and MANAGED are CUDA's: page-locked host memory,
+    device memory, and memory that migrates between the two. OPAQUE is another provider's device
+    memory, which has checked copies and no address.
+
+    Attributes:
+        host_accessible: Whether the host can read and write it in place.
+        dlpack_code: Its `DLDeviceType`, or None.
+        triton_code, triton_name: Its `TRITONSERVER_MemoryType` and the name of that, or None.
     """
 
     # name, the host can touch it, DLDeviceType, TRITONSERVER_MemoryType and its name
@@ -45,38 +53,45 @@ class MemoryType(enum.Enum):
 class DataType(enum.Enum):
     """The type of a buffer's elements. `str()` gives numpy's name for it.
 
-    BYTES holds strings of any length, and has an `itemsize` of 1. Four-bit and two-bit types
-    are packed, low bits first, and also have an `itemsize` of 1. A name or code is None where
-    that runtime lacks the type.
+    BYTES holds strings of any length. Four-bit and two-bit types are packed, low bits first.
+
+    Attributes:
+        kind: "bool", "int" (signed), "uint", "float", "complex" or "bytes".
+        bits: The size of an element in bits, which is 8 for BYTES.
+        itemsize: That size in bytes, rounded up.
+        alignment: What an element's address must be a multiple of, in bytes.
+        dlpack_code, onnx_code, triton_code, tensorrt_code: Its number in that library, or None
+            if the library lacks the type.
+        onnx_name, triton_name: Its name there, such as "float" and "FP32", or None likewise.
     """
 
-    # name, bits, DLDataTypeCode, ONNX's number and name, Triton's number and name
-    BOOL = "bool", 8, 6, 9, "bool", 1, "BOOL"
-    UINT8 = "uint8", 8, 1, 2, "uint8", 2, "UINT8"
-    UINT16 = "uint16", 16, 1, 4, "uint16", 3, "UINT16"
-    UINT32 = "uint32", 32, 1, 12, "uint32", 4, "UINT32"
-    UINT64 = "uint64", 64, 1, 13, "uint64", 5, "UINT64"
-    INT8 = "int8", 8, 0, 3, "int8", 6, "INT8"
-    INT16 = "int16", 16, 0, 5, "int16", 7, "INT16"
-    INT32 = "int32", 32, 0, 6, "int32", 8, "INT32"
-    INT64 = "int64", 64, 0, 7, "int64", 9, "INT64"
-    FLOAT16 = "float16", 16, 2, 10, "float16", 10, "FP16"
-    BFLOAT16 = "bfloat16", 16, 4, 16, "bfloat16", 14, "BF16"
-    FLOAT32 = "float32", 32, 2, 1, "float", 11, "FP32"
-    FLOAT64 = "float64", 64, 2, 11, "double", 12, "FP64"
-    BYTES = "bytes", 8, None, 8, "string", 13, "BYTES"
-    COMPLEX64 = "complex64", 64, 5, 14, "complex64", None, None
-    COMPLEX128 = "complex128", 128, 5, 15, "complex128", None, None
-    FLOAT8_E4M3FN = "float8_e4m3fn", 8, 10, 17, "float8e4m3fn", None, None
-    FLOAT8_E4M3FNUZ = "float8_e4m3fnuz", 8, 11, 18, "float8e4m3fnuz", None, None
-    FLOAT8_E5M2 = "float8_e5m2", 8, 12, 19, "float8e5m2", None, None
-    FLOAT8_E5M2FNUZ = "float8_e5m2fnuz", 8, 13, 20, "float8e5m2fnuz", None, None
-    FLOAT8_E8M0FNU = "float8_e8m0fnu", 8, 14, 24, "float8e8m0", None, None
-    UINT4 = "uint4", 4, 1, 21, "uint4", None, None
-    INT4 = "int4", 4, 0, 22, "int4", None, None
-    FLOAT4_E2M1FN = "float4_e2m1fn", 4, 17, 23, "float4e2m1", None, None
-    UINT2 = "uint2", 2, 1, 25, "uint2", None, None
-    INT2 = "int2", 2, 0, 26, "int2", None, None
+    # name, kind, bits, DLPack's code, ONNX's number and name, Triton's number and name, TensorRT's
+    BOOL = "bool", "bool", 8, 6, 9, "bool", 1, "BOOL", 4
+    UINT8 = "uint8", "uint", 8, 1, 2, "uint8", 2, "UINT8", 5
+    UINT16 = "uint16", "uint", 16, 1, 4, "uint16", 3, "UINT16", None
+    UINT32 = "uint32", "uint", 32, 1, 12, "uint32", 4, "UINT32", None
+    UINT64 = "uint64", "uint", 64, 1, 13, "uint64", 5, "UINT64", None
+    INT8 = "int8", "int", 8, 0, 3, "int8", 6, "INT8", 2
+    INT16 = "int16", "int", 16, 0, 5, "int16", 7, "INT16", None
+    INT32 = "int32", "int", 32, 0, 6, "int32", 8, "INT32", 3
+    INT64 = "int64", "int", 64, 0, 7, "int64", 9, "INT64", 8
+    FLOAT16 = "float16", "float", 16, 2, 10, "float16", 10, "FP16", 1
+    BFLOAT16 = "bfloat16", "float", 16, 4, 16, "bfloat16", 14, "BF16", 7
+    FLOAT32 = "float32", "float", 32, 2, 1, "float", 11, "FP32", 0
+    FLOAT64 = "float64", "float", 64, 2, 11, "double", 12, "FP64", None
+    BYTES = "bytes", "bytes", 8, None, 8, "string", 13, "BYTES", None
+    COMPLEX64 = "complex64", "complex", 64, 5, 14, "complex64", None, None, None
+    COMPLEX128 = "complex128", "complex", 128, 5, 15, "complex128", None, None, None
+    FLOAT8_E4M3FN = "float8_e4m3fn", "float", 8, 10, 17, "float8e4m3fn", None, None, 6
+    FLOAT8_E4M3FNUZ = "float8_e4m3fnuz", "float", 8, 11, 18, "float8e4m3fnuz", None, None, None
+    FLOAT8_E5M2 = "float8_e5m2", "float", 8, 12, 19, "float8e5m2", None, None, None
+    FLOAT8_E5M2FNUZ = "float8_e5m2fnuz", "float", 8, 13, 20, "float8e5m2fnuz", None, None, None
+    FLOAT8_E8M0FNU = "float8_e8m0fnu", "float", 8, 14, 24, "float8e8m0", None, None, 11
+    UINT4 = "uint4", "uint", 4, 1, 21, "uint4", None, None, None
+    INT4 = "int4", "int", 4, 0, 22, "int4", None, None, 9
+    FLOAT4_E2M1FN = "float4_e2m1fn", "float", 4, 17, 23, "float4e2m1", None, None, 10
+    UINT2 = "uint2", "uint", 2, 1, 25, "uint2", None, None, None
+    INT2 = "int2", "int", 2, 0, 26, "int2", None, None, None
     # Triton's spellings
     FP16 = FLOAT16
     BF16 = BFLOAT16
@@ -84,6 +99,7 @@ class DataType(enum.Enum):
     FP64 = FLOAT64
 
     _value_: str
+    kind: str
     bits: int
     itemsize: int
     alignment: int
@@ -92,14 +108,15 @@ class DataType(enum.Enum):
     onnx_name: str
     triton_code: int | None
     triton_name: str | None
+    tensorrt_code: int | None
 
-    def __new__(cls, value: str, bits: int, *codes: Any) -> DataType:
+    def __new__(cls, value: str, kind: str, bits: int, *codes: Any) -> DataType:
         member = object.__new__(cls)
-        member._value_, member.bits = value, bits
+        member._value_, member.kind, member.bits = value, kind, bits
         member.itemsize = (bits + 7) // 8
-        member.alignment = member.itemsize // 2 if "complex" in value else member.itemsize
+        member.alignment = member.itemsize // 2 if kind == "complex" else member.itemsize
         member.dlpack_code, member.onnx_code, member.onnx_name = codes[:3]
-        member.triton_code, member.triton_name = codes[3:]
+        member.triton_code, member.triton_name, member.tensorrt_code = codes[3:]
         return member
 
     __hash__ = object.__hash__  # Enum's is written in Python, and these are keys on hot paths
@@ -112,13 +129,12 @@ class DataType(enum.Enum):
 
     @classmethod
     def of(cls, dtype: Any) -> DataType:
-        """The DataType for a numpy, ml_dtypes or torch dtype, or for a name.
+        """Returns the DataType for `dtype`, which is a numpy, ml_dtypes or torch dtype, or a name.
 
         Names are numpy's ("float32"), Triton's ("FP32", "TYPE_FP32") or ONNX's ("tensor(float)").
-        Raises DataTypeError for anything else.
+        Python's bool, int, float, complex, str and bytes are accepted too. Raises DataTypeError
+        for anything else, and for the ambiguous name "float".
         """
-        if isinstance(dtype, DataType):
-            return dtype
         try:
             found = _KNOWN.get(dtype)
         except TypeError:
@@ -126,42 +142,46 @@ class DataType(enum.Enum):
         return found or _look_up(dtype)
 
     @property
+    @functools.cache
     def numpy_dtype(self) -> np.dtype[Any]:
-        """numpy's dtype, which is `object` for BYTES. Some types need the ml_dtypes package."""
-        if self not in _NUMPY:
-            _NUMPY[self] = _make_numpy_dtype(self)
-        return _NUMPY[self]
+        """numpy's dtype for this type, which is `object` for BYTES.
+
+        Raises DataTypeError for a type that numpy lacks, unless ml_dtypes is installed.
+        """
+        import numpy as np
+
+        if self is DataType.BYTES:
+            return np.dtype(object)
+        if is_numpys_own(self):
+            return np.dtype(str(self))
+        try:
+            import ml_dtypes
+
+            scalar_type: type[np.generic] = getattr(ml_dtypes, str(self))
+            return np.dtype(scalar_type)
+        except (ImportError, AttributeError):
+            raise DataTypeError(f"numpy has no {self}: pip install --upgrade ml_dtypes") from None
 
 
+# Looking a name up on an Enum class is slow before Python 3.12, so hot paths use these.
+CPU, BYTES, data_type_of = MemoryType.CPU, DataType.BYTES, DataType.of
+
+ON_HOST = (MemoryType.CPU, MemoryType.PINNED)
+ON_GPU = (MemoryType.GPU, MemoryType.MANAGED)
+INTEGER_KINDS = ("bool", "int", "uint")
 BY_ONNX_CODE = {dtype.onnx_code: dtype for dtype in DataType}
 BY_DLPACK_CODE = {(dtype.dlpack_code, dtype.bits): dtype for dtype in DataType}
-BY_TENSORRT_CODE = {
-    0: DataType.FLOAT32,
-    1: DataType.FLOAT16,
-    2: DataType.INT8,
-    3: DataType.INT32,
-    4: DataType.BOOL,
-    5: DataType.UINT8,
-    6: DataType.FLOAT8_E4M3FN,
-    7: DataType.BFLOAT16,
-    8: DataType.INT64,
-    9: DataType.INT4,
-    10: DataType.FLOAT4_E2M1FN,
-    11: DataType.FLOAT8_E8M0FNU,
-}
+BY_TENSORRT_CODE = {it.tensorrt_code: it for it in DataType if it.tensorrt_code is not None}
 
-_NUMPY: dict[DataType, np.dtype[Any]] = {}
 _KNOWN: dict[Any, DataType] = {
+    **{it: it for it in DataType},
     bool: DataType.BOOL,
     int: DataType.INT64,
     float: DataType.FLOAT64,
     complex: DataType.COMPLEX128,
     **dict.fromkeys((str, bytes, "str", "string", "TYPE_STRING"), DataType.BYTES),
-    **{str(dtype): dtype for dtype in DataType},
-    **{dtype.name: dtype for dtype in DataType},
-    **{f"tensor({dtype.onnx_name})": dtype for dtype in DataType},
-    **{dtype.triton_name: dtype for dtype in DataType if dtype.triton_name},
-    **{f"TYPE_{dtype.triton_name}": dtype for dtype in DataType if dtype.triton_name},
+    **{name: it for it in DataType for name in (str(it), it.name, f"tensor({it.onnx_name})")},
+    **{tag + it.triton_name: it for it in DataType if it.triton_name for tag in ("", "TYPE_")},
 }
 
 
@@ -178,10 +198,24 @@ def stored_as(dtype: Any) -> DataType:
 
 def is_numpys_own(dtype: DataType) -> bool:
     """Whether numpy alone has this type, and lays it out as a Buffer does."""
-    return dtype.bits >= 8 and not str(dtype).startswith(("bfloat", "float8", "bytes"))
+    if dtype.kind == "float":
+        return dtype.bits >= 16 and dtype is not DataType.BFLOAT16
+    return dtype.bits >= 8 and dtype.kind != "bytes"
+
+
+def integer_limits(dtype: DataType) -> tuple[int, int]:
+    """The least and the greatest value of an integer type, or of BOOL."""
+    low = -(2 ** (dtype.bits - 1)) if dtype.kind == "int" else 0
+    return low, 1 if dtype is DataType.BOOL else low + 2**dtype.bits - 1
+
+
+def lacks_infinity(dtype: DataType) -> bool:
+    """Whether this is one of the floating-point types that have only finite values."""
+    return dtype.kind == "float" and dtype.bits <= 8 and dtype is not DataType.FLOAT8_E5M2
 
 
 def _look_up(dtype: Any) -> DataType:
+    """The slow half of `DataType.of`, for a spelling that is not yet in `_KNOWN`."""
     if isinstance(dtype, str) and dtype == "float":
         raise DataTypeError('"float" has 64 bits in numpy and 32 in ONNX: say which')
     if type(dtype).__module__ == "torch":
@@ -195,23 +229,7 @@ def _look_up(dtype: Any) -> DataType:
             described = np.dtype(dtype)
             if described.kind in "OSUT":
                 return DataType.BYTES
-            found = _KNOWN[described] = _KNOWN[described.name]
+            found = _KNOWN[dtype] = _KNOWN[described.name]
             return found
     names = ", ".join(map(str, DataType))
     raise DataTypeError(f"{dtype!r} is not a supported data type; those are {names}")
-
-
-def _make_numpy_dtype(dtype: DataType) -> np.dtype[Any]:
-    import numpy as np
-
-    if dtype is DataType.BYTES:
-        return np.dtype(object)
-    if is_numpys_own(dtype):
-        return np.dtype(str(dtype))
-    try:
-        import ml_dtypes
-
-        scalar_type: type[np.generic] = getattr(ml_dtypes, str(dtype))
-        return np.dtype(scalar_type)
-    except (ImportError, AttributeError):
-        raise DataTypeError(f"numpy has no {dtype}: pip install --upgrade ml_dtypes") from None

@@ -1,10 +1,20 @@
-"""The exceptions that devmem raises. All are importable from `devmem`."""
+"""The exceptions that devmem raises. Most are also the built-in exception that fits them.
+
+>>> from devmem import Buffer
+>>> try:
+...     Buffer.alloc(-1, "uint8")
+... except ValueError as error:
+...     type(error).__name__
+'RangeError'
+
+All but NativeError and NewerFormatError are importable from `devmem`.
+"""
 
 from __future__ import annotations
 
 
 class DevmemError(Exception):
-    """The base of every error below."""
+    """The base class of devmem's own exceptions."""
 
 
 class RangeError(DevmemError, ValueError):
@@ -35,8 +45,15 @@ class LibraryError(DevmemError, OSError):
     """A native library is missing, unusable or too old."""
 
 
+class NewerFormatError(LibraryError):
+    """The folder of `devmem install` was written by a later devmem, in a format unknown here."""
+
+
 class NativeError(DevmemError):
-    """A native library reported a failure. `code` is the library's own number for it."""
+    """A native library reported a failure.
+
+    `message` is the text, and `code` is the library's own number for the failure.
+    """
 
     code: int = 0
 
@@ -47,16 +64,16 @@ class NativeError(DevmemError):
 
 
 class CudaError(NativeError):
-    """`code` is a `cudaError_t`."""
+    """A call to the CUDA runtime failed. `code` is its `cudaError_t`."""
 
 
 class OrtError(NativeError):
-    """`code` is an `OrtErrorCode`."""
+    """A call to ONNX Runtime failed. `code` is its `OrtErrorCode`."""
 
 
 class TritonError(NativeError):
-    """`code` is a `TRITONSERVER_Error_Code`."""
+    """A call to Triton failed. `code` is its `TRITONSERVER_Error_Code`."""
 
 
 class TensorRTError(NativeError):
-    """`code` is an `nvinfer1::ErrorCode`."""
+    """A call to TensorRT failed. `code` is its `nvinfer1::ErrorCode`."""

@@ -1,33 +1,48 @@
-"""Page-locked host memory, from which a GPU copies sooner and without holding up the host."""
+"""Page-locked host memory, from which a GPU copies sooner and without holding up the host.
+
+>>> import numpy as np
+>>> from devmem.pinning import PinningManager, pin_in_place
+>>> batch = np.ones((8, 128), np.float32)
+>>> with PinningManager() as manager:
+...     manager.pin_memory(batch, "cuda").memory_type  # a copy
+MemoryType.PINNED
+>>> with pin_in_place(batch) as pinned:  # no copy
+...     pinned.address == batch.ctypes.data
+True
+"""
 
 from __future__ import annotations
 
 import contextlib
 import re
-import threading
 import weakref
 from collections.abc import Iterator
-from typing import Any
+from time import monotonic, sleep
+from typing import Any, ClassVar
 
-from devmem import cuda, memory, views
-from devmem.buffer import Buffer
-from devmem.convert import as_tensor
+from devmem import cuda
+from devmem._core.handle import Closeable, Handle, state_of
+from devmem._core.locks import new_lock
+from devmem._core.process import after_fork
+from devmem._tensor import arrays, memory
+from devmem._tensor.convert import as_tensor
+from devmem._tensor.view import TensorView
+from devmem.buffer import Buffer, buffer_of
 from devmem.cuda.runtime import get_runtime
-from devmem.dtypes import MemoryType
+from devmem.dtypes import ON_HOST, MemoryType
 from devmem.errors import AccessError, CudaError, RangeError
-from devmem.handle import Closeable, Handle
 from devmem.mr import PoolResource
-from devmem.process import after_fork
-from devmem.tensor import Tensor
 from devmem_raw import cudart as raw
 
 __all__ = ["PinningManager", "pin_in_place"]
 
+_UNPINNING_SECONDS = 30
+
 
 class PinningManager(Closeable[dict[int, PoolResource]]):
-    """Picks a pinner by the device that data is bound for: None, "cpu", "cuda" or "cuda:1".
+    """Copies data into pinned memory if it is bound for a GPU, and leaves it unpinned otherwise.
 
-    Pinning is slow, so up to `max_cached_bytes` of freed blocks are kept for each device.
+    Pinning is slow, so up to `max_cached_bytes` bytes of freed blocks are kept for each device.
     """
 
     __slots__ = ("_max_cached_bytes",)
@@ -37,17 +52,26 @@ class PinningManager(Closeable[dict[int, PoolResource]]):
         self._state = {}
 
     def available_pinners(self) -> list[str]:
-        """The names: "cpu", which pins nothing, and "cuda" if there is a GPU."""
+        """Returns the kinds of device that it can pin for: "cpu", and "cuda" if there is a GPU."""
         return ["cpu", "cuda"] if cuda.is_available() else ["cpu"]
 
     def supports_pinning(self, device: Any = None) -> bool:
+        """Whether `device`, named as for `pin_memory`, is a GPU that this process can use."""
         wants_cuda, index = _parse(device)
         return wants_cuda and cuda.is_available() and (index or 0) < get_runtime().device_count()
 
     def pin_memory(self, data: Any, device: Any = None) -> Buffer:
-        """An array, Buffer or list in host memory, which is pinned if `device` supports that.
+        """Returns `data` as a Buffer in host memory, which is pinned if `device` is a GPU.
 
-        The result's `memory_type` says whether it is. It shares `data` where no copy is needed.
+        With no GPU it is not pinned, and its `memory_type` says so. It shares the memory of `data`
+        where no copy is needed, and stays valid after the manager is closed.
+
+        Args:
+            data: An array, a Buffer or a list.
+            device: Where it is bound: None, "cpu", "cuda" or "cuda:1", or a torch device.
+
+        Raises:
+            RangeError: `device` is none of those, or is past the last GPU.
         """
         pools = self._use()
         wants_cuda, index = _parse(device)
@@ -59,11 +83,12 @@ class PinningManager(Closeable[dict[int, PoolResource]]):
                 pools[index] = PoolResource(cuda.PinnedResource(index), self._max_cached_bytes)
             if now is not MemoryType.PINNED:
                 tensor = tensor.copy_to(pools[index])
-        elif now not in (MemoryType.CPU, MemoryType.PINNED):
+        elif now not in ON_HOST:
             tensor = tensor.copy_to(memory.resource_for(MemoryType.CPU))
-        return Buffer._of(tensor)
+        return buffer_of(tensor)
 
     def close(self) -> None:
+        """Frees the cached blocks. Buffers that it has returned stay valid."""
         pools = list((self._state or {}).values())
         super().close()
         for pool in pools:
@@ -78,29 +103,40 @@ def _parse(device: Any) -> tuple[bool, int | None]:
 
 
 class _Registered:
-    lock = threading.RLock()
+    """What CUDA has pinned in place, by address, and the lock around finding or adding a range."""
+
+    blocks: ClassVar[dict[int, weakref.ref[Any]]] = {}
+    lock = new_lock()
 
 
-after_fork(lambda: setattr(_Registered, "lock", threading.RLock()))
+after_fork(lambda: setattr(_Registered, "lock", new_lock()))
 
 
 @contextlib.contextmanager
 def pin_in_place(data: Any, device_id: int | None = None) -> Iterator[Buffer]:
-    """Pins the memory of a contiguous array where it is, and gives it as a PINNED Buffer.
+    """Pins host memory where it is, for a `with` block, and gives it as a PINNED Buffer.
 
-    Leaving waits for the copies queued on it and closes the Buffer. The memory is unpinned then,
-    or when the last view of it goes.
+    Leaving the block waits for the copies queued on it and closes the Buffer. The memory is
+    unpinned then, or when the last view of it goes.
+
+    Args:
+        data: A contiguous array, or anything else that `Buffer.wrap` takes.
+        device_id: The CUDA device to register it with. By default, the current one.
+
+    Raises:
+        AccessError: `data` is not contiguous host memory.
+        CudaError: CUDA refused, for instance because part of the range is pinned already.
     """
-    with Buffer._of(_pinned(as_tensor(data, in_place=True), device_id)) as buffer:
-        tensor = buffer._use()
+    with buffer_of(_pinned(as_tensor(data, in_place=True), device_id)) as buffer:
+        tensor = state_of(buffer)
         try:
             yield buffer
         finally:
-            tensor.touch(writes=True)
+            tensor.prepare_host_access(writes=True)
             del tensor  # a traceback would keep it pinned
 
 
-def _pinned(tensor: Tensor, device_id: int | None) -> Tensor:
+def _pinned(tensor: TensorView, device_id: int | None) -> TensorView:
     runtime, source = get_runtime(), tensor.allocation
     device = runtime.device(device_id)
     if source.memory_type is MemoryType.PINNED:
@@ -109,13 +145,17 @@ def _pinned(tensor: Tensor, device_id: int | None) -> Tensor:
         raise AccessError(f"only host memory can be pinned, not {source.memory_type.name}")
 
     def unregister(address: int) -> None:
-        with runtime.releasing(device):
-            runtime.cudaHostUnregister(address)
+        try:
+            with runtime.releasing(device):
+                runtime.cudaHostUnregister(address)
+        finally:
+            _Registered.blocks.pop(address, None)
 
     address, nbytes = tensor.address, tensor.nbytes
     with _Registered.lock:
-        block = views.pinned_block_at(address, nbytes)  # CUDA refuses to pin the same bytes twice
+        block = arrays.pinned_block_at(address, nbytes)  # CUDA refuses to pin the same bytes twice
         if block is None:
+            _wait_for_unpinning()
             registration = Handle(unregister, source)
             if nbytes:
                 with runtime.on(device):
@@ -123,8 +163,20 @@ def _pinned(tensor: Tensor, device_id: int | None) -> Tensor:
                     registration.value = address
             block = memory.borrow(address, nbytes, registration, MemoryType.PINNED, device)
             block.pending = source.pending
-            views.PINNED_IN_PLACE.append(weakref.ref(block, views.PINNED_IN_PLACE.remove))
+            if nbytes:
+                _Registered.blocks[address] = weakref.ref(block)
+            arrays.PINNED_IN_PLACE.append(weakref.ref(block, arrays.PINNED_IN_PLACE.remove))
     return tensor._replace(allocation=block, offset=address - block.address)
+
+
+def _wait_for_unpinning() -> None:
+    """CUDA still has a block that has gone, until the thread that dropped it has unpinned it."""
+    blocks, deadline = _Registered.blocks, monotonic() + _UNPINNING_SECONDS
+    for address, reference in blocks.copy().items():
+        while reference() is None and address in blocks:
+            if monotonic() > deadline:  # an interrupt has cut its finalizer short
+                blocks.pop(address, None)
+            sleep(1e-4)
 
 
 def _register(address: int, nbytes: int, readonly: bool) -> None:

@@ -1,7 +1,15 @@
 """Every size, offset and shape check, as arithmetic on Python's unbounded integers.
 
-ctypes wraps an integer that is too large without a word, so no number from a user reaches C
-before it has passed through here. Ranges are half-open, and nothing is clamped.
+>>> from devmem import ranges
+>>> ranges.byte_size(ranges.shape_of([2, 3]), bits=32)
+24
+>>> ranges.extent(20, 8, size=24)
+Traceback (most recent call last):
+devmem.errors.RangeError: 8 bytes at offset 20 do not fit a 24-byte buffer
+
+ctypes silently wraps an integer that is too large, so no number from a user reaches C before it
+has passed through here. Ranges are half-open, and nothing is clamped. A check raises DataTypeError
+for a value that is not an integer, and RangeError for one that is out of bounds.
 """
 
 from __future__ import annotations
@@ -26,6 +34,10 @@ MAX_RANK = 64
 
 
 def integer(value: Any, what: str) -> int:
+    """Returns `value` as an int, or raises a DataTypeError that calls it `what`.
+
+    Anything with `__index__` is accepted, so numpy's integers are and floats are not.
+    """
     try:
         return index(value)
     except TypeError:
@@ -33,7 +45,10 @@ def integer(value: Any, what: str) -> int:
 
 
 def bounded(value: Any, low: int, high: int, what: str) -> int:
-    """`value` as an int from `low` to `high`, both included."""
+    """Returns `value` as an int from `low` to `high`, both included.
+
+    Otherwise raises a RangeError that calls it `what`.
+    """
     number = integer(value, what)
     if not low <= number <= high:
         raise RangeError(f"{what} must be from {low} to {high}, not {show(number)}")
@@ -41,13 +56,20 @@ def bounded(value: Any, low: int, high: int, what: str) -> int:
 
 
 def member_of(kind: type[_Member], value: Any, what: str) -> _Member:
+    """Returns the member of the IntEnum `kind` whose number is `value`.
+
+    Otherwise raises a RangeError that calls it `what`.
+    """
     if integer(value, what) not in list(kind):
         raise RangeError(f"{what} must be a member of {kind.__name__}, not {value!r}")
     return kind(value)
 
 
 def span(start: Any, stop: Any, size: int) -> tuple[int, int]:
-    """The range from `start` to `stop` within `size` bytes. A `stop` of None is the end."""
+    """Returns `start` and `stop` as ints, or raises RangeError unless they lie within `size` bytes.
+
+    A `stop` of None means the end.
+    """
     first = integer(start, "start")
     last = size if stop is None else integer(stop, "stop")
     if not 0 <= first <= last <= size:
@@ -59,7 +81,10 @@ def span(start: Any, stop: Any, size: int) -> tuple[int, int]:
 
 
 def extent(offset: Any, length: int, size: int) -> tuple[int, int]:
-    """The range of `length` bytes at `offset` within `size` bytes."""
+    """Returns the start and stop of `length` bytes at byte `offset`.
+
+    Raises RangeError unless they lie within `size` bytes.
+    """
     first = integer(offset, "offset")
     if not 0 <= first <= size - length:
         raise RangeError(f"{length} bytes at offset {show(first)} do not fit a {size}-byte buffer")
@@ -67,7 +92,18 @@ def extent(offset: Any, length: int, size: int) -> tuple[int, int]:
 
 
 def shape_of(shape: Any) -> tuple[int, ...]:
-    """A checked tuple, from one length or an iterable of them."""
+    """Returns `shape`, which is one length or an iterable of lengths, as a tuple of ints.
+
+    Raises RangeError for a length outside 0 to MAX_BYTES, or for more than MAX_RANK of them.
+    """
+    if type(shape) is int and 0 <= shape <= MAX_BYTES:
+        return (shape,)
+    if type(shape) is tuple and len(shape) <= MAX_RANK:
+        for length in shape:
+            if type(length) is not int or not 0 <= length <= MAX_BYTES:
+                break
+        else:  # there is nothing to convert or to refuse
+            return shape
     if isinstance(shape, (str, bytes, bytearray, set, frozenset, dict)):
         raise DataTypeError(f"a shape is an integer or a tuple of them, not {type(shape).__name__}")
     try:
@@ -83,16 +119,23 @@ def shape_of(shape: Any) -> tuple[int, ...]:
 
 
 def byte_size(shape: Sequence[int], bits: int) -> int:
-    """The bytes that a checked `shape` takes at `bits` an element, rounded up."""
+    """Returns the size in bytes, rounded up, of a tensor with `bits` bits in each element.
+
+    `shape` must have come from `shape_of`. Raises RangeError if the size is over MAX_BYTES.
+    """
+    count = math.prod(shape)
     # Strides multiply the other dimensions even when one is zero, so those must fit too.
-    nbytes = (math.prod(filter(None, shape)) * bits + 7) // 8
+    nbytes = ((count or math.prod(filter(None, shape))) * bits + 7) // 8
     if nbytes > MAX_BYTES:
         raise RangeError(f"shape {tuple(shape)} needs {nbytes} bytes; the limit is {MAX_BYTES}")
-    return nbytes if all(shape) else 0
+    return nbytes if count else 0
 
 
 def element_count(nbytes: int, bits: int) -> int:
-    """How many elements of `bits` fill `nbytes` exactly."""
+    """Returns how many elements of `bits` bits fill `nbytes` bytes.
+
+    Raises RangeError if that is not a whole number.
+    """
     count, spare = divmod(nbytes * 8, bits)
     if spare:
         raise RangeError(f"{nbytes} bytes are not a whole number of {bits}-bit elements")
@@ -100,27 +143,40 @@ def element_count(nbytes: int, bits: int) -> int:
 
 
 def check_aligned(position: int, alignment: int, what: str) -> None:
+    """Raises RangeError unless `position`, an offset or address, is a multiple of `alignment`.
+
+    Both are in bytes. The message calls the position `what`.
+    """
     if position % alignment:
         raise RangeError(f"{what} ({position}) must be a multiple of {alignment}")
 
 
 def address_of_block(address: Any, nbytes: int) -> int:
-    """An address at which `nbytes` can exist: not null, and not wrapping around."""
+    """Returns `address` as an int, if a block of `nbytes` bytes could start there.
+
+    Raises RangeError if the block would pass the end of memory, or is at 0 and not empty.
+    """
     return bounded(address, 1 if nbytes else 0, MAX_ADDRESS - nbytes, "the address")
 
 
 def overlap(first: int, first_length: int, second: int, second_length: int) -> bool:
-    """Whether two ranges, each a start and a length, have a byte in common."""
+    """Whether two ranges have a byte in common.
+
+    One is `first_length` bytes from `first`, and the other `second_length` bytes from `second`.
+    """
     return max(first, second) < min(first + first_length, second + second_length)
 
 
 def row_major_strides(shape: Sequence[int]) -> tuple[int, ...]:
-    """In elements."""
+    """Returns the strides, in elements, of a row-major tensor of this `shape` with no gaps."""
     return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 def is_row_major(shape: Sequence[int], strides: Sequence[float]) -> bool:
-    """Whether `strides`, in elements, leave no gaps."""
+    """Whether `strides`, in elements, lay out `shape` in row-major order with no gaps.
+
+    The stride of an axis of length 1 does not matter, and nor do those of an empty tensor.
+    """
     return not all(shape) or all(
         length == 1 or stride == expected
         for length, stride, expected in zip(shape, strides, row_major_strides(shape))
@@ -128,7 +184,7 @@ def is_row_major(shape: Sequence[int], strides: Sequence[float]) -> bool:
 
 
 def show(number: int) -> str:
-    """`number` for a message, even one so long that `str` refuses it."""
+    """Returns `number` as text for a message, even if it is so long that `str` refuses it."""
     try:
         return str(number)
     except ValueError:

@@ -5,8 +5,8 @@
  * two slots, `destruct` and `destroy`, of which the second also frees. An `unused` array covers
  * slots that devmem does not call. `Enum_kNAME` is `Enum::kNAME`.
  *
- * The numbered headers add slots, or move them. devmem/tensorrt/releases.py says which apply
- * to each release.
+ * The tables that differ between releases are in tensorrt/vtables.h. Each numbered header picks one
+ * layout of them, and devmem/tensorrt/_abi/releases.py says which releases have it.
  */
 #pragma once
 #include <stdbool.h>
@@ -86,11 +86,19 @@ int getNvOnnxParserVersion(void);
 void *createNvOnnxParser_INTERNAL(void *network, void *logger, int version);
 bool initLibNvInferPlugins(void *logger, const char *name_space);
 
+#define DESTRUCTOR                                                                                 \
+    void (*destruct)(void *);                                                                      \
+    void (*destroy)(void *);
+
+#define VERSIONED_INTERFACE                                                                        \
+    enum APILanguage (*getAPILanguage)(void *);                                                    \
+    struct InterfaceInfo (*getInterfaceInfo)(void *);                                              \
+    DESTRUCTOR
+
 /* A public class, such as IRuntime, has this vtable. The word after its vtable pointer points to
  * the object that does its work, whose class has a V for the I. */
 struct INoCopy_vtable {
-    void (*destruct)(void *);
-    void (*destroy)(void *);
+    DESTRUCTOR
 };
 
 struct VHostMemory_vtable {
@@ -122,10 +130,7 @@ struct IParserError_vtable {
 
 /* devmem implements this one, so it is complete. So are ILogger and IOutputAllocator. */
 struct IDebugListener_vtable {
-    enum APILanguage (*getAPILanguage)(void *);
-    struct InterfaceInfo (*getInterfaceInfo)(void *);
-    void (*destruct)(void *);
-    void (*destroy)(void *);
+    VERSIONED_INTERFACE
     bool (*processDebugTensor)(void *, const void *address, enum TensorLocation, enum DataType,
                                const struct Dims64 *, const char *name, struct CUstream_st *);
 };

@@ -1,7 +1,3 @@
-/* What TensorRT 10.15 added. */
-#include "tensorrt.h"
-
-struct VCudaEngine_vtable {
-    void *unused[58];
-    const char *(*getAliasedInputTensor)(void *, const char *name);
-};
+/* TensorRT from 10.15 on. */
+#define TENSORRT_RELEASE 1015
+#include "tensorrt/vtables.h"

@@ -1,7 +1,3 @@
-/* TensorRT 10.8 alone, which has one more slot before this one. */
-#include "tensorrt.h"
-
-struct VNetworkDefinition_vtable {
-    void *unused[70];
-    bool (*markDebug)(void *, struct ITensor *);
-};
+/* TensorRT 10.8 alone. */
+#define TENSORRT_RELEASE 1008
+#include "tensorrt/vtables.h"

@@ -1,8 +1,12 @@
 import ctypes
 import gc
 import importlib.metadata
+import importlib.util
 import os
 import platform
+import signal
+import sys
+import time
 import weakref
 
 import pytest
@@ -10,7 +14,7 @@ from hypothesis import HealthCheck, Phase, settings
 from packaging.version import Version
 
 from devmem import ort
-from devmem.handle import HAS_PYTHON_API, Handle
+from devmem._core.handle import HAS_PYTHON_API, Handle
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # So that what `devmem install` did for this user changes nothing. No folder can be made there.
@@ -31,8 +35,33 @@ settings.register_profile(
 settings.register_profile(
     "unshrunk", settings.get_profile("seeded"), phases=[Phase.explicit, Phase.generate]
 )
+settings.register_profile("brief", settings.get_profile("seeded"), max_examples=10)
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.support", "tests.buffer.model")
+
+from tests.support import FULL_LINUX, WINDOWS  # noqa: E402 (once its assertions will be rewritten)
+
+# What `@pytest.mark.uses` can name. On a full Linux, a missing tool fails instead.
+FEATURES = {
+    "fork": hasattr(os, "fork"),
+    "POSIX signals": hasattr(signal, "setitimer"),
+    "POSIX files": os.name == "posix",  # modes, symbolic links, FIFOs and /dev
+    "glibc": platform.libc_ver()[0] == "glibc",
+    "sh": os.name == "posix",
+    # Under emulation, `cc` is the host's and builds for the host.
+    "C compiler": FULL_LINUX,
+    "libcudart": FULL_LINUX or WINDOWS,
+    "memory arena": sys.maxsize > 2**32,  # in ONNX Runtime
+    "ml_dtypes": FULL_LINUX or bool(importlib.util.find_spec("ml_dtypes")),
+    "onnxruntime package": FULL_LINUX or bool(importlib.util.find_spec("onnxruntime")),
+}
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("uses"):
+        for feature in marker.args:
+            if not FEATURES[feature]:
+                pytest.skip(f"this platform has no {feature}")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -40,6 +69,8 @@ def pytest_collection_modifyitems(config, items):
 
     def applies(item):
         since, official = item.get_closest_marker("since"), item.get_closest_marker("official")
+        if official and not FEATURES["onnxruntime package"]:
+            return False
         needs = [it.args for it in item.iter_markers("needs")]
         return all(
             Version(importlib.metadata.version(it)) >= Version(v) for it, v in needs
@@ -59,6 +90,10 @@ def pytest_collection_finish():
         gc.freeze()
 
 
+def _name_of(release):
+    return getattr(release, "__name__", None) or repr(release)
+
+
 @pytest.fixture(autouse=True)
 def live_handles():
     """Fails any test that leaves a native object behind. Call it to list those now alive."""
@@ -71,14 +106,17 @@ def live_handles():
 
     def alive():
         handles = [reference() for reference in made]
-        return [repr(it._release) for it in handles if it is not None and it.value]
+        return [_name_of(it._release) for it in handles if it is not None and it.value]
 
     Handle.__init__ = record
     try:
         yield alive
     finally:
         Handle.__init__ = initialize
-    for _ in range(1 if HAS_PYTHON_API else 10):  # PyPy frees one link of a chain at a time
-        if alive():
-            gc.collect()
+    # A worker thread lets go of what it made a moment after its caller has the result, and PyPy
+    # frees one link of a chain at a time.
+    deadline = time.monotonic() + 5
+    while alive() and time.monotonic() < deadline:
+        gc.collect()
+        time.sleep(0.001)
     assert alive() == []

@@ -3,14 +3,41 @@
 import ctypes
 import gc
 import os
+import platform
+import re
 import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
+import pytest
+
 from devmem import MemoryType, mr
+from devmem.dtypes import is_numpys_own
 
 ROOT = Path(__file__).resolve().parent.parent
+WINDOWS = sys.platform == "win32"
+FULL_LINUX = sys.platform == "linux" and platform.machine() in ("x86_64", "aarch64")
+"""Whether this is a Linux for which there are wheels of everything that the tests use."""
+SWAPPED = ">" if sys.byteorder == "little" else "<"
+"""numpy's prefix for the byte order that is not this machine's."""
+PETABYTE = min(2**50, sys.maxsize)
+"""A size that is valid and cannot be allocated: with 32 bits the largest, once it is aligned."""
+OFFICIAL_IS_LOADED = (
+    'bool(__import__("ctypes").windll.kernel32.GetModuleHandleW("onnxruntime_pybind11_state.pyd"))'
+    if WINDOWS
+    else '("pybind11" in open("/proc/self/maps").read())'
+)
+"""An expression for a child to evaluate: whether it has the official package's compiled module."""
+
+
+def without_noise(stderr):
+    """Leaves out what some builds of ONNX Runtime print by themselves, and not through a logger."""
+    if WINDOWS:  # with no display, as under Wine
+        return stderr.replace("Failed to create DXGI factory.\n", "")
+    debians = r"Schema error: Trying to register schema .* already registered .*\n\n"
+    return stderr if FULL_LINUX else re.sub(debians, "", stderr)
 
 
 def run_python(source, *args, env=None, cwd=ROOT, timeout=60):
@@ -24,8 +51,22 @@ def run_python(source, *args, env=None, cwd=ROOT, timeout=60):
         text=True,
         timeout=timeout,
     )
-    assert (done.returncode, done.stderr) == (0, ""), done.stdout + done.stderr
+    assert (done.returncode, without_noise(done.stderr)) == (0, ""), done.stdout + done.stderr
     return done.stdout.strip()
+
+
+def eventually(condition, seconds=10):
+    """Whether it comes true, as when another thread is about to let go of something."""
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.001)
+    return condition()
+
+
+def dtype_param(dtype, *marks):
+    """A DataType as the parameter of a test that makes numpy arrays of it."""
+    is_plain = is_numpys_own(dtype) or dtype.kind == "bytes"
+    return pytest.param(dtype, marks=[*marks, *[pytest.mark.uses("ml_dtypes")] * (not is_plain)])
 
 
 class RecordingResource:

@@ -12,7 +12,7 @@ TESTED_APART = ("cuda.md", "tensorrt.md", "triton.md")
 SNIPPETS = [
     pytest.param(code, id=page.name)
     for page in PAGES
-    for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    for code in re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 ]
 
 
@@ -31,12 +31,14 @@ def test_code_in_the_docs_runs_and_its_assertions_hold(code, tmp_path, monkeypat
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text())
+    targets = re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
 def test_each_of_our_names_in_the_table_of_names_exists():
-    cells = re.findall(r"\| ([^|]*) \|$", (ROOT / "docs" / "names.md").read_text(), re.MULTILINE)
+    cells = re.findall(
+        r"\| ([^|]*) \|$", (ROOT / "docs" / "names.md").read_text("utf-8"), re.MULTILINE
+    )
     names = re.findall(r"`([\w.]+)`", "".join(cells))
     assert len(names) > 50
     for name in names:

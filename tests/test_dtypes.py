@@ -5,7 +5,7 @@ import numpy as np
 import onnx
 import pytest
 
-from devmem import DataType, DataTypeError, MemoryType
+from devmem import DataType, DataTypeError, MemoryType, dtypes
 from devmem_raw import dlpack, tritonserver
 from tests.support import run_python
 
@@ -28,7 +28,8 @@ def test_strings_are_bytes(spelling):
 
 @pytest.mark.parametrize(
     "spelling",
-    [None, 1, "", "flaot32", "float", "f4,f4", [], dict, np.longdouble, "M8[s]", np.zeros(1), "V4"],
+    [None, 1, "", "flaot32", "float", "f4,f4", [], dict, "M8[s]", np.zeros(1), "V4"]
+    + [np.longdouble] * (np.dtype(np.longdouble).itemsize > 8),  # or else it is float64
 )
 def test_anything_else_is_refused(spelling):
     with pytest.raises(DataTypeError):
@@ -92,3 +93,10 @@ def test_a_missing_ml_dtypes_is_named():
             print(error)
     """
     assert "pip install --upgrade ml_dtypes" in run_python(source)
+
+
+def test_each_type_has_the_kind_that_its_name_says():
+    for dtype in DataType:
+        assert dtype.kind in ("bool", "int", "uint", "float", "complex", "bytes")
+        assert str(dtype).replace("bfloat", "float").startswith(dtype.kind)
+        assert dtypes.lacks_infinity(dtype) == ("fn" in str(dtype))

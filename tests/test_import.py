@@ -52,13 +52,14 @@ def test_telemetry_is_off_unless_asked_for():
     source = """
         import os, sys
         del os.environ["ORT_DISABLE_TELEMETRY"]
-        from devmem import library, ort
+        from devmem._core import loader
+        from devmem import ort
 
         def stop(*args):
             print(os.environ["ORT_DISABLE_TELEMETRY"])
             sys.exit()
 
-        library.load = stop
+        loader.load = stop
         ort.get_version_string()
     """
     assert run_python(source) == "1"
@@ -72,6 +73,30 @@ def test_what_is_imported_on_demand_can_be_listed_and_imported():
         for package in (mr, ort):
             assert set(package.__all__) <= set(dir(package))
             assert all(getattr(package, name) for name in package.__all__)
-            assert not hasattr(package, "absent")
+            assert not hasattr(package, "no_such_name")
     """
     assert run_python(source) == "False False"
+
+
+def test_a_finalizer_at_exit_can_be_the_first_to_use_a_name():
+    source = """
+        import devmem
+
+        class Last:
+            def __del__(self):
+                print(devmem.MemoryType.CPU.name)
+
+        last = Last()
+    """
+    assert run_python(source) == "CPU"
+
+
+def test_a_package_that_is_run_with_dash_m_finds_every_name():
+    source = """
+        import sys
+        sys.argv = ["-m"]
+        import devmem
+        print("devmem.buffer" in sys.modules, set(devmem.__all__) <= set(dir(devmem)))
+        print(all(getattr(devmem, it) for it in [*devmem.__all__, "buffer", "mr", "ranges"]))
+    """
+    assert run_python(source).split() == ["False", "True", "True"]

@@ -61,6 +61,15 @@ def test_the_wheel_is_pure_python_and_needs_only_numpy(wheel):
     assert required == ["Requires-Dist: numpy>=1.24"]
 
 
+def test_the_wheel_has_the_files_that_nothing_imports(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+        entries = archive.read(next(it for it in names if it.endswith("entry_points.txt")))
+    assert b"[pyinstaller40]" in entries
+    for folder in ("devmem/cli/startup", "devmem/_pyinstaller"):
+        assert {str(it.relative_to(ROOT)) for it in (ROOT / folder).rglob("*.py")} <= set(names)
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_runs_a_model_or_says_what_to_install(
     source, wheel, repository, tmp_path

@@ -3,6 +3,7 @@
 import itertools
 import math
 import sys
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ numbers = st.one_of(
     st.integers(),
 )
 sizes = numbers.map(abs)
+ADDRESSES = 2 * (sys.maxsize + 1)
 SMALL = range(-2, 6)
 
 
@@ -41,7 +43,8 @@ def test_only_integers_are_numbers(value):
 
 def test_numpy_integers_do_not_wrap():
     assert ranges.extent(np.uint8(255), 2, 300) == (255, 257)
-    assert outcome(ranges.byte_size, ranges.shape_of(np.array([2**32, 2**32])), 8) == "refused"
+    half = np.intp(1) << 4 * np.intp().itemsize  # whose square wraps to 0
+    assert outcome(ranges.byte_size, ranges.shape_of(np.array([half, half])), 8) == "refused"
 
 
 def test_a_number_too_long_to_print_is_still_a_range_error():
@@ -94,6 +97,19 @@ def test_extent_holds_for_any_integers(offset, length, size):
 def test_shape_of_checks_each_dimension(shape):
     valid = len(shape) <= 64 and all(length in range(sys.maxsize + 1) for length in shape)
     assert outcome(ranges.shape_of, shape) == (tuple(shape) if valid else "refused")
+    assert outcome(ranges.shape_of, tuple(shape)) == outcome(ranges.shape_of, shape)
+
+
+def test_shape_of_returns_a_valid_tuple_of_ints_itself_and_converts_any_other():
+    for shape in ((0, sys.maxsize), (1,) * 64):
+        assert ranges.shape_of(shape) is shape
+    assert list(map(type, ranges.shape_of((1, np.int8(1))))) == [int] * 2
+
+
+def test_shape_of_takes_a_valid_int_without_the_general_checks():
+    assert [outcome(ranges.shape_of, it) for it in (-1, sys.maxsize + 1)] == ["refused"] * 2
+    with mock.patch.object(ranges, "bounded", None):
+        assert [ranges.shape_of(it) for it in (0, sys.maxsize)] == [(0,), (sys.maxsize,)]
 
 
 def test_shape_of_takes_one_length_and_stops_an_endless_shape():
@@ -137,10 +153,10 @@ def test_check_aligned_takes_multiples():
 @example(-1, 0)
 @example(0, 1)
 @example(1, 1)
-@example(2**64 - 5, 4)
-@example(2**64 - 4, 4)
+@example(ADDRESSES - 5, 4)
+@example(ADDRESSES - 4, 4)
 def test_address_of_block_is_not_null_and_does_not_wrap(address, nbytes):
-    valid = address >= 0 and (address or not nbytes) and address + nbytes < 2**64
+    valid = address >= 0 and (address or not nbytes) and address + nbytes < ADDRESSES
     assert outcome(ranges.address_of_block, address, nbytes) == (address if valid else "refused")
 
 

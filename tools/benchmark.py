@@ -19,17 +19,20 @@ import numpy as np
 
 from benchmarks import Case
 
-SUITES = ("inference", "minilm", "startup", "buffers", "growth", "triton", "gpu")
-_SECONDS_PER_SAMPLE = 0.01
+SUITES = (
+    *("smollm2", "vad", "minilm", "steps", "inference", "sizes", "startup", "workers"),
+    *("cache", "limits", "buffers", "growth", "triton", "gpu"),
+)
+_SECONDS_PER_SAMPLE = 0.005
 _SECONDS_PER_CASE = 30
 _FEWEST_ROUNDS = 9
 
 
-def measure(case: Case, rounds: int) -> str:
+def measure(case: Case, rounds: int | None = None) -> str:
     sides = _samplers(case)
     costs: tuple[list[float], list[float]] = [], []
     deadline = time.monotonic() + _SECONDS_PER_CASE
-    for turn in range(rounds):
+    for turn in range(rounds or case.rounds):
         for side in (0, 1) if turn % 2 else (1, 0):
             costs[side].append(sides[side]())
         if turn + 1 >= _FEWEST_ROUNDS and time.monotonic() > deadline:
@@ -37,10 +40,9 @@ def measure(case: Case, rounds: int) -> str:
     _compare(case)  # again, on the paths that were timed
     low, median, high = statistics.quantiles([ours / peer for ours, peer in zip(*costs)], n=4)
     ours, peer = (_show(statistics.median(it), case.unit or "µs") for it in costs)
-    missed = case.target is not None and median > case.target
     return (
         f"| {case.work} | {case.peer_name} | **{median:.2f}** | {low:.2f} to {high:.2f} "
-        f"| {case.target or ''}{', missed' * missed} | {ours} | {peer} |"
+        f"| {ours} | {peer} |"
     )
 
 
@@ -73,14 +75,14 @@ def _show(cost: float, unit: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="+", choices=SUITES)
-    parser.add_argument("--rounds", type=int, default=101, help="fewer, for a slow case")
+    parser.add_argument("--rounds", type=int, help="pairs of samples, in place of the case's own")
     parser.add_argument("--only", default="", help="run the cases whose name contains this")
     args = parser.parse_args()
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     for name in args.suites:
         suite = importlib.import_module(f"benchmarks.{name}")
         print(f"\n{suite.__doc__}\n")
-        print("| Work | Peer | Ratio | Quartiles | Goal | devmem | Peer |\n" + "|---" * 7 + "|")
+        print("| Work | Peer | Ratio | Quartiles | devmem | Peer |\n" + "|---" * 6 + "|")
         for case in suite.cases():
             if args.only in case.work:
                 print(measure(case, args.rounds), flush=True)

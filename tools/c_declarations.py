@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from clang.cindex import CursorKind, Diagnostic, Index, TranslationUnit, TypeKind
 
 _PROBE = "devmem_probe_"
+_RECORDS = (CursorKind.STRUCT_DECL, CursorKind.UNION_DECL)
 
 
 class HeaderError(Exception):
@@ -43,15 +44,25 @@ class Declarations:
     macros: dict[str, int] = field(default_factory=dict)
 
 
-def read(header: Path, include_dirs: Sequence[Path] = ()) -> Declarations:
-    """What `header` declares, along with the headers it includes from its own folder."""
-    header = header.resolve()
+def read(
+    header: Path,
+    include_dirs: Sequence[Path] = (),
+    defines: Sequence[str] = (),
+    also: Sequence[Path] = (),
+) -> Declarations:
+    """What `header` and those in `also` declare, with all that they include from their folders.
+
+    Each of `defines` is a macro's name, or `name=value`.
+    """
+    headers = [it.resolve() for it in (header, *also)]
     if not header.is_file():
         raise HeaderError(f"{header} does not exist")
-    unit = _parse(header, include_dirs)
+    options = [*(f"-I{it}" for it in include_dirs), *(f"-D{it}" for it in defines)]
+    parse = functools.partial(_parse, headers, options)
+    unit = parse()
     check_compiled(unit)
 
-    cursors = list(_declared_beside(header, unit))
+    cursors = list(_declared_beside(headers, unit))
     spell = Speller(cursors)
     found = Declarations()
     for cursor in cursors:
@@ -62,13 +73,13 @@ def read(header: Path, include_dirs: Sequence[Path] = ()) -> Declarations:
         elif cursor.kind == CursorKind.ENUM_DECL:
             found.enum_sizes[spell(cursor.type)] = cursor.type.get_size()
             found.enumerators.update(enumerators(cursor))
-        elif cursor.kind == CursorKind.STRUCT_DECL and cursor.is_definition():
+        elif cursor.kind in _RECORDS and cursor.is_definition():
             members = dict(members_of(cursor.type, spell))
             record = Record(cursor.type.get_size(), cursor.type.get_align(), members)
             found.records[cursor.spelling] = record
 
     macros = [cursor.spelling for cursor in cursors if _may_be_a_constant(cursor)]
-    found.macros = _evaluate(macros, header, include_dirs)
+    found.macros = _evaluate(macros, parse)
     return found
 
 
@@ -101,18 +112,21 @@ class Speller:
             return f"{self(c_type.get_result())} ({', '.join(arguments)})"
         if c_type.kind in (TypeKind.ENUM, TypeKind.RECORD):
             declaration = c_type.get_declaration()
+            if c_type.kind == TypeKind.RECORD and "(unnamed" in declaration.spelling:
+                members = (f"{it.type} {key} @{it.offset}" for key, it in members_of(c_type, self))
+                return f"{const}{{{'; '.join(members)}}}"
             name = self._enum_names.get(declaration.type.spelling, declaration.spelling)
             return f"{const}{name}"
         return str(c_type.spelling).replace("_Bool", "bool")
 
 
-def _parse(header: Path, include_dirs: Sequence[Path], epilogue: str = "") -> Any:
+def _parse(headers: Sequence[Path], options: Sequence[str], epilogue: str = "") -> Any:
     arguments = ["-xc", "-std=gnu11", "-ferror-limit=0", "-isystem", compiler_headers()]
-    arguments += [f"-I{folder}" for folder in include_dirs]
+    includes = "".join(f'#include "{it}"\n' for it in headers)
     return Index.create().parse(
         "main.c",
-        arguments,
-        unsaved_files=[("main.c", f'#include "{header}"\n{epilogue}')],
+        [*arguments, *options],
+        unsaved_files=[("./all.h", includes), ("main.c", f'#include "all.h"\n{epilogue}')],
         options=TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD,
     )
 
@@ -126,8 +140,9 @@ def compiler_headers() -> str:
         raise HeaderError("reading headers needs a C compiler named cc on PATH") from error
 
 
-def _declared_beside(header: Path, unit: Any) -> Iterator[Any]:
-    beside = functools.cache(lambda name: Path(name).resolve().is_relative_to(header.parent))
+def _declared_beside(headers: Sequence[Path], unit: Any) -> Iterator[Any]:
+    folders = {it.parent for it in headers}
+    beside = functools.cache(lambda name: not folders.isdisjoint(Path(name).resolve().parents))
     for cursor in unit.cursor.get_children():
         if cursor.location.file and beside(cursor.location.file.name):
             yield cursor
@@ -157,14 +172,14 @@ def _may_be_a_constant(cursor: Any) -> bool:
     return bool(body) and not {"{", "}", ";"} & set(body)
 
 
-def _evaluate(macros: Sequence[str], header: Path, include_dirs: Sequence[Path]) -> dict[str, int]:
+def _evaluate(macros: Sequence[str], parse: Callable[[str], Any]) -> dict[str, int]:
     """The values of those macros that the compiler accepts as integers or fixed pointers."""
     probes = "".join(
         f"enum : long long {{ {_PROBE}{name} = (long long)({name}) }};\n"
         f'_Static_assert(__builtin_classify_type({name}) != 8, "floating point");\n'
         for name in macros
     )
-    unit = _parse(header, include_dirs, probes)
+    unit = parse(probes)
     failed = {
         macros[(diagnostic.location.line - 2) // 2]
         for diagnostic in unit.diagnostics

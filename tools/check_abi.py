@@ -5,7 +5,9 @@
     python tools/check_abi.py tensorrt /opt/tensorrt/include /usr/local/cuda/include
 
 Every prototype, typedef, constant, struct size, member offset and table slot of ours must equal
-the maker's. Exits with 1 on a difference, and with 2 when the headers cannot be read.
+the maker's. For the three C libraries, ours must also have all that the maker's does, unless that
+is a later release than ours states. Exits with 1 on a difference, and with 2 when the headers
+cannot be read.
 """
 
 from __future__ import annotations
@@ -13,13 +15,14 @@ from __future__ import annotations
 import argparse
 import re
 import sys
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import c_declarations
 import cpp_declarations
 from c_declarations import Declarations, HeaderError, Record
-from devmem.tensorrt import releases
+from devmem.tensorrt._abi import releases
 
 HEADERS = Path(__file__).resolve().parent.parent / "headers"
 
@@ -32,10 +35,32 @@ MAKERS_HEADER = {
 }
 
 # The maker appends to these, so ours may be shorter or hold placeholders.
-FUNCTION_TABLES = re.compile(r"OrtApi|(IParser|IParserError|V\w+)_vtable")
+FUNCTION_TABLES = re.compile(r"Ort\w*Api|(IParser|IParserError|V\w+)_vtable")
 PLACEHOLDER = "void *"
-# A member of this name covers bytes that devmem neither reads nor sets.
-PADDING = "unused"
+# A member of such a name covers bytes that devmem neither reads nor sets.
+PADDING = re.compile(r"unused(\d\w*)?")
+# The libraries whose bindings are complete, with the macro that gives each one's version.
+VERSION_MACRO = {
+    "cudart": "CUDART_VERSION",
+    "onnxruntime": "ORT_API_VERSION",
+    "tritonserver": "TRITONSERVER_API_VERSION_MINOR",
+}
+# CUDA's graphics interop, textures and surfaces.
+LEFT_OUT = re.compile(
+    r"cuda(?!DevAttr|Error|Array)\w*(Graphics|Texture|Surface)"
+    r"|cuda(ResView|ResourceType|RoundN|RoundZ|Round(Pos|Min)Inf)"
+    r"|cuda(Address|Filter|Read|Boundary|Format)Mode"
+)
+# ONNX Runtime's optional headers, by the macro that leaves their declarations out of ours.
+OPTIONAL_HEADERS = {
+    "WITHOUT_TRAINING": ["onnxruntime_training_c_api.h"],
+    "WITHOUT_PROVIDERS": [
+        f"{name}_provider_factory.h"
+        for name in ("acl", "armnn", "coreml", "cpu", "dml", "nnapi", "rknpu", "vsinpu")
+    ],
+}
+# All that DirectML's header needs from the Windows SDK.
+D3D12 = "".join(f"typedef struct ID3D12{it} ID3D12{it};\n" for it in ("CommandQueue", "Resource"))
 
 
 def differences(ours: Declarations, theirs: Declarations) -> Iterator[str]:
@@ -51,6 +76,31 @@ def differences(ours: Declarations, theirs: Declarations) -> Iterator[str]:
             yield from _compare_records(name, record, theirs.records[name])
         else:
             yield f"struct {name}: the maker does not define it"
+
+
+def omissions(ours: Declarations, theirs: Declarations) -> Iterator[str]:
+    """One line for each function, constant, member and struct in use that `ours` lacks."""
+    types = [*ours.functions.values(), *ours.typedefs.values()]
+    types += [it.type for record in ours.records.values() for it in record.members.values()]
+    in_use = set(re.findall(r"\w+", " ".join(types)))
+    ours_by_kind, theirs_by_kind = (
+        {
+            "function": it.functions.keys(),
+            "constant": _constants(it).keys(),
+            "struct": it.records.keys() & in_use,
+            "member": {
+                f"{name}.{member}"
+                for name in ours.records.keys() & it.records.keys()
+                for member, layout in it.records[name].members.items()
+                if layout.type != PLACEHOLDER or not FUNCTION_TABLES.fullmatch(name)
+            },
+        }
+        for it in (ours, theirs)
+    )
+    for kind, names in theirs_by_kind.items():
+        for name in sorted(names - ours_by_kind[kind]):
+            if not LEFT_OUT.match(name):
+                yield f"{kind} {name}: ours lacks it"
 
 
 def _constants(declarations: Declarations) -> dict[str, int]:
@@ -71,7 +121,7 @@ def _compare_records(name: str, ours: Record, theirs: Record) -> Iterator[str]:
         yield from _compare("size of struct", {name: ours.size}, {name: theirs.size})
     yield from _compare("alignment of struct", {name: ours.alignment}, {name: theirs.alignment})
 
-    our_members = {f"{name}.{key}": it for key, it in ours.members.items() if key != PADDING}
+    our_members = {f"{name}.{k}": it for k, it in ours.members.items() if not PADDING.fullmatch(k)}
     their_members = {f"{name}.{key}": it for key, it in theirs.members.items()}
     yield from _compare(
         "offset of",
@@ -96,10 +146,35 @@ def find_header(name: str, folders: Sequence[Path]) -> Path:
     raise HeaderError(f"no {name} under {', '.join(map(str, folders))}")
 
 
-def our_header(library: str, theirs: Declarations) -> Path:
+def c_library_declarations(
+    library: str, header: Path, folders: Sequence[Path], checked: Path | None
+) -> tuple[str, Declarations, Declarations]:
+    """Which of our headers is checked, what it declares for the maker's release, and theirs."""
+    optional, defines = [], []
+    for macro, names in OPTIONAL_HEADERS.items() if library == "onnxruntime" else ():
+        try:
+            optional += [find_header(name, folders) for name in names]
+        except HeaderError:
+            defines.append(macro)
+    with tempfile.TemporaryDirectory() as stubs:
+        Path(stubs, "d3d12.h").write_text(D3D12)
+        theirs = c_declarations.read(header, [header.parent, *folders, Path(stubs)], also=optional)
+    name = f"{library}.h"
     if library == "cudart":
-        return HEADERS / f"cudart{theirs.macros['CUDART_VERSION'] // 1000}.h"
-    return HEADERS / f"{library}.h"
+        name = f"cudart{theirs.macros['CUDART_VERSION'] // 1000}.h"
+    elif library == "onnxruntime":
+        name = "onnxruntime_structs.h"
+    checked = checked or HEADERS / name
+    ours = c_declarations.read(checked, defines=defines)
+    if library == "onnxruntime" and _version(library, theirs) < _version(library, ours):
+        version = _version(library, theirs)
+        ours = c_declarations.read(checked, defines=[*defines, f"ORT_API_VERSION={version}"])
+        ours.macros["ORT_API_VERSION"] = version
+    return " ".join([checked.name, *defines]), ours, theirs
+
+
+def _version(library: str, declarations: Declarations) -> int:
+    return declarations.macros[VERSION_MACRO[library]]
 
 
 def tensorrt_declarations(
@@ -109,12 +184,11 @@ def tensorrt_declarations(
     version = c_declarations.read(header.with_name("NvInferVersion.h")).macros
     release = version["NV_TENSORRT_MAJOR"], version["NV_TENSORRT_MINOR"]
     try:
-        layers = releases.layers_of(release)
+        module = releases.raw_module_of(release)
     except OSError as error:
         raise HeaderError(str(error)) from None
-    ours = Declarations()
-    for layer in layers:
-        _overlay(ours, c_declarations.read(our_folder / f"{layer}.h"))
+    ours = c_declarations.read(our_folder / f"{module}.h")
+    ours.macros = {k: it for k, it in ours.macros.items() if not k.startswith("TENSORRT_")}
 
     label, parser = releases.name_of(release), header.with_name("NvOnnxParser.h")
     headers = [header, header.with_name("NvInferPlugin.h")]
@@ -125,15 +199,6 @@ def tensorrt_declarations(
         ours.records = {k: it for k, it in ours.records.items() if "Parser" not in k}
         ours.functions = {k: it for k, it in ours.functions.items() if "Parser" not in k}
     return label, ours, cpp_declarations.read(headers, folders)
-
-
-def _overlay(ours: Declarations, layer: Declarations) -> None:
-    for name, record in layer.records.items():
-        members = {k: it for k, it in record.members.items() if not k.startswith(PADDING)}
-        earlier = ours.records[name].members if name in ours.records else {}
-        layer.records[name] = Record(record.size, record.alignment, {**earlier, **members})
-    for kind, declared in vars(layer).items():
-        getattr(ours, kind).update(declared)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -150,14 +215,19 @@ def main(argv: Sequence[str] | None = None) -> int:
             folder = args.ours.parent if args.ours else HEADERS
             label, ours, theirs = tensorrt_declarations(header, args.include, folder)
         else:
-            theirs = c_declarations.read(header, args.include)
-            checked = args.ours or our_header(args.library, theirs)
-            label, ours = checked.name, c_declarations.read(checked)
+            label, ours, theirs = c_library_declarations(
+                args.library, header, args.include, args.ours
+            )
     except HeaderError as error:
         print(f"check_abi: {error}", file=sys.stderr)
         return 2
 
-    found = list(differences(ours, theirs))
+    found: list[str] = []
+    if args.library in VERSION_MACRO:
+        macro = VERSION_MACRO[args.library]
+        if theirs.macros.pop(macro) <= ours.macros.pop(macro):
+            found += omissions(ours, theirs)
+    found += differences(ours, theirs)
     for line in found:
         print(line)
     members = sum(len(record.members) for record in ours.records.values())

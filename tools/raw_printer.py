@@ -6,6 +6,7 @@ takes integers for pointers. This one writes the types and prototypes alone.
 
 from __future__ import annotations
 
+import itertools
 import keyword
 import re
 from collections.abc import Iterator, Mapping
@@ -19,6 +20,8 @@ _PORTABLE = {f"uint{bits}_t": f"c_uint{bits}" for bits in (8, 16, 32, 64)} | {
     "intptr_t": "c_ssize_t",
 }
 _BASES = {"struct": "Structure", "union": "Union"}
+_DATA = re.compile(r"\w+ = -?\d+$|\nNOT_A_STATUS")
+_STATUSES = ("OrtStatus", "TRITONSERVER_Error")
 
 _FUNCTIONS = '''
 class Functions:
@@ -36,14 +39,31 @@ class Functions:
 '''
 
 
+def _module(header: str, imports: list[str], lines: list[str]) -> str:
+    body = re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines).strip())
+    names = r"\b(?:c_[a-z0-9_]+|CDLL|CFUNCTYPE|POINTER|Structure|Union|sizeof)\b"
+    used = sorted(set(re.findall(names, re.sub(r'".*?"', "", body))))
+    return (
+        f'"""Generated from {header} by tools/generate.py, with ctypesgen. Do not edit."""\n\n'
+        + f"from ctypes import {', '.join(used)}\n" * bool(used)
+        + "from typing import Any\n" * ("PROTOTYPES" in body)
+        + "".join(["\n"] * bool(imports) + imports)
+        + "\n" * bool(used)
+        + f"{body}\n"
+    )
+
+
 class Printer:
     """Enums are `c_int`, and a pointer to a struct with no members is `c_void_p`.
 
-    `imported` names the sibling module of each struct that is not to be defined again.
+    `imported` names the sibling module of each struct that is not to be defined again. `tables` has
+    the structs that become a `Table`, with the version that added each slot.
     """
 
-    def __init__(self, parsed: Any, imported: Mapping[str, str]) -> None:
-        self._order, self._imports = [], []
+    def __init__(
+        self, parsed: Any, imported: Mapping[str, str], tables: Mapping[str, Mapping[str, int]]
+    ) -> None:
+        self._order, self._imports, self._tables = [], [], tables
         for kind, item in parsed.output_order:
             if item.included and not (kind.startswith("struct") and item.tag in imported):
                 self._order.append((kind, item))
@@ -53,31 +73,30 @@ class Printer:
         self._defined = {item.tag for item in parsed.structs if not item.opaque}
         self._anonymous: dict[str, str] = {}
 
-    def module(self, source: str, macros: Mapping[str, int]) -> str:
-        lines = [f"{name} = {value}" for name, value in macros.items()]
-        lines += self._types_and_constants()
-        prototypes = [
-            f'    "{item.name}": [{self._signature(item)}],'
-            for kind, item in self._order
-            if kind == "function"
-        ]
-        if prototypes:
-            lines += ["", "# The result type of each function, then its argument types."]
-            lines += ["PROTOTYPES: dict[str, list[Any]] = {", *prototypes, "}", ""]
-            lines.append(_FUNCTIONS)
-        body = re.sub(r"\n{4,}", "\n\n\n", "\n".join(lines).strip())
-        used = re.findall(
-            r"\b(?:c_[a-z0-9_]+|CDLL|CFUNCTYPE|POINTER|Structure|Union|sizeof)\b", body
-        )
-        return (
-            f'"""Generated from {source} by tools/generate.py, with ctypesgen. Do not edit."""\n\n'
-            f"from ctypes import {', '.join(sorted(set(used)))}\n"
-            + ("from typing import Any\n" if prototypes else "")
-            + "".join(["\n"] * bool(self._imports) + self._imports)
-            + f"\n{body}\n"
-        )
+    def modules(self, header: str, macros: Mapping[str, int]) -> dict[str, str]:
+        """The source of the module for `header`, by its name.
 
-    def _types_and_constants(self) -> Iterator[str]:
+        With tables, the constants and slots go in a second module, which makes no ctypes class.
+        """
+        name = header.removesuffix(".h")
+        lines = [*(f"{key} = {value}" for key, value in macros.items()), *self._declarations()]
+        functions = [item for kind, item in self._order if kind == "function"]
+        if functions:
+            lines += ["", "# The result type of each function, then its argument types."]
+            lines += ["PROTOTYPES: dict[str, list[Any]] = {"]
+            lines += [f'    "{it.name}": [{self._signature(it)}],' for it in functions]
+            lines += ["}", "", _FUNCTIONS]
+        lines += self._not_statuses(functions)
+        if not self._tables:
+            return {name: _module(header, self._imports, lines)}
+        data = [it for it in lines if _DATA.match(it)]
+        imports = [f"from .{name}_data import *\n", "from .tables import Table\n"]
+        return {
+            name: _module(header, imports, [it for it in lines if not _DATA.match(it)]),
+            f"{name}_data": _module(header, [], [*data, *self._slots()]),
+        }
+
+    def _declarations(self) -> Iterator[str]:
         values: dict[str, int] = {}
         for kind, item in self._order:
             if kind == "constant" and item.name != "NULL":
@@ -85,14 +104,51 @@ class Printer:
                 values[item.name] = int(eval(item.value.py_string(False), {}, values))
                 yield f"{item.name} = {values[item.name]}"
             elif kind == "struct" and not item.opaque:
-                yield f"\n\nclass {self._struct_name(item.tag)}({_BASES[item.variety]}):"
+                base = "Table" if item.tag in self._tables else _BASES[item.variety]
+                yield f"\n\nclass {self._struct_name(item.tag)}({base}):"
                 yield "    pass\n\n"
+            elif kind == "struct-body" and item.tag in self._tables:
+                yield f'{item.tag}.declare(TABLES["{item.tag}"], globals())'
             elif kind == "struct-body":
                 yield from self._fields(item)
             elif kind == "typedef" and item.include_rule == "yes":
                 meaning = self._type(item.ctype)
                 if meaning not in (item.name, "None"):
                     yield f"{item.name} = {meaning}"
+
+    def _slots(self) -> Iterator[str]:
+        yield "\n# Each table's slots in order, by the version that added them."
+        yield "# For each slot, the type of its result, and then those of its arguments."
+        yield "TABLES: dict[str, dict[int, dict[str, tuple[str, ...]]]] = {"
+        for table, since in self._tables.items():
+            yield f'    "{table}": {{'
+            slots = self._functions_in(table)
+            for version, names in itertools.groupby(slots, since.__getitem__):
+                yield f"        {version}: {{"
+                for name in names:
+                    types = map(self._type, (slots[name].restype, *slots[name].argtypes))
+                    yield f'            "{name}": {(*types,)},'.replace("'", '"')
+                yield "        },"
+            yield "    },"
+        yield "}"
+
+    def _functions_in(self, table: str) -> dict[str, Any]:
+        members = next(it for kind, it in self._order if kind == "struct-body" and it.tag == table)
+        return {name: self._resolve(getattr(it, "destination", it)) for name, it in members.members}
+
+    def _not_statuses(self, exported: list[Any]) -> Iterator[str]:
+        """A status is a pointer too, so a caller that checks results must be told the others."""
+        functions = {it.name: it for it in exported}
+        for table in self._tables:
+            functions.update(self._functions_in(table))
+        targets = {
+            name: getattr(self._resolve(self._resolve(it.restype).destination), "tag", None)
+            for name, it in functions.items()
+            if self._type(it.restype) == "c_void_p"
+        }
+        if any(it in _STATUSES for it in targets.values()):
+            names = "".join(f'    "{it}",\n' for it in targets if targets[it] not in _STATUSES)
+            yield f"\nNOT_A_STATUS = {{  # the functions that return some other c_void_p\n{names}}}"
 
     def _fields(self, struct: Any) -> Iterator[str]:
         name = self._struct_name(struct.tag)

@@ -22,3 +22,19 @@ def mix(shape: str = "N, 4") -> bytes:
         f"mix ({tensor} a, {tensor} b, {tensor} c) => ({tensor} total, {tensor} product) "
         "{ total = Add(a, b) product = Mul(total, c) }"
     )
+
+
+def decoder(count: int = 60) -> bytes:
+    """A decoder's cache with no arithmetic: each present_i is past_i with x appended on axis 2."""
+    pasts = ", ".join(f"float[1, 3, T, 64] past_{it}" for it in range(count))
+    presents = ", ".join(f"float[1, 3, U, 64] present_{it}" for it in range(count))
+    nodes = " ".join(f"present_{it} = Concat <axis = 2> (past_{it}, x)" for it in range(count))
+    return build(f"decoder (float[1, 3, 1, 64] x, {pasts}) => ({presents}) {{ {nodes} }}")
+
+
+def scores() -> bytes:
+    """Each row of x as a map from class to score, which is how scikit-learn's classifiers end."""
+    return build(
+        "scores (float[N, 3] x) => (seq(map(int64, float)) y) "
+        "{ y = ai.onnx.ml.ZipMap <classlabels_int64s = [0, 1, 2]> (x) }"
+    )

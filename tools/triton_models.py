@@ -87,6 +87,8 @@ MODELS = {
             while count != last and not sender.is_cancelled():
                 sender.send(respond(y=np.float32([count] * size)))
                 count += 1
+                if last == -2:  # it stalls, and holds none of the backend's locks
+                    threading.Event().wait()
             sender.send(flags=pb.TRITONSERVER_RESPONSE_COMPLETE_FINAL)
 
         threading.Thread(target=send, daemon=True).start()

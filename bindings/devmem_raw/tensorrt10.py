@@ -5,6 +5,7 @@ from ctypes import CFUNCTYPE, POINTER, Structure, c_bool, c_char_p, c_int, c_int
 from .tensorrt import Dims64
 from .tensorrt import InterfaceInfo
 
+TENSORRT_RELEASE = 1000
 BuilderFlag_kFP16 = 0
 NetworkDefinitionCreationFlag_kSTRONGLY_TYPED = 1
 

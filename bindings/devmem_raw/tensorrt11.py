@@ -4,7 +4,9 @@ from ctypes import CFUNCTYPE, POINTER, Structure, c_bool, c_char_p, c_int, c_int
 
 from .tensorrt import Dims64
 from .tensorrt import InterfaceInfo
+from .tensorrt10 import IOutputAllocator_vtable
 
+TENSORRT_RELEASE = 1100
 DataType_kFP4 = 10
 DataType_kE8M0 = 11
 
@@ -31,7 +33,7 @@ VCudaEngine_vtable._fields_ = [
     ("getNbLayers", CFUNCTYPE(c_int32, c_void_p)),
     ("serialize", CFUNCTYPE(c_void_p, c_void_p)),
     ("createExecutionContext", CFUNCTYPE(c_void_p, c_void_p, c_int)),
-    ("unused2", c_void_p),
+    ("unused2", (c_void_p * 1)),
     ("getName", CFUNCTYPE(c_char_p, c_void_p)),
     ("getNbOptimizationProfiles", CFUNCTYPE(c_int32, c_void_p)),
     ("unused3", (c_void_p * 5)),
@@ -109,11 +111,11 @@ class VBuilderConfig_vtable(Structure):
 VBuilderConfig_vtable._fields_ = [
     ("unused", (c_void_p * 23)),
     ("addOptimizationProfile", CFUNCTYPE(c_int32, c_void_p, c_void_p)),
-    ("unused2", c_void_p),
+    ("unused3", c_void_p),
     ("setProfilingVerbosity", CFUNCTYPE(None, c_void_p, c_int)),
-    ("unused3", (c_void_p * 6)),
+    ("unused4", (c_void_p * 6)),
     ("setMemoryPoolLimit", CFUNCTYPE(None, c_void_p, c_int, c_size_t)),
-    ("unused4", (c_void_p * 3)),
+    ("unused5", (c_void_p * 3)),
     ("setBuilderOptimizationLevel", CFUNCTYPE(None, c_void_p, c_int32)),
 ]
 
@@ -125,8 +127,39 @@ class VOptimizationProfile_vtable(Structure):
 VOptimizationProfile_vtable._fields_ = [
     ("unused", (c_void_p * 2)),
     ("setDimensions", CFUNCTYPE(c_bool, c_void_p, c_char_p, c_int, POINTER(Dims64))),
-    ("unused2", (c_void_p * 5)),
+    ("unused3", (c_void_p * 5)),
     ("setShapeValuesV2", CFUNCTYPE(c_bool, c_void_p, c_char_p, c_int, POINTER(c_int64), c_int32)),
+]
+
+
+class VNetworkDefinition_vtable(Structure):
+    pass
+
+
+VNetworkDefinition_vtable._fields_ = [
+    ("unused", (c_void_p * 12)),
+    ("getNbLayers", CFUNCTYPE(c_int32, c_void_p)),
+    ("getLayer", CFUNCTYPE(c_void_p, c_void_p, c_int32)),
+    ("getNbInputs", CFUNCTYPE(c_int32, c_void_p)),
+    ("getInput", CFUNCTYPE(c_void_p, c_void_p, c_int32)),
+    ("unused2", (c_void_p * 50)),
+    ("markDebug", CFUNCTYPE(c_bool, c_void_p, c_void_p)),
+    ("unused4", (c_void_p * 9)),
+    ("markUnfusedTensorsAsDebugTensors", CFUNCTYPE(c_bool, c_void_p)),
+]
+
+
+class VTensor_vtable(Structure):
+    pass
+
+
+VTensor_vtable._fields_ = [
+    ("unused", (c_void_p * 3)),
+    ("getName", CFUNCTYPE(c_char_p, c_void_p)),
+    ("unused2", c_void_p),
+    ("getDimensions", CFUNCTYPE(Dims64, c_void_p)),
+    ("unused3", (c_void_p * 9)),
+    ("isShapeTensor", CFUNCTYPE(c_bool, c_void_p)),
 ]
 
 

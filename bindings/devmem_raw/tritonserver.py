@@ -4,6 +4,7 @@ from ctypes import CDLL, CFUNCTYPE, POINTER, c_bool, c_char_p, c_double, c_int, 
 from typing import Any
 
 TRITONSERVER_API_VERSION_MAJOR = 1
+TRITONSERVER_API_VERSION_MINOR = 34
 TRITONSERVER_ERROR_UNKNOWN = 0
 TRITONSERVER_ERROR_INTERNAL = 1
 TRITONSERVER_ERROR_NOT_FOUND = 2
@@ -13,6 +14,11 @@ TRITONSERVER_ERROR_UNSUPPORTED = 5
 TRITONSERVER_ERROR_ALREADY_EXISTS = 6
 TRITONSERVER_ERROR_CANCELLED = 7
 TRITONSERVER_Error_Code = c_int
+TRITONSERVER_LOG_INFO = 0
+TRITONSERVER_LOG_WARN = 1
+TRITONSERVER_LOG_ERROR = 2
+TRITONSERVER_LOG_VERBOSE = 3
+TRITONSERVER_LogLevel = c_int
 TRITONSERVER_TYPE_INVALID = 0
 TRITONSERVER_TYPE_BOOL = 1
 TRITONSERVER_TYPE_BYTES = 13
@@ -37,6 +43,7 @@ TRITONSERVER_PARAMETER_STRING = 0
 TRITONSERVER_PARAMETER_INT = 1
 TRITONSERVER_PARAMETER_BOOL = 2
 TRITONSERVER_PARAMETER_DOUBLE = 3
+TRITONSERVER_PARAMETER_BYTES = 4
 TRITONSERVER_ParameterType = c_int
 TRITONSERVER_RATE_LIMIT_OFF = 0
 TRITONSERVER_RATE_LIMIT_EXEC_COUNT = 1
@@ -65,14 +72,39 @@ TRITONSERVER_METRIC_PROMETHEUS = 0
 TRITONSERVER_MetricFormat = c_int
 TRITONSERVER_METRIC_KIND_COUNTER = 0
 TRITONSERVER_METRIC_KIND_GAUGE = 1
+TRITONSERVER_METRIC_KIND_HISTOGRAM = 2
 TRITONSERVER_MetricKind = c_int
+TRITONSERVER_TRACE_LEVEL_DISABLED = 0
+TRITONSERVER_TRACE_LEVEL_MIN = 1
+TRITONSERVER_TRACE_LEVEL_MAX = 2
+TRITONSERVER_TRACE_LEVEL_TIMESTAMPS = 4
+TRITONSERVER_TRACE_LEVEL_TENSORS = 8
+TRITONSERVER_InferenceTraceLevel = c_int
+TRITONSERVER_TRACE_REQUEST_START = 0
+TRITONSERVER_TRACE_QUEUE_START = 1
+TRITONSERVER_TRACE_COMPUTE_START = 2
+TRITONSERVER_TRACE_COMPUTE_INPUT_END = 3
+TRITONSERVER_TRACE_COMPUTE_OUTPUT_START = 4
+TRITONSERVER_TRACE_COMPUTE_END = 5
+TRITONSERVER_TRACE_REQUEST_END = 6
+TRITONSERVER_TRACE_TENSOR_QUEUE_INPUT = 7
+TRITONSERVER_TRACE_TENSOR_BACKEND_INPUT = 8
+TRITONSERVER_TRACE_TENSOR_BACKEND_OUTPUT = 9
+TRITONSERVER_TRACE_CUSTOM_ACTIVITY = 10
+TRITONSERVER_InferenceTraceActivity = c_int
+TRITONSERVER_InferenceTraceActivityFn_t = CFUNCTYPE(None, c_void_p, c_int, c_uint64, c_void_p)
+TRITONSERVER_InferenceTraceTensorActivityFn_t = CFUNCTYPE(None, c_void_p, c_int, c_char_p, c_int, c_void_p, c_size_t, POINTER(c_int64), c_uint64, c_int, c_int64, c_void_p)
+TRITONSERVER_InferenceTraceReleaseFn_t = CFUNCTYPE(None, c_void_p, c_void_p)
 TRITONSERVER_ResponseAllocatorAllocFn_t = CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_size_t, c_int, c_int64, c_void_p, POINTER(c_void_p), POINTER(c_void_p), POINTER(c_int), POINTER(c_int64))
 TRITONSERVER_ResponseAllocatorReleaseFn_t = CFUNCTYPE(c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_int, c_int64)
 TRITONSERVER_ResponseAllocatorStartFn_t = CFUNCTYPE(c_void_p, c_void_p, c_void_p)
+TRITONSERVER_ResponseAllocatorBufferAttributesFn_t = CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_void_p, c_void_p, c_void_p)
+TRITONSERVER_ResponseAllocatorQueryFn_t = CFUNCTYPE(c_void_p, c_void_p, c_void_p, c_char_p, POINTER(c_size_t), POINTER(c_int), POINTER(c_int64))
 TRITONSERVER_REQUEST_FLAG_SEQUENCE_START = 1
 TRITONSERVER_REQUEST_FLAG_SEQUENCE_END = 2
 TRITONSERVER_RequestFlag = c_int
 TRITONSERVER_REQUEST_RELEASE_ALL = 1
+TRITONSERVER_REQUEST_RELEASE_RESCHEDULE = 2
 TRITONSERVER_RequestReleaseFlag = c_int
 TRITONSERVER_RESPONSE_COMPLETE_FINAL = 1
 TRITONSERVER_ResponseCompleteFlag = c_int
@@ -88,13 +120,28 @@ PROTOTYPES: dict[str, list[Any]] = {
     "TRITONSERVER_ErrorMessage": [c_char_p, c_void_p],
     "TRITONSERVER_MessageSerializeToJson": [c_void_p, c_void_p, POINTER(c_char_p), POINTER(c_size_t)],
     "TRITONSERVER_MessageDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_ErrorCodeString": [c_char_p, c_void_p],
+    "TRITONSERVER_MessageNewFromSerializedJson": [c_void_p, POINTER(c_void_p), c_char_p, c_size_t],
+    "TRITONSERVER_LogIsEnabled": [c_bool, c_int],
+    "TRITONSERVER_LogMessage": [c_void_p, c_int, c_char_p, c_int, c_char_p],
     "TRITONSERVER_DataTypeString": [c_char_p, c_int],
     "TRITONSERVER_StringToDataType": [c_int, c_char_p],
     "TRITONSERVER_DataTypeByteSize": [c_uint32, c_int],
     "TRITONSERVER_MemoryTypeString": [c_char_p, c_int],
+    "TRITONSERVER_BufferAttributesNew": [c_void_p, POINTER(c_void_p)],
+    "TRITONSERVER_BufferAttributesDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_BufferAttributesSetMemoryTypeId": [c_void_p, c_void_p, c_int64],
+    "TRITONSERVER_BufferAttributesSetMemoryType": [c_void_p, c_void_p, c_int],
+    "TRITONSERVER_BufferAttributesSetCudaIpcHandle": [c_void_p, c_void_p, c_void_p],
+    "TRITONSERVER_BufferAttributesSetByteSize": [c_void_p, c_void_p, c_size_t],
+    "TRITONSERVER_BufferAttributesMemoryTypeId": [c_void_p, c_void_p, POINTER(c_int64)],
+    "TRITONSERVER_BufferAttributesMemoryType": [c_void_p, c_void_p, POINTER(c_int)],
+    "TRITONSERVER_BufferAttributesCudaIpcHandle": [c_void_p, c_void_p, POINTER(c_void_p)],
+    "TRITONSERVER_BufferAttributesByteSize": [c_void_p, c_void_p, POINTER(c_size_t)],
     "TRITONSERVER_ParameterNew": [c_void_p, c_char_p, c_int, c_void_p],
     "TRITONSERVER_ParameterBytesNew": [c_void_p, c_char_p, c_void_p, c_uint64],
     "TRITONSERVER_ParameterDelete": [None, c_void_p],
+    "TRITONSERVER_ParameterTypeString": [c_char_p, c_int],
     "TRITONSERVER_ServerOptionsNew": [c_void_p, POINTER(c_void_p)],
     "TRITONSERVER_ServerOptionsDelete": [c_void_p, c_void_p],
     "TRITONSERVER_ServerOptionsSetModelRepositoryPath": [c_void_p, c_void_p, c_char_p],
@@ -155,6 +202,10 @@ PROTOTYPES: dict[str, list[Any]] = {
     "TRITONSERVER_ServerModelIsReady": [c_void_p, c_void_p, c_char_p, c_int64, POINTER(c_bool)],
     "TRITONSERVER_ServerModelMetadata": [c_void_p, c_void_p, c_char_p, c_int64, POINTER(c_void_p)],
     "TRITONSERVER_ServerInferAsync": [c_void_p, c_void_p, c_void_p, c_void_p],
+    "TRITONSERVER_InstanceGroupKindString": [c_char_p, c_int],
+    "TRITONSERVER_ServerOptionsSetModelConfigName": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_ServerOptionsSetCudaVirtualAddressSize": [c_void_p, c_void_p, c_int, c_size_t],
+    "TRITONSERVER_ServerOptionsSetResponseCacheByteSize": [c_void_p, c_void_p, c_uint64],
     "TRITONSERVER_ServerMetrics": [c_void_p, c_void_p, POINTER(c_void_p)],
     "TRITONSERVER_MetricsFormatted": [c_void_p, c_void_p, c_int, POINTER(c_char_p), POINTER(c_size_t)],
     "TRITONSERVER_MetricsDelete": [c_void_p, c_void_p],
@@ -165,8 +216,31 @@ PROTOTYPES: dict[str, list[Any]] = {
     "TRITONSERVER_MetricValue": [c_void_p, c_void_p, POINTER(c_double)],
     "TRITONSERVER_MetricIncrement": [c_void_p, c_void_p, c_double],
     "TRITONSERVER_MetricSet": [c_void_p, c_void_p, c_double],
+    "TRITONSERVER_GetMetricFamilyKind": [c_void_p, c_void_p, POINTER(c_int)],
+    "TRITONSERVER_MetricArgsNew": [c_void_p, POINTER(c_void_p)],
+    "TRITONSERVER_MetricArgsSetHistogram": [c_void_p, c_void_p, POINTER(c_double), c_uint64],
+    "TRITONSERVER_MetricArgsDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_MetricNewWithArgs": [c_void_p, POINTER(c_void_p), c_void_p, POINTER(c_void_p), c_uint64, c_void_p],
+    "TRITONSERVER_MetricObserve": [c_void_p, c_void_p, c_double],
+    "TRITONSERVER_GetMetricKind": [c_void_p, c_void_p, POINTER(c_int)],
+    "TRITONSERVER_InferenceTraceLevelString": [c_char_p, c_int],
+    "TRITONSERVER_InferenceTraceActivityString": [c_char_p, c_int],
+    "TRITONSERVER_InferenceTraceNew": [c_void_p, POINTER(c_void_p), c_int, c_uint64, CFUNCTYPE(None, c_void_p, c_int, c_uint64, c_void_p), CFUNCTYPE(None, c_void_p, c_void_p), c_void_p],
+    "TRITONSERVER_InferenceTraceTensorNew": [c_void_p, POINTER(c_void_p), c_int, c_uint64, CFUNCTYPE(None, c_void_p, c_int, c_uint64, c_void_p), CFUNCTYPE(None, c_void_p, c_int, c_char_p, c_int, c_void_p, c_size_t, POINTER(c_int64), c_uint64, c_int, c_int64, c_void_p), CFUNCTYPE(None, c_void_p, c_void_p), c_void_p],
+    "TRITONSERVER_InferenceTraceReportActivity": [c_void_p, c_void_p, c_uint64, c_char_p],
+    "TRITONSERVER_InferenceTraceDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_InferenceTraceId": [c_void_p, c_void_p, POINTER(c_uint64)],
+    "TRITONSERVER_InferenceTraceParentId": [c_void_p, c_void_p, POINTER(c_uint64)],
+    "TRITONSERVER_InferenceTraceModelName": [c_void_p, c_void_p, POINTER(c_char_p)],
+    "TRITONSERVER_InferenceTraceModelVersion": [c_void_p, c_void_p, POINTER(c_int64)],
+    "TRITONSERVER_InferenceTraceRequestId": [c_void_p, c_void_p, POINTER(c_char_p)],
+    "TRITONSERVER_InferenceTraceSpawnChildTrace": [c_void_p, c_void_p, POINTER(c_void_p)],
+    "TRITONSERVER_InferenceTraceSetContext": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_InferenceTraceContext": [c_void_p, c_void_p, POINTER(c_char_p)],
     "TRITONSERVER_ResponseAllocatorNew": [c_void_p, POINTER(c_void_p), CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_size_t, c_int, c_int64, c_void_p, POINTER(c_void_p), POINTER(c_void_p), POINTER(c_int), POINTER(c_int64)), CFUNCTYPE(c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_int, c_int64), CFUNCTYPE(c_void_p, c_void_p, c_void_p)],
     "TRITONSERVER_ResponseAllocatorDelete": [c_void_p, c_void_p],
+    "TRITONSERVER_ResponseAllocatorSetBufferAttributesFunction": [c_void_p, c_void_p, CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_void_p, c_void_p, c_void_p)],
+    "TRITONSERVER_ResponseAllocatorSetQueryFunction": [c_void_p, c_void_p, CFUNCTYPE(c_void_p, c_void_p, c_void_p, c_char_p, POINTER(c_size_t), POINTER(c_int), POINTER(c_int64))],
     "TRITONSERVER_InferenceRequestNew": [c_void_p, POINTER(c_void_p), c_void_p, c_char_p, c_int64],
     "TRITONSERVER_InferenceRequestDelete": [c_void_p, c_void_p],
     "TRITONSERVER_InferenceRequestCancel": [c_void_p, c_void_p],
@@ -192,6 +266,25 @@ PROTOTYPES: dict[str, list[Any]] = {
     "TRITONSERVER_InferenceResponseOutputCount": [c_void_p, c_void_p, POINTER(c_uint32)],
     "TRITONSERVER_InferenceResponseModel": [c_void_p, c_void_p, POINTER(c_char_p), POINTER(c_int64)],
     "TRITONSERVER_InferenceResponseOutput": [c_void_p, c_void_p, c_uint32, POINTER(c_char_p), POINTER(c_int), POINTER(POINTER(c_int64)), POINTER(c_uint64), POINTER(c_void_p), POINTER(c_size_t), POINTER(c_int), POINTER(c_int64), POINTER(c_void_p)],
+    "TRITONSERVER_InferenceRequestId": [c_void_p, c_void_p, POINTER(c_char_p)],
+    "TRITONSERVER_InferenceRequestFlags": [c_void_p, c_void_p, POINTER(c_uint32)],
+    "TRITONSERVER_InferenceRequestCorrelationId": [c_void_p, c_void_p, POINTER(c_uint64)],
+    "TRITONSERVER_InferenceRequestCorrelationIdString": [c_void_p, c_void_p, POINTER(c_char_p)],
+    "TRITONSERVER_InferenceRequestIsCancelled": [c_void_p, c_void_p, POINTER(c_bool)],
+    "TRITONSERVER_InferenceRequestPriority": [c_void_p, c_void_p, POINTER(c_uint32)],
+    "TRITONSERVER_InferenceRequestPriorityUInt64": [c_void_p, c_void_p, POINTER(c_uint64)],
+    "TRITONSERVER_InferenceRequestSetPriority": [c_void_p, c_void_p, c_uint32],
+    "TRITONSERVER_InferenceRequestTimeoutMicroseconds": [c_void_p, c_void_p, POINTER(c_uint64)],
+    "TRITONSERVER_InferenceRequestAddRawInput": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_InferenceRequestRemoveInput": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_InferenceRequestRemoveAllInputs": [c_void_p, c_void_p],
+    "TRITONSERVER_InferenceRequestAppendInputDataWithHostPolicy": [c_void_p, c_void_p, c_char_p, c_void_p, c_size_t, c_int, c_int64, c_char_p],
+    "TRITONSERVER_InferenceRequestAppendInputDataWithBufferAttributes": [c_void_p, c_void_p, c_char_p, c_void_p, c_void_p],
+    "TRITONSERVER_InferenceRequestRemoveAllInputData": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_InferenceRequestRemoveRequestedOutput": [c_void_p, c_void_p, c_char_p],
+    "TRITONSERVER_InferenceRequestRemoveAllRequestedOutputs": [c_void_p, c_void_p],
+    "TRITONSERVER_InferenceResponseId": [c_void_p, c_void_p, POINTER(c_char_p)],
+    "TRITONSERVER_InferenceResponseOutputClassificationLabel": [c_void_p, c_void_p, c_uint32, c_size_t, POINTER(c_char_p)],
 }
 
 
@@ -207,3 +300,9 @@ class Functions:
         function = CFUNCTYPE(*PROTOTYPES[name])((name, self._library))
         setattr(self, name, function)
         return function
+
+
+NOT_A_STATUS = {  # the functions that return some other c_void_p
+    "TRITONSERVER_ParameterNew",
+    "TRITONSERVER_ParameterBytesNew",
+}

@@ -26,7 +26,10 @@ _DAMAGE = (
 
 @contextlib.contextmanager
 def opened(file: IO[bytes]) -> Iterator[zipfile.ZipFile]:
-    """Each member's `file_size` is then plausible, and a read takes no more than it asks for."""
+    """The archive in `file`. Damage that shows now or during the block is a CommandError.
+
+    Each member's `file_size` is plausible, and reading one unpacks no more than was asked for.
+    """
     size = file.seek(0, 2)
     try:
         try:

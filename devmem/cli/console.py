@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from devmem._core.diagnose import about
 from devmem.errors import DevmemError
 
 
@@ -12,27 +14,50 @@ class CommandError(DevmemError):
     """Something that the user can mend, which the command reports with no traceback."""
 
 
+@contextlib.contextmanager
+def errors_about(subject: object) -> Iterator[None]:
+    """Turns the block's errors into CommandErrors that start with `subject`."""
+    try:
+        yield
+    except DevmemError as error:
+        raise about(_escaped(str(subject)), CommandError(error)) from None
+
+
+@contextlib.contextmanager
+def errors_on_one_line(kind: type[Exception]) -> Iterator[None]:
+    """For a library's errors, which quote the names in a model as they are."""
+    try:
+        yield
+    except kind as error:
+        raise CommandError(" ".join(str(error).split())) from None
+
+
 def show(*lines: str) -> None:
-    print(*map(_harmless, lines), sep="\n", flush=True)
+    """Prints results, on standard output. Each is one line, whatever it holds."""
+    print(*map(_escaped, lines), sep="\n", flush=True)
 
 
 def tell(message: str) -> None:
+    """Prints progress, a warning or an error, on standard error."""
     if sys.stderr is not None:
-        print(_harmless(message), file=sys.stderr, flush=True)
+        print(*map(_escaped, _lines(message)), sep="\n", file=sys.stderr, flush=True)
 
 
 def table(rows: Iterable[Sequence[str]], indent: str = "  ") -> list[str]:
     """Lines with aligned columns. Only a row's last cell may have several lines."""
-    rows = list(rows)
+    rows = [[*map(_escaped, cells), last] for *cells, last in rows]
     widths = [max(map(len, column)) + 2 for column in zip(*rows)]
     lines = []
     for *cells, last in rows:
         start = indent + "".join(map(str.ljust, cells, widths))
-        lines.append((start + last.replace("\n", "\n" + " " * len(start))).rstrip())
+        for line in _lines(last.rstrip()):
+            lines.append((start + line).rstrip())
+            start = " " * len(start)
     return lines
 
 
 def size(nbytes: int) -> str:
+    """Such as "1.5 MiB"."""
     for power, unit in reversed(list(enumerate(("KiB", "MiB", "GiB", "TiB", "PiB", "EiB"), 1))):
         if nbytes >= 1024**power:
             return f"{nbytes / 1024**power:.4g} {unit}"
@@ -40,7 +65,7 @@ def size(nbytes: int) -> str:
 
 
 class Progress:
-    """One line, which a terminal shows with a percentage."""
+    """Reports work on `total` bytes: as a percentage on a terminal, and elsewhere as one line."""
 
     def __init__(self, title: str, total: int) -> None:
         self._title, self._total, self._done = f"{title} ({size(total)})", total, 0
@@ -55,16 +80,17 @@ class Progress:
         self._done += nbytes
         if self._is_live:
             percent = 100 * self._done // max(self._total, 1)
-            print(f"\r{_harmless(self._title)} {percent:3}%", end="", file=sys.stderr, flush=True)
+            print(f"\r{_escaped(self._title)} {percent:3}%", end="", file=sys.stderr, flush=True)
 
     def __exit__(self, *exception: object) -> None:
         if self._is_live:
             tell("")
 
 
-def _harmless(text: str) -> str:
-    """Names and metadata come from files, and must not be able to steer a terminal."""
-    return "".join(
-        it if it.isprintable() or it in "\n\t" else repr(it)[1:-1]
-        for it in text.replace("\r\n", "\n")
-    )
+def _escaped(text: str) -> str:
+    """Escapes control characters: a name from a file must not steer a terminal, or start a line."""
+    return "".join(it if it.isprintable() or it == "\t" else repr(it)[1:-1] for it in text)
+
+
+def _lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").split("\n")

@@ -1,4 +1,4 @@
-"""`devmem doctor`"""
+"""`devmem doctor`: tries each library, and reports what works and what would mend the rest."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ import sys
 from typing import Any
 
 import devmem
-from devmem import installed
+from devmem._core import installed
+from devmem._core.machine import processor
 from devmem.cli import console, findings
 from devmem.cli.libraries import SPECS
 from devmem.errors import LibraryError
@@ -40,6 +41,7 @@ def execute(options: argparse.Namespace) -> int:
 
 
 def describe(name: str, finding: findings.Finding) -> list[str]:
+    """The lines of the report about one library."""
     rows = [
         ("version", finding.version),
         ("path", finding.path),
@@ -64,7 +66,7 @@ def _machine() -> dict[str, Any]:
         "devmem": devmem.__version__,
         "python": f"{platform.python_implementation()} {platform.python_version()}",
         "executable": sys.executable,
-        "platform": " ".join([platform.system(), platform.machine(), *platform.libc_ver()]).strip(),
+        "platform": " ".join([platform.system(), processor(), *platform.libc_ver()]).strip(),
         "numpy": numpy,
         "data_folder": folder,
     }

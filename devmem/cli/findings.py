@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import shlex
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
-from typing import Any
 
-from devmem import installed, library
-from devmem.cli import isolation
+from devmem._core import cpus, installed, loader, machine, sources
+from devmem.cli import isolation, shim
 from devmem.cli.libraries import SPECS
-from devmem.errors import LibraryError
+from devmem.errors import RangeError
 
 _INSTALL, _WHEELS = "devmem install", "installed wheels"
 
 
 @dataclass
 class Finding:
-    """Its fields are those of `doctor --json`."""
+    """What `doctor` says about one library. The fields are those of `doctor --json`."""
 
     status: str
     """One of "ok", "no device", "missing" and "broken"."""
@@ -35,95 +34,99 @@ class Finding:
 
 
 def examine(name: str, timeout: float) -> Finding:
+    """Tries the library called `name` in another process, for up to `timeout` seconds."""
     spec, facts = SPECS[name], isolation.probe(name, timeout)
     finding = Finding(**{it.name: facts[it.name] for it in fields(Finding) if it.name in facts})
-    complaints: list[str] = []
-    copies = _copies(spec, complaints)
+    finding.problem = isolation.problem(facts)
     is_set = bool(os.environ.get(spec.variable))
-    has_loaded = finding.path is not None
-    finding.problem = problem(facts)
+    if facts.get("found") is False and not (is_set or finding.path):
+        finding.status = "missing"
     if "died" in facts:
         finding.path = finding.path or facts.get("loading")
-    elif not has_loaded and finding.problem:  # the loader's message, whose last line is its advice
-        tried, _, advice = finding.problem.rpartition("\n")
-        finding.problem, finding.remedy = tried or advice, advice.removeprefix("To mend it: ")
-        if not (copies or is_set or complaints or _loader_had_one(spec, tried)):
-            finding.status = "missing"
     if finding.path:
-        found = copies.get(os.path.realpath(finding.path), "the system loader")
-        finding.source = spec.variable if is_set else found
-    if finding.path:
-        finding.notes += complaints + _about_other_copies(name, finding, copies)
-    finding.remedy = finding.remedy or _remedy(spec, finding, has_loaded)
+        unreadable: list[loader.Attempt] = []
+        copies = _copies(spec, unreadable)
+        source = copies.get(os.path.realpath(finding.path), "the system loader")
+        finding.source = spec.variable if is_set else source
+        finding.notes += [f"{it.source}: {it.outcome}" for it in unreadable]
+        finding.notes += _about_other_copies(name, finding, copies)
+    if name == "onnxruntime":
+        _add_threads(finding)
+        _add_shim(finding)
+    finding.remedy = finding.remedy or _remedy(spec, finding, has_loaded="path" in facts)
     return finding
 
 
-def problem(facts: dict[str, Any]) -> str | None:
-    if "died" not in facts:
-        return facts.get("problem")
-    is_loading = "loading" in facts and "path" not in facts
-    during = f" while loading {facts['loading']}" if is_loading else ""
-    return "\n".join([f"the trial {facts['died']}{during}", *facts["last_words"]])
+def _add_threads(finding: Finding) -> None:
+    try:
+        threads, source = cpus.default_threads()
+    except RangeError as error:
+        finding.problem, finding.remedy = str(error), f"Correct {cpus.VARIABLE}, or unset it."
+        finding.status = "broken"
+    else:
+        finding.details["threads"] = f"{threads or 'one for each physical core'} ({source})"
 
 
-def _copies(spec: library.Spec, complaints: list[str]) -> dict[str, str]:
-    """Where each real file was found, in the order of the search."""
+def _add_shim(finding: Finding) -> None:
+    if found := shim.find():
+        version, folder = found
+        finding.details["shim"] = f"onnxruntime {version} in {folder}"
+        if finding.version and not finding.version.startswith(version.partition("+")[0]):
+            finding.notes.append(
+                f"The shim tells pip {version}, and the library is {finding.version}. "
+                "To update it: devmem shim"
+            )
+    elif shim.is_damaged():
+        finding.notes.append("The shim has lost its module. To mend it: devmem shim")
+
+
+def _copies(spec: loader.Spec, unreadable: list[loader.Attempt]) -> dict[str, str]:
+    """Maps the real path of each copy to its source, in the order of the search."""
     copies: dict[str, str] = {}
-    for source, paths in library.searches(spec, complaints.append):
+    for source, paths in loader.searches(spec, unreadable):
         for path in filter(os.path.isabs, paths):
-            copies.setdefault(os.path.realpath(path), source)
+            if not machine.is_foreign(path):
+                copies.setdefault(os.path.realpath(path), source)
     return copies
 
 
-def _loader_had_one(spec: library.Spec, tried: str) -> bool:
-    absent = ": cannot open shared object file"
-    starts = [f"the system loader: {soname}" for soname in spec.sonames]
-    return any(start + ":" in tried and start + absent not in tried for start in starts)
-
-
-def _about_other_copies(name: str, finding: Finding, copies: dict[str, str]) -> list[str]:
+def _about_other_copies(name: str, finding: Finding, copies: dict[str, str]) -> Iterator[str]:
+    """A note for each copy that is not in use. Those before the one in use were tried."""
     spec, used = SPECS[name], os.path.realpath(finding.path or "")
-    notes, was_tried = [], finding.source != spec.variable and used in copies
+    was_tried = finding.source != spec.variable and used in copies
     for path, source in copies.items():
         if path == used:
             was_tried = False
         elif was_tried:
             why = f"{_setting(spec, path)}, then devmem doctor {name}"
-            notes.append(f"{path} ({source}) could not be used. To see why: {why}")
-        elif source == _INSTALL:
-            notes += _about_unused_install(spec, finding)
-        else:
-            notes.append(f"{path} ({source}) is not used. To use it: {_setting(spec, path)}")
-    return notes
-
-
-def _about_unused_install(spec: library.Spec, finding: Finding) -> list[str]:
-    with contextlib.suppress(LibraryError):
-        folder = installed.folder_of(spec.name)
-        install = installed.read(folder)
-        if install:
-            other_way = {_WHEELS: "uninstall that wheel with pip"}.get(finding.source or "")
-            ways = ", or ".join(filter(None, [_setting(spec, folder), other_way]))
-            return [
+            yield f"{path} ({source}) could not be used. To see why: {why}"
+        elif source != _INSTALL:
+            yield f"{path} ({source}) is not used. To use it: {_setting(spec, path)}"
+        elif install := installed.read(folder := installed.folder_of(spec.name)):
+            other_way = ", or uninstall that wheel with pip" if finding.source == _WHEELS else ""
+            yield (
                 f"{install.version} from `devmem install` is not used, because {finding.path} "
-                f"({finding.source}) comes first.\nTo use {install.version}: {ways}"
-            ]
-    return []
+                f"({finding.source}) comes first.\n"
+                f"To use {install.version}: {_setting(spec, folder)}{other_way}"
+            )
 
 
-def _setting(spec: library.Spec, value: str) -> str:
+def _setting(spec: loader.Spec, value: str) -> str:
+    """The shell command that sets the library's variable."""
     if sys.platform == "win32":
         return f'set "{spec.variable}={value}"'
     return f"export {spec.variable}={shlex.quote(value)}"
 
 
-def _remedy(spec: library.Spec, finding: Finding, has_loaded: bool) -> str | None:
+def _remedy(spec: loader.Spec, finding: Finding, has_loaded: bool) -> str | None:
     if finding.status == "ok":
         return None
     if finding.status == "no device":
         return "It needs an NVIDIA GPU and its driver; in a container, pass the GPU through."
     if finding.source == spec.variable and not has_loaded:
         return f"Correct {spec.variable}, or leave it out to let devmem search."
+    if sources.why_no_wheel(spec.name):
+        return sources.remedy(spec.name, spec.remedy, spec.variable)
     if finding.source == _WHEELS:
         return f"Uninstall the wheel that has this copy with pip. Then: {spec.remedy}."
     return f"Replace this copy ({spec.remedy}), or set {spec.variable} to another."

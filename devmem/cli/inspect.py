@@ -1,4 +1,4 @@
-"""`devmem inspect`"""
+"""`devmem inspect`: shows a model's inputs, outputs and metadata."""
 
 from __future__ import annotations
 
@@ -7,12 +7,14 @@ import json
 
 from devmem import ort
 from devmem.cli import console, models
+from devmem.errors import OrtError
 
 _JSON_FORMAT = 1
 _UNSET_VERSION = 2**63 - 1
 _WIDTH = 100
 
 
+@console.errors_on_one_line(OrtError)
 def execute(options: argparse.Namespace) -> int:
     settings = ort.SessionOptions()
     settings.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
@@ -41,11 +43,11 @@ def execute(options: argparse.Namespace) -> int:
 
 
 def _as_json(node: ort.NodeArg) -> dict[str, object]:
-    dtype = models.type_of(node) if node.dtype else None
+    dtype = models.type_name(node) if node.dtype else None
     return {"name": node.name, "type": node.type, "dtype": dtype, "shape": node.shape}
 
 
 def _brief(value: object) -> str:
-    """Some models carry a whole vocabulary. --json gives all of it."""
+    """Cuts a value to one line, since some models carry a whole vocabulary as metadata."""
     text = " ".join(str(value).split())
     return text if len(text) <= _WIDTH else f"{text[: _WIDTH - 3]}..."

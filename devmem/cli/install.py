@@ -1,4 +1,4 @@
-"""`devmem install`"""
+"""`devmem install`: takes a library from its maker's wheel, tries it, and makes it current."""
 
 from __future__ import annotations
 
@@ -9,23 +9,30 @@ import shutil
 import sys
 from pathlib import Path
 
-from devmem import installed
+from devmem._core import installed
+from devmem._core.loader import Spec
 from devmem.cli import console, doctor, download, findings, isolation, store, wheels
 from devmem.cli.console import CommandError
 from devmem.cli.libraries import SPECS
+from devmem.ort import _stand_in, _subpackages
 
 _TRIAL_SECONDS = 300
+_PROJECTS = {"onnxruntime": ("onnxruntime", "1.19"), "triton": ("nvidia-pytriton", "0.7")}
 _CUDA_PROJECTS = {
     11: "nvidia-cuda-runtime-cu11",
     12: "nvidia-cuda-runtime-cu12",
     13: "nvidia-cuda-runtime",
 }
+# The first release of onnxruntime-gpu that is built for each major version of CUDA.
+_GPU_BUILDS = {12: "1.19", 13: "1.27"}
 _LICENCES = (
     r"(?i:(.*/)?(licen[cs]es/.*|(licen[cs]e|copying|notice|thirdpartynotices|privacy)[^/]*))"
 )
-# What a library needs from its wheel, apart from its own file.
+# What is kept of a wheel, apart from the library's own file and the licences.
 _COMPANIONS = {
-    "onnxruntime": r"onnxruntime(/capi|\w*\.libs)/(?!.*pybind).*\.(so[.\d]*|dylib|dll)",
+    "onnxruntime": r"onnxruntime(/capi|\w*\.libs)/(?!.*pybind).*\.(so[.\d]*|dylib|dll)"
+    rf"|onnxruntime/({'|'.join(_subpackages.NAMES)})/.*"
+    rf"|onnxruntime/capi/({'|'.join(_subpackages.CAPI_MODULES)})\.py",
     "triton": r"nvidia_pytriton\.libs/.*|pytriton/tritonserver/(?!bin/).*",
 }
 
@@ -36,11 +43,13 @@ def execute(options: argparse.Namespace) -> int:
     given, numpy = _given_wheels(name, options.wheel, options.version)
     with store.changing(spec.name) as folder:
         copy = store.new_copy(folder)
-        downloads = copy / "downloads"  # here, it is cleared away even after a kill
+        downloads = copy / "downloads"  # inside the copy, so the next sweep removes it after a kill
         downloads.mkdir()
-        wheel = given or wheels.read(
-            download.wheel(_requirement(name, options.version), download.any_python(), downloads)
+        wheel = given or _download(
+            spec, _requirement(name, options.version, options.gpu), downloads
         )
+        if options.gpu and not any("onnxruntime_providers_cuda" in it for it in wheel.members):
+            raise CommandError(f"{wheel.project} {wheel.version} has no CUDA provider")
         install = unpack(name, wheel, copy)
         if name == "triton":
             from devmem.cli import stub_environment
@@ -51,10 +60,9 @@ def execute(options: argparse.Namespace) -> int:
         console.tell("Trying it")
         facts = isolation.probe(name, _TRIAL_SECONDS, {spec.variable: install.library})
         if facts["status"] == "broken":
-            problem = (findings.problem(facts) or "").partition(f"\nCorrect {spec.variable}")[0]
             raise CommandError(
                 f"{wheel.project} {wheel.version} does not work here, so nothing has changed: "
-                f"{problem}"
+                f"{isolation.problem(facts)}"
             )
         store.make_current(install)
 
@@ -65,22 +73,32 @@ def execute(options: argparse.Namespace) -> int:
 
 
 def unpack(name: str, wheel: wheels.Wheel, copy: Path) -> installed.Install:
-    """Keeps the native parts and the licences."""
+    """Unpacks the library, its companions and the licences from `wheel` into the folder `copy`."""
     spec = SPECS[name]
     libraries = [it for it in wheel.members if spec.matches(posixpath.basename(it))]
     if not libraries:
-        hint = (
-            ": its wheels have one from 1.19 on" if wheel.project == name == "onnxruntime" else ""
-        )
+        is_official = name == "onnxruntime" and wheel.project in (name, f"{name}-gpu")
+        hint = ": its wheels have one from 1.19 on" * is_official
         raise CommandError(f"{wheel.project} {wheel.version} has no lib{spec.name}{hint}")
     kept = re.compile("|".join([_LICENCES, *map(re.escape, libraries), _COMPANIONS.get(name, "")]))
     wheel.unpack(lambda member: bool(kept.fullmatch(member)), copy)
     return installed.Install(str(copy), str(copy / libraries[0]), wheel.version)
 
 
+def _download(spec: Spec, requirement: str, folder: Path) -> wheels.Wheel:
+    wheel = wheels.read(download.wheel(requirement, download.any_python(), folder, spec))
+    if wheel.version.endswith(_stand_in.LABEL):  # pip was pointed at `devmem shim --wheel`'s folder
+        return _download(spec, f"{requirement},!={wheel.version}", folder)
+    return wheel
+
+
 def _check_request(options: argparse.Namespace) -> None:
     if options.python and options.library != "triton":
         raise CommandError("--python is only for triton: the other libraries suit any Python")
+    if options.gpu and options.library != "onnxruntime":
+        raise CommandError("--gpu is only for onnxruntime: the other libraries have one build")
+    if options.gpu and sys.platform not in ("linux", "win32"):
+        raise CommandError(f"ONNX Runtime has no GPU build for {sys.platform}")
     systems = {"triton": ("linux",), "cudart": ("linux", "win32")}.get(options.library)
     if systems and sys.platform not in systems:
         raise CommandError(f"NVIDIA makes no {options.library} wheel for {sys.platform}")
@@ -89,7 +107,7 @@ def _check_request(options: argparse.Namespace) -> None:
 def _given_wheels(
     name: str, paths: list[str], version: str | None
 ) -> tuple[wheels.Wheel | None, wheels.Wheel | None]:
-    """The library's, and numpy's."""
+    """Sorts the --wheel files into the library's wheel and numpy's. Either may be None."""
     given = [wheels.read(Path(path)) for path in paths]
     for wheel in given:
         wheel.check_platform()
@@ -102,7 +120,8 @@ def _given_wheels(
     return next(iter(own), None), next(iter(numpy), None)
 
 
-def _requirement(name: str, version: str | None) -> str:
+def _requirement(name: str, version: str | None, gpu: bool = False) -> str:
+    """What to ask pip for."""
     if name == "cudart":
         version = version or str(_cuda_for_driver())
         major = int(re.split(r"\D", version)[0])
@@ -110,11 +129,23 @@ def _requirement(name: str, version: str | None) -> str:
             raise CommandError(f"CUDA {version} is not supported, only 11.8, 12 and 13")
         project = _CUDA_PROJECTS[major]
     else:
-        project = {"onnxruntime": "onnxruntime", "triton": "nvidia-pytriton"}[name]
-    if version is None:
-        return project + {"onnxruntime": ">=1.19", "triton": ">=0.7"}[name]
+        project, oldest = _PROJECTS[name]
+        project += "-gpu" * gpu
+        if version is None:
+            return f"{project}>={oldest}{_limit_for_driver() if gpu else ''}"
     is_prefix = version.replace(".", "").isdigit()
     return f"{project}=={version}{'.*' * is_prefix}"
+
+
+def _limit_for_driver() -> str:
+    """What to add to the GPU build's requirement, so that the driver can run it."""
+    major = _cuda_for_driver()
+    if major < min(_GPU_BUILDS):
+        raise CommandError(
+            f"the NVIDIA driver is for CUDA {major}, and onnxruntime-gpu needs {min(_GPU_BUILDS)}: "
+            "update the driver, or give another build with --wheel"
+        )
+    return f",<{_GPU_BUILDS[major + 1]}" if major + 1 in _GPU_BUILDS else ""
 
 
 def _cuda_for_driver() -> int:

@@ -24,7 +24,11 @@ _SECONDS_TO_CLEAN_UP = 5
 
 
 def probe(name: str, timeout: float, variables: Mapping[str, str] = {}) -> dict[str, Any]:
-    """What the probe reported, with a `status`. `died` says how it ended, if that was badly."""
+    """The facts that the probe called `name` reported, which always include a `status`.
+
+    It has `timeout` seconds, and `variables` are added to its environment. If it crashed, hung or
+    left early, `died` says how, and `last_words` is the end of its output.
+    """
     with signals.unwinding(), tempfile.TemporaryDirectory(prefix="devmem_probe_") as scratch:
         reports, log = Path(scratch, "reports"), Path(scratch, "log")
         reports.touch()
@@ -54,6 +58,15 @@ def probe(name: str, timeout: float, variables: Mapping[str, str] = {}) -> dict[
         return facts
 
 
+def problem(facts: dict[str, Any]) -> str | None:
+    """What went wrong in the probe that gave these `facts`, if anything did."""
+    if "died" not in facts:
+        return facts.get("problem")
+    is_loading = "loading" in facts and "path" not in facts
+    during = f" while loading {facts['loading']}" if is_loading else ""
+    return "\n".join([f"the trial {facts['died']}{during}", *facts["last_words"]])
+
+
 def _cause(code: int) -> str | None:
     if code < 0:
         return f"crashed ({signal.strsignal(-code)})"
@@ -63,7 +76,7 @@ def _cause(code: int) -> str | None:
 
 
 def _end(process: subprocess.Popen[bytes], patience: float) -> None:
-    """Ends it, and whatever it started."""
+    """Ends `process` and its children, after giving it `patience` seconds to clean up."""
     try:
         if sys.platform != "win32" and process.poll() is None:
             process.send_signal(signal.SIGINT)  # so that Triton can remove its shared memory

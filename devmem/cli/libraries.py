@@ -1,11 +1,11 @@
 """The libraries, by the names that the command takes."""
 
-from devmem import library
+from devmem._core import loader
 
 SPECS = {
-    "onnxruntime": library.ONNXRUNTIME,
-    "cudart": library.CUDART,
-    "triton": library.TRITONSERVER,
-    "tensorrt": library.TENSORRT,
+    "onnxruntime": loader.ONNXRUNTIME,
+    "cudart": loader.CUDART,
+    "triton": loader.TRITONSERVER,
+    "tensorrt": loader.TENSORRT,
 }
 INSTALLABLE = ("onnxruntime", "cudart", "triton")

@@ -1,4 +1,4 @@
-"""Opens the model that the user named."""
+"""Opens the model that the user named, and describes its inputs and outputs."""
 
 from __future__ import annotations
 
@@ -6,20 +6,23 @@ from collections.abc import Iterable
 
 from devmem import ort
 from devmem.cli import console
+from devmem.ort.providers import ON_CUDA
 
 
 def load(
-    path: str, providers: list[str] | None, options: ort.SessionOptions
+    path: str, providers: list[str] | None, options: ort.SessionOptions, cache: str | None = None
 ) -> ort.InferenceSession:
-    """A provider's name may be in any case, and may leave out "ExecutionProvider"."""
+    """Opens a session. A provider's name may be in any case, and lack "ExecutionProvider"."""
     ending = "executionprovider"
     known = {it.lower().removesuffix(ending): it for it in ort.get_all_providers()}
     names = [known.get(it.lower().removesuffix(ending), it) for it in providers or ()]
+    if ON_CUDA.intersection(names):
+        ort.preload_dlls()
     options.log_severity_level = 4  # it would log each failure that it also returns
-    return ort.InferenceSession(path, options, names or None)
+    return ort.InferenceSession(path, options, names or None, cache=cache)
 
 
-def type_of(node: ort.NodeArg) -> str:
+def type_name(node: ort.NodeArg) -> str:
     return "string" if node.type == "tensor(string)" else str(node.dtype or node.type)
 
 
@@ -28,6 +31,8 @@ def shape_text(shape: Iterable[object]) -> str:
 
 
 def listing(nodes: Iterable[ort.NodeArg]) -> list[str]:
+    """A table of names, types and shapes."""
     return console.table(
-        (it.name, type_of(it), shape_text(it.shape) if it.dtype or it.shape else "") for it in nodes
+        (it.name, type_name(it), shape_text(it.shape) if it.dtype or it.shape else "")
+        for it in nodes
     )

@@ -13,14 +13,15 @@ import sys
 from pathlib import Path
 from typing import Any, Callable
 
-from devmem import Buffer, MemoryType, library
-from devmem.cli.libraries import SPECS
-from devmem.errors import CudaError, DevmemError, TensorRTError
+from devmem import Buffer, MemoryType
+from devmem._core import loader
+from devmem.errors import CudaError, DevmemError, LibraryError, TensorRTError
 from devmem_raw import cudart as raw_cudart
 
 Report = Callable[..., None]
 
 _NO_GPU = (raw_cudart.cudaErrorInsufficientDriver, raw_cudart.cudaErrorNoDevice)
+_DRIVER = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 _GIVEN, _DOUBLED = [1.0, 2.0, -3.5], [2.0, 4.0, -7.0]
 _TRITON_CONFIG = """
 backend: "python"
@@ -43,7 +44,7 @@ class TritonPythonModel:
 
 
 def main(name: str, report_path: str) -> None:
-    """Appends a JSON object to the file for each report."""
+    """Runs the probe called `name`. Each report adds a line of JSON to the file `report_path`."""
 
     def report(**facts: Any) -> None:
         with open(report_path, "a", encoding="ascii") as file:
@@ -63,13 +64,16 @@ def main(name: str, report_path: str) -> None:
     except DevmemError as error:
         without_gpu = isinstance(error, CudaError) and error.code in _NO_GPU
         report(status="no device" if without_gpu else "broken", problem=str(error))
+        if search := getattr(error, "search", None):  # a `loader.FailedSearch`
+            found = any(it.found for it in search.attempts)
+            report(problem=search.summary(), remedy=search.remedy, found=found)
     else:
         report(status="ok")
 
 
 def doubling_model() -> bytes:
     """y = x + x, for three floats, in ONNX's protobuf."""
-    from devmem.ort.model_file import field
+    from devmem.ort._model_file import field
 
     three_floats = field(2, field(1, b"\x08\x01", field(2, field(1, b"\x08\x03"))))
     node = field(1, field(1, b"x"), field(1, b"x"), field(2, b"y"), field(4, b"Add"))
@@ -79,36 +83,67 @@ def doubling_model() -> bytes:
 
 def _onnxruntime(report: Report, scratch: Path) -> None:
     from devmem import ort
+    from devmem.ort import _cuda_libraries
 
-    report(path=_located("onnxruntime", ort.get_library_path()), version=ort.get_version_string())
-    report(providers=ort.get_available_providers())
+    report(path=loader.full_path(loader.ONNXRUNTIME, ort.get_library_path()))
+    report(version=ort.get_version_string(), providers=ort.get_available_providers())
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
 
     def double(provider: str) -> None:
-        with ort.InferenceSession(doubling_model(), options, [provider]) as session:
+        with ort.InferenceSession(doubling_model(), options, [provider], cache=False) as session:
             _expect(session.run(None, {"x": _GIVEN}, output_memory=MemoryType.CPU)[0], _DOUBLED)
 
     double("CPUExecutionProvider")
     devices = ["CPU"]
     with contextlib.suppress(DevmemError):  # libraries before 1.22 do not list them
         hardware = [it.device for it in ort.get_ep_devices()]
-        devices = [
-            f"{it.type.name} ({it.vendor})".removesuffix(" ()") for it in hardware
-        ] or devices
+        named = [f"{it.type.name} ({it.vendor})".removesuffix(" ()") for it in hardware]
+        devices = named or devices
     report(devices=list(dict.fromkeys(devices)))
     # The GPU build lists this one whether or not the libraries that it needs are there.
-    if "CUDAExecutionProvider" in ort.get_available_providers():
+    major = _cuda_libraries.provider_cuda()
+    if major or "CUDAExecutionProvider" in ort.get_available_providers():
+        _cuda_provider(report, major, lambda: double("CUDAExecutionProvider"))
+
+
+def _cuda_provider(report: Report, major: int | None, run: Callable[[], None]) -> None:
+    """Reports whether the provider for CUDA `major` can `run`, and if not, all that it lacks."""
+    from devmem.ort import _cuda_libraries
+
+    def failure() -> str:
         try:
-            double("CUDAExecutionProvider")
+            run()
         except DevmemError as error:
-            report(notes=[str(error)])
+            return str(error)
+        return ""
+
+    problem, verdict, unloaded = failure(), "works", {}
+    if major and major >= _cuda_libraries.OLDEST_CUDA:
+        wanted = _cuda_libraries.toolkit(major) + _cuda_libraries.cudnn(major)
+        unloaded = _cuda_libraries.load(wanted, _cuda_libraries.torchs_folder(major))
+        if problem:
+            problem, verdict = failure(), "works after ort.preload_dlls()"
+    # Older providers link to the optional ones too, and then the error names one.
+    needed = [it for it in unloaded if problem and (not it.is_optional or it.file in problem)]
+    lacks = [it.file for it in needed]
+    if problem and not _driver_version():
+        lacks.append(f"{_DRIVER} (the NVIDIA driver)")
+    if problem:
+        verdict = f"lacks {', '.join(lacks)}" if lacks else "does not work"
+    notes = [problem] if problem and not needed else []
+    if others := ", ".join(it.file for it in unloaded if it not in needed):
+        notes.append(f"Not found: {others}. Recent CUDA providers need these for some operators.")
+    report(details={"cuda_provider": verdict}, notes=notes)
+    if unloaded:
+        command = _cuda_libraries.pip_command(unloaded)
+        report(remedy=f"For the CUDA provider: {command}, and call ort.preload_dlls().")
 
 
 def _cudart(report: Report, scratch: Path) -> None:
     from devmem import cuda
 
-    path, driver = _located("cudart", cuda.get_library_path()), cuda.driver_version()
+    path, driver = loader.full_path(loader.CUDART, cuda.get_library_path()), cuda.driver_version()
     report(path=path, version="{}.{}".format(*cuda.runtime_version()))
     report(details={"driver": "CUDA {}.{}".format(*driver)} if driver else {})
     cuda.current_device()
@@ -120,11 +155,11 @@ def _cudart(report: Report, scratch: Path) -> None:
 
 def _triton(report: Report, scratch: Path) -> None:
     from devmem import triton
-    from devmem.triton import workspace
+    from devmem.triton._python_backend import stub
 
-    path = _located("triton", triton.get_library_path())
+    path = loader.full_path(loader.TRITONSERVER, triton.get_library_path())
     report(path=path)
-    home = workspace.find_wheel(path) or Path(path).resolve().parent.parent
+    home = stub.find_wheel(path) or Path(path).resolve().parent.parent
     backends = sorted(it.name for it in home.glob("backends/*"))
     report(providers=backends)
     model = scratch / "models" / "double"
@@ -144,8 +179,14 @@ def _triton(report: Report, scratch: Path) -> None:
 
 def _tensorrt(report: Report, scratch: Path) -> None:
     from devmem import tensorrt
+    from devmem.tensorrt._abi import releases
 
-    report(path=_located("tensorrt", tensorrt.get_library_path()))
+    try:
+        releases.check_platform()
+    except LibraryError:  # no copy would work here, so there is none that is broken
+        report(found=False, remedy="Use TensorRT on one of those platforms.")
+        raise
+    report(path=loader.full_path(loader.TENSORRT, tensorrt.get_library_path()))
     report(version=tensorrt.get_version_string())
     if not _driver_version():  # some builds then make a runtime all the same, and some do not
         with contextlib.suppress(TensorRTError):
@@ -160,11 +201,10 @@ def _driver(report: Report, scratch: Path) -> None:
 
 
 def _driver_version() -> int:
-    """As CUDA writes it, such as 12040. It is 0 with no driver."""
+    """The NVIDIA driver's CUDA version, such as 12040 for 12.4, or 0 with no driver."""
     version = ctypes.c_int()
     with contextlib.suppress(OSError, AttributeError):
-        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-        driver.cuDriverGetVersion(ctypes.byref(version))
+        ctypes.CDLL(_DRIVER).cuDriverGetVersion(ctypes.byref(version))
     return version.value
 
 
@@ -175,11 +215,6 @@ def _gpus() -> list[str]:
         "cuda:{} {} (compute capability {}.{})".format(it.id, it.name, *it.compute_capability)
         for it in cuda.devices()
     ]
-
-
-def _located(name: str, path: str) -> str:
-    """The system loader is given a bare name, and does not say what it found."""
-    return path if os.path.isabs(path) else next(iter(library.loaded_copies(SPECS[name])), path)
 
 
 def _expect(result: Buffer, wanted: list[float]) -> None:

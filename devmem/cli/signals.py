@@ -1,7 +1,7 @@
 """Ctrl-C and other requests to stop.
 
 The command leaves them their default action, which ends it at once and in silence even inside a
-native call, and which a shell's loop understands. It catches them only with a mess to clear up.
+native call, and which a shell's loop understands. It catches them only to clean up after itself.
 """
 
 from __future__ import annotations
@@ -16,6 +16,8 @@ _STOPS = [getattr(signal, it) for it in ("SIGINT", "SIGTERM", "SIGHUP") if hasat
 
 
 class Stopped(KeyboardInterrupt):
+    """The signal with this `number` arrived inside `unwinding()`."""
+
     def __init__(self, number: int) -> None:
         self.number = number
 
@@ -28,11 +30,12 @@ class Stopped(KeyboardInterrupt):
 
 
 def ending_at_once() -> contextlib.AbstractContextManager[None]:
+    """Within the block, a request to stop has its default action."""
     return _handled_by(signal.SIG_DFL)
 
 
 def unwinding() -> contextlib.AbstractContextManager[None]:
-    """Raises Stopped instead, so that `finally` blocks run."""
+    """Within the block, a request to stop raises Stopped, so that `finally` blocks run."""
     return _handled_by(_raise)
 
 

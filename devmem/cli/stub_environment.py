@@ -9,11 +9,11 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from devmem import installed
+from devmem._core import installed
 from devmem.cli import console, download, wheels
 from devmem.cli.console import CommandError
 from devmem.errors import LibraryError
-from devmem.triton import workspace
+from devmem.triton._python_backend import stub
 
 _WITH_NUMPY_1 = ("3.12", "3.11", "3.10", "3.9", "3.8")
 # Python runs this line as it starts. The folders come after the environment's own.
@@ -26,13 +26,17 @@ _BORROW = (
 def create(
     install: installed.Install, wanted: str | None, numpy: wheels.Wheel | None, downloads: Path
 ) -> None:
-    """From the Python that is `wanted`, or else the first that suits, and any given numpy."""
+    """Makes the environment inside `install`.
+
+    It is based on the Python that is `wanted`, or else on the first that suits. Without a `numpy`
+    wheel, one is downloaded into `downloads`.
+    """
     if numpy and not numpy.version.startswith("1."):
         raise CommandError(f"Triton's Python models need numpy 1, and this is {numpy.version}")
-    stubs = workspace.find_wheel(install.library)
-    if stubs is None:
+    wheel = stub.find_wheel(install.library)
+    if wheel is None:
         raise CommandError("the wheel has no Python backend")
-    executable, version = _choose(stubs, wanted, numpy)
+    executable, version = _choose(wheel, wanted, numpy)
 
     console.tell(f"Making an environment for Python models, from {executable}")
     folder = Path(install.copy, installed.STUB_ENVIRONMENT)
@@ -48,24 +52,19 @@ def create(
     (packages / "devmem_borrowed.pth").write_text(_BORROW)
 
 
-def _choose(stubs: Path, wanted: str | None, numpy: wheels.Wheel | None) -> tuple[str, str]:
-    faults = {}
-    for given in [wanted] if wanted else _pythons():
-        executable = os.path.abspath(shutil.which(given) or given)
-        if executable in faults:
-            continue
-        try:
-            python = workspace.describe(executable)
-            workspace.working_stub(stubs, python.version, python.libpython_folder)
-            if numpy is None and python.version not in _WITH_NUMPY_1:
-                raise LibraryError(f"numpy 1 has no wheel for Python {python.version}")
-            tag = f"cp{python.version.replace('.', '')}-"
-            if numpy and not any(it.startswith(tag) for it in numpy.tags):
-                raise LibraryError(f"{numpy.path.name} is not for Python {python.version}")
-        except LibraryError as error:
-            faults[executable] = str(error)
-        else:
-            return python.executable, python.version
+def _choose(wheel: Path, wanted: str | None, numpy: wheels.Wheel | None) -> tuple[str, str]:
+    """The executable and version of a Python that suits both the stub and numpy 1."""
+
+    def check(python: stub.Python) -> None:
+        if numpy is None and python.version not in _WITH_NUMPY_1:
+            raise LibraryError(f"numpy 1 has no wheel for Python {python.version}")
+        tag = f"cp{python.version.replace('.', '')}-"
+        if numpy and not any(it.startswith(tag) for it in numpy.tags):
+            raise LibraryError(f"{numpy.path.name} is not for Python {python.version}")
+
+    python, faults = stub.choose_python(wheel, [wanted] if wanted else _pythons(), check)
+    if python:
+        return python.executable, python.version
     raise CommandError(
         "no Python suits Triton's Python models. Tried:"
         + "".join(f"\n  {executable}: {fault}" for executable, fault in faults.items())

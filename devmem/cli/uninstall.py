@@ -1,11 +1,11 @@
-"""`devmem uninstall`"""
+"""`devmem uninstall`: removes a library that `devmem install` put in place."""
 
 from __future__ import annotations
 
 import argparse
 import os
 
-from devmem import installed
+from devmem._core import installed
 from devmem.cli import console, store
 from devmem.cli.libraries import SPECS
 

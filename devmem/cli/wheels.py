@@ -14,16 +14,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-from devmem import installed
+from devmem._core import installed
+from devmem._core.machine import processor
 from devmem.cli import archives, console, limits
 from devmem.cli.console import CommandError
 
 _CHUNK = 2**20
 _SYSTEMS = {"linux": "linux", "darwin": "macosx", "win32": "win"}
-_PROCESSORS = (("x86_64", "amd64"), ("aarch64", "arm64"), ("i686", "x86", "win32"))
+_PROCESSORS = (("x86_64", "amd64"), ("aarch64", "arm64"), ("i686", "win32"), ("armv7l", "armv6l"))
 
 
 class Wheel(NamedTuple):
+    """A wheel file, with its metadata and the names of the files in it."""
+
     path: Path
     project: str
     version: str
@@ -31,9 +34,9 @@ class Wheel(NamedTuple):
     members: list[str]
 
     def check_platform(self) -> None:
-        """Only the system and the processor: trying the library settles the rest."""
-        system, machine = _SYSTEMS.get(sys.platform, sys.platform), platform.machine().lower()
-        processors = next((it for it in _PROCESSORS if machine in it), (machine,))
+        """Raises CommandError if it is for another operating system or processor."""
+        system, machine = _SYSTEMS.get(sys.platform, sys.platform), processor()
+        processors = next((it for it in _PROCESSORS if machine == it[0]), (machine,))
         offered = sorted({tag.rpartition("-")[2] for tag in self.tags})
         if not any(
             it == "any" or (system in it and it.endswith((*processors, "universal2")))
@@ -45,7 +48,10 @@ class Wheel(NamedTuple):
             )
 
     def unpack(self, wanted: Callable[[str], bool], folder: Path) -> None:
-        """Every member becomes a plain file, so that no link can lead a later one astray."""
+        """Writes the members whose names are `wanted` into `folder`.
+
+        Each becomes a plain file, so that no link can lead a later one out of the folder.
+        """
         with _opened(self.path) as archive:
             members = [it for it in archive.infolist() if not it.is_dir() and wanted(it.filename)]
             total, free = sum(it.file_size for it in members), shutil.disk_usage(folder).free
@@ -60,7 +66,7 @@ class Wheel(NamedTuple):
 
 
 def read(path: Path) -> Wheel:
-    """By its metadata, since a file's name may have been changed."""
+    """Identifies a wheel by its metadata, since its file may have been renamed."""
     with _opened(path) as archive:
         names = archive.namelist()
         for name in names:
@@ -77,18 +83,14 @@ def read(path: Path) -> Wheel:
             raise CommandError(f"it is not a wheel: it has no {key} in a {kind} file")
 
         project = re.sub(r"[-_.]+", "-", headers("METADATA", "Name")[0]).lower()
-        return Wheel(
-            path, project, headers("METADATA", "Version")[0], headers("WHEEL", "Tag"), names
-        )
+        version = headers("METADATA", "Version")[0]
+        return Wheel(path, project, version, headers("WHEEL", "Tag"), names)
 
 
 @contextlib.contextmanager
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    try:
-        with path.open("rb") as file, archives.opened(file) as archive:
-            yield archive
-    except CommandError as error:
-        raise CommandError(f"{path}: {error}") from None
+    with console.errors_about(path), path.open("rb") as file, archives.opened(file) as archive:
+        yield archive
 
 
 def _extract(

@@ -4,25 +4,27 @@ from __future__ import annotations
 
 import contextlib
 from ctypes import byref, c_uint64, c_void_p
+from functools import partial
 from typing import Any
 
 from devmem import ranges
-from devmem.cuda.queues import LEGACY, Queue
+from devmem._core.handle import Handle
+from devmem.cuda._queues import LEGACY, Queue
 from devmem.cuda.runtime import CudaOutOfMemoryError, get_runtime
 from devmem.cuda.streams import queue_of
 from devmem.dtypes import MemoryType
 from devmem.errors import ClosedError, CudaError
-from devmem.handle import Handle
-from devmem.mr import DEFAULT_ALIGNMENT, MemoryResourceBase
-from devmem.mr.allocation import host_block
-from devmem.mr.resource import check_request
+from devmem.mr import DEFAULT_ALIGNMENT
+from devmem.mr._allocation import host_block
+from devmem.mr._ordering import put_off
+from devmem.mr.resource import BuiltinResource, check_request
 from devmem_raw import cudart as raw
 
 _GUARANTEED_ALIGNMENT = 256
 
 
-class _CudaResource(MemoryResourceBase):
-    """`device_id=None` is the device that is current when the resource is made."""
+class _CudaResource(BuiltinResource):
+    """The base of CUDA's resources. Subclasses override `_allocate` and `_free`."""
 
     memory_type = MemoryType.GPU
 
@@ -30,20 +32,20 @@ class _CudaResource(MemoryResourceBase):
         self._runtime = get_runtime()
         self.device_id = self._runtime.device(device_id)
 
-    def allocate_sync(self, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
-        return self._take(None, nbytes, alignment)
-
-    def deallocate_sync(
-        self, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
-    ) -> None:
-        self._give_back(None, address)
-
     def copy_to_host(self, address: int, offset: int, target: memoryview) -> None:
+        """Fills all of `target` from the block at `address`, starting `offset` bytes in.
+
+        Unchecked: the caller vouches that the range is within the block.
+        """
         staged = host_block(bytearray(target.nbytes))
         self._copy(staged.address, address + offset, staged.nbytes)
         target[:] = staged.host
 
     def copy_from_host(self, address: int, offset: int, source: memoryview) -> None:
+        """Writes all of `source` to the block at `address`, starting `offset` bytes in.
+
+        Unchecked: the caller vouches that the range is within the block.
+        """
         staged = host_block(bytearray(source))
         self._copy(address + offset, staged.address, staged.nbytes)
 
@@ -55,7 +57,6 @@ class _CudaResource(MemoryResourceBase):
             self._runtime.cudaMemcpyAsync(target, source, nbytes, raw.cudaMemcpyDefault, LEGACY)
 
     def _take(self, queue: Queue | None, nbytes: int, alignment: int) -> int:
-        nbytes, alignment = check_request(self, nbytes, alignment)
         ranges.bounded(alignment, 1, _GUARANTEED_ALIGNMENT, "the alignment of CUDA memory")
         block = c_void_p()
         try:
@@ -64,14 +65,14 @@ class _CudaResource(MemoryResourceBase):
         except BaseException as error:
             if block.value:
                 with contextlib.suppress(CudaError):
-                    self._give_back(queue, block.value)
+                    self._give_back(queue, block.value, nbytes, alignment)
             if isinstance(error, CudaOutOfMemoryError):
                 message = f"cannot allocate {nbytes} bytes from {self!r}: {error}"
                 raise CudaOutOfMemoryError(message, error.code) from None
             raise
         return block.value or 0
 
-    def _give_back(self, queue: Queue | None, address: int) -> None:
+    def _give_back(self, queue: Queue | None, address: int, nbytes: int, alignment: int) -> None:
         with self._runtime.releasing(queue.device if queue else self.device_id):
             self._free(address, queue)
 
@@ -88,11 +89,18 @@ class _CudaResource(MemoryResourceBase):
 
 
 class DeviceResource(_CudaResource):
-    """GPU memory from `cudaMalloc`, which is slow: put a pool in front for frequent use."""
+    """GPU memory from `cudaMalloc`, which is slow: put a pool in front for frequent use.
+
+    `device_id` is the GPU, by default the one that is current when the resource is made.
+    """
 
 
 class ManagedResource(_CudaResource):
-    """Memory that both the host and the GPUs can touch, and that migrates between them."""
+    """Memory that both the host and the GPUs can touch, and that migrates between them.
+
+    `device_id` is the GPU, by default the one that is current when the resource is made.
+    Raises CudaError if that GPU does not support managed memory.
+    """
 
     memory_type = MemoryType.MANAGED
 
@@ -105,10 +113,15 @@ class ManagedResource(_CudaResource):
 
 
 class PinnedResource(_CudaResource):
-    """Page-locked host memory, which every GPU can copy to and from without waiting.
+    """Page-locked host memory, which every GPU can copy to and from without holding up the host.
 
-    With `mapped`, kernels can use it in place, through a Buffer's `__cuda_array_interface__`.
-    That saves a copy where the GPU shares the host's memory, as on a Jetson.
+    Args:
+        device_id: The GPU to allocate through. By default, the current one.
+        mapped: Whether kernels can use it in place, through a Buffer's `__cuda_array_interface__`.
+            That saves a copy where the GPU shares the host's memory, as on a Jetson.
+
+    Raises:
+        CudaError: `mapped` is set, and the GPU cannot map host memory.
     """
 
     memory_type = MemoryType.PINNED
@@ -128,9 +141,14 @@ class PinnedResource(_CudaResource):
 
 
 class MemoryPool(_CudaResource):
-    """GPU memory from a `cudaMallocAsync` pool of its own, in the order of a stream.
+    """GPU memory from a `cudaMallocAsync` pool of its own, in the order of a stream's work.
 
-    The driver keeps up to `release_threshold` bytes for reuse, and by default all of them.
+    Args:
+        device_id: The GPU. By default, the current one.
+        release_threshold: How many bytes the driver keeps reserved for reuse. By default, all.
+
+    Raises:
+        CudaError: The GPU does not support stream-ordered pools.
     """
 
     def __init__(
@@ -148,34 +166,45 @@ class MemoryPool(_CudaResource):
         create, destroy = runtime.cudaMemPoolCreate, runtime.cudaMemPoolDestroy
         pool = runtime.new(create, destroy, self.device_id, properties)
         setting = byref(c_uint64(threshold))
-        runtime.cudaMemPoolSetAttribute(pool, raw.cudaMemPoolAttrReleaseThreshold, setting)
+        with runtime.on(self.device_id):
+            runtime.cudaMemPoolSetAttribute(pool, raw.cudaMemPoolAttrReleaseThreshold, setting)
         self._pool: Handle | None = pool
 
     def allocate(self, stream: Any, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
-        return self._take(queue_of(stream, self.device_id), nbytes, alignment)
+        """Allocates a block for later work on `stream`, a CUDA stream, and returns its address.
+
+        `nbytes` and `alignment`, and the errors, are as for `allocate_sync`.
+        """
+        return self._take(queue_of(stream, self.device_id), *check_request(self, nbytes, alignment))
 
     def deallocate(
         self, stream: Any, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
     ) -> None:
-        self._give_back(queue_of(stream, self.device_id), address)
+        """Frees the block at `address` after the work that is on `stream` now, without waiting.
+
+        Unchecked, like `deallocate_sync`: `nbytes` and `alignment` must be the block's own.
+        """
+        self._give_back(queue_of(stream, self.device_id), address, nbytes, alignment)
 
     @property
     def used_bytes(self) -> int:
+        """The bytes that are allocated and not yet freed."""
         return self._read(raw.cudaMemPoolAttrUsedMemCurrent)
 
     @property
     def reserved_bytes(self) -> int:
-        """What the pool has taken from the device, whether in use or not."""
+        """The bytes that the pool has taken from the device, whether in use or not."""
         return self._read(raw.cudaMemPoolAttrReservedMemCurrent)
 
     def trim(self, keep_bytes: int = 0) -> None:
-        """Waits for the device, and gives it back unused memory down to `keep_bytes` reserved."""
+        """Waits for the device, and gives it back unused memory, down to `keep_bytes` reserved."""
         keep_bytes = ranges.bounded(keep_bytes, 0, ranges.MAX_BYTES, "keep_bytes")
         with self._runtime.on(self.device_id):
             self._runtime.cudaDeviceSynchronize()
             self._runtime.cudaMemPoolTrimTo(self._use(), keep_bytes)
 
     def close(self) -> None:
+        """Destroys the pool. Blocks that are in use stay valid, and can still be freed."""
         super().close()
         self._pool = None  # the driver keeps a destroyed pool until its last block is back
 
@@ -185,19 +214,29 @@ class MemoryPool(_CudaResource):
             raise ClosedError("this MemoryPool is closed")
         return pool
 
-    def _read(self, attribute: int) -> int:
-        self._runtime.device_count()
-        return int(
-            self._runtime.get_last(
-                c_uint64, self._runtime.cudaMemPoolGetAttribute, self._use(), attribute
-            )
-        )
+    def _read(self, which: int) -> int:
+        runtime = self._runtime
+        with runtime.on(self.device_id):
+            read = runtime.cudaMemPoolGetAttribute
+            return int(runtime.get_last(c_uint64, read, self._use(), which))
 
     def _allocate(self, result: Any, nbytes: int, queue: Queue | None) -> None:
-        stream = queue.address if queue else LEGACY
-        self._runtime.cudaMallocFromPoolAsync(result, nbytes, self._use(), stream)
+        chosen = queue or Queue(LEGACY, self.device_id)
+        chosen.refuse_capture()
+        self._runtime.cudaMallocFromPoolAsync(result, nbytes, self._use(), chosen.address)
         if queue is None:
-            self._runtime.cudaStreamSynchronize(stream)
+            self._runtime.cudaStreamSynchronize(LEGACY)
+
+    def _give_back(self, queue: Queue | None, address: int, nbytes: int, alignment: int) -> None:
+        queue = queue.usable() if queue else Queue(LEGACY, self.device_id)
+        if queue.is_capturing():
+            put_off(partial(self._give_back, queue, address, nbytes, alignment))
+        else:
+            super()._give_back(queue, address, nbytes, alignment)
 
     def _free(self, address: int, queue: Queue | None) -> None:
         self._runtime.cudaFreeAsync(address, queue.address if queue else LEGACY)
+
+
+handle_of = MemoryPool._use  # noqa: SLF001
+"""For devmem's own modules: a pool's native handle."""

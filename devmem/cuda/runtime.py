@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 import importlib
 from collections.abc import Iterator
 from ctypes import byref, c_int
 from typing import Any
 
-from devmem import library, ranges
+from devmem import ranges
+from devmem._core import loader
+from devmem._core.handle import Handle
+from devmem._core.loader import PathLike
+from devmem._core.process import PROCESS
 from devmem.errors import CudaError, DevmemError, OutOfMemoryError, RangeError
-from devmem.handle import Handle
-from devmem.library import PathLike
-from devmem.process import PROCESS
+from devmem.mr._ordering import FatalCudaError
 from devmem_raw import cudart as raw
 
 _OLDEST, _NEWEST_MAJOR = (11, 8), 13
@@ -22,6 +25,9 @@ _ADVICE = {
     raw.cudaErrorNoDevice: "Check nvidia-smi and CUDA_VISIBLE_DEVICES.",
     raw.cudaErrorHostMemoryAlreadyRegistered: "Part of this range is pinned already.",
     raw.cudaErrorECCUncorrectable: _STICKY,
+    **dict.fromkeys((226, 721), _STICKY),  # Contained and TensorMemoryLeak, which 11.8 lacks
+    raw.cudaErrorMpsClientTerminated: _STICKY,
+    raw.cudaErrorExternalDevice: _STICKY,
     raw.cudaErrorIllegalAddress: _STICKY,
     raw.cudaErrorLaunchTimeout: _STICKY,
     raw.cudaErrorAssert: _STICKY,
@@ -29,46 +35,55 @@ _ADVICE = {
         range(raw.cudaErrorHardwareStackError, raw.cudaErrorLaunchFailure + 1), _STICKY
     ),
 }
-# For these, NotReady is an answer.
+# These report unfinished work as cudaErrorNotReady, which is not a failure.
 _QUERIES = ("cudaEventQuery", "cudaStreamQuery")
 
 
 class CudaOutOfMemoryError(CudaError, OutOfMemoryError):
-    pass
+    """CUDA could not allocate memory."""
 
 
-class Runtime:
-    """Has each function of the library as an attribute. A failure raises CudaError.
+class Cudart:
+    """The loaded libcudart, with each of its functions as an attribute.
 
-    A query returns whether the work is done.
+    A function raises CudaError if it fails. The two query functions return whether work is done.
     """
 
     def __init__(self, dll: ctypes.CDLL) -> None:
         self._raw = raw.Functions(dll)
-        # Of the versions that we take, only 11.8 cannot say what it is when there is no driver.
-        self.version = _version(self._raw.cudaRuntimeGetVersion) or _OLDEST
+        self.version = _version(self._raw.cudaRuntimeGetVersion) or _version_by_name(dll)
         self.driver = _version(self._raw.cudaDriverGetVersion)
         if not _OLDEST <= self.version < (_NEWEST_MAJOR + 1, 0):
             raise OSError(f"CUDA {_dotted(self.version)} is not supported, only 11.8, 12 and 13")
         if self.driver and self.driver[0] < self.version[0]:
             ours, theirs = _dotted(self.version), _dotted(self.driver)
             raise OSError(f"it is CUDA {ours}, and the driver goes up to {theirs}")
-        self.abi: Any = importlib.import_module(f"devmem_raw.cudart{self.version[0]}")
-        self._versioned = self.abi.Functions(dll)
+        self.usable_version = min(self.version, self.driver or self.version)
+        """A function that came later fails, since it needs the driver to have it too."""
+        self._dll = dll
         self.devices_in_use: set[int] = set()
-        self.described: dict[int, Any] = {}
         self._device_count = 0
         self._process: object = None
+
+    @functools.cached_property
+    def abi(self) -> Any:
+        """The raw module of this major version, which is slow to import."""
+        return importlib.import_module(f"devmem_raw.cudart{self.version[0]}")
+
+    @functools.cached_property
+    def functions(self) -> Any:
+        """Every function of this major version, unchecked."""
+        return self.abi.Functions(self._dll)
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("cuda"):
             raise AttributeError(name)
-        function = getattr(self._raw if name in raw.PROTOTYPES else self._versioned, name)
+        function = getattr(self._raw if name in raw.PROTOTYPES else self.functions, name)
 
         def checked(*arguments: object) -> bool:
             status = function(*arguments)
             if status and not (status == raw.cudaErrorNotReady and name in _QUERIES):
-                raise self._error(name, status)
+                raise self.error(name, status)
             return not status
 
         setattr(self, name, checked)
@@ -99,7 +114,7 @@ class Runtime:
         return handle
 
     def device_count(self) -> int:
-        """Starts the driver, which then cannot be used across a fork."""
+        """Counts the GPUs. This starts the driver, so a child forked later gets ForkError."""
         if not self._device_count:
             self._device_count = self.get(c_int, self.cudaGetDeviceCount)
             self._process = PROCESS.identity
@@ -122,47 +137,56 @@ class Runtime:
 
     @contextlib.contextmanager
     def on(self, device: int) -> Iterator[None]:
-        previous = self.device(None)
+        """Makes `device` this thread's current device for a `with` block.
+
+        The block may allocate and wait, which would otherwise break any thread's graph capture.
+        """
+        previous, mode = self.device(None), c_int(raw.cudaStreamCaptureModeRelaxed)
         self.devices_in_use.add(device)
+        self.cudaThreadExchangeStreamCaptureMode(mode)
         try:
             if device != previous:
                 self.cudaSetDevice(device)
             yield
         finally:
-            if device != previous:
-                self.cudaSetDevice(previous)
+            try:
+                self.cudaThreadExchangeStreamCaptureMode(mode)
+            finally:
+                if device != previous:
+                    self.cudaSetDevice(previous)
 
     @contextlib.contextmanager
-    def releasing(self, device: int) -> Iterator[None]:
+    def releasing(self, device: int, reports: bool = False) -> Iterator[None]:
         """`on`, for what a finalizer may do at any moment.
 
-        It must not break another library's graph capture, it goes ahead even if the switch
-        fails, and it has nothing to do once the library has shut down.
+        It goes ahead even if the switch fails, and has nothing to do once the library has shut
+        down. Nor has it once the GPU has stopped for good, which it raises only if it `reports`.
         """
-        mode = c_int(raw.cudaStreamCaptureModeRelaxed)
         try:
             with contextlib.ExitStack() as stack:
                 with contextlib.suppress(CudaError):
                     stack.enter_context(self.on(device))
-                with contextlib.suppress(CudaError):
-                    self.cudaThreadExchangeStreamCaptureMode(mode)
-                    stack.callback(self.cudaThreadExchangeStreamCaptureMode, mode)
                 yield
+        except FatalCudaError:
+            if reports:
+                raise
         except CudaError as error:
             if error.code != raw.cudaErrorCudartUnloading:
                 raise
 
-    def _error(self, function: str, code: int) -> CudaError:
+    def error(self, function: str, code: int) -> CudaError:
+        """The exception for a status. It also clears the last error."""
         self._raw.cudaGetLastError()  # or another library in the process would report it as its own
         name, text = self._raw.cudaGetErrorName(code), self._raw.cudaGetErrorString(code)
         advice = _ADVICE.get(code, "")
         if code == raw.cudaErrorInsufficientDriver:
             advice = f"Update the NVIDIA driver for CUDA {_dotted(self.version)}."
             advice = advice if self.driver else "No NVIDIA driver is installed."
-        kind = CudaOutOfMemoryError if code == raw.cudaErrorMemoryAllocation else CudaError
-        return kind(
-            f"{function} failed with {name.decode()}: {text.decode()}. {advice}".strip(), code
-        )
+        kind: type[CudaError] = FatalCudaError if advice is _STICKY else CudaError
+        kind = CudaOutOfMemoryError if code == raw.cudaErrorMemoryAllocation else kind
+        # CUDA 13 for Windows gets these words from the driver, and has none without one.
+        cause = f"{name.decode()}: {text.decode()}" if name and text else f"error {code}"
+        return kind(f"{function} failed with {cause}. {advice}".strip(), code)
 
 
 def _version(function: Any) -> tuple[int, int] | None:
@@ -171,14 +195,20 @@ def _version(function: Any) -> tuple[int, int] | None:
     return None if failed or not number.value else (number.value // 1000, number.value % 1000 // 10)
 
 
+def _version_by_name(dll: ctypes.CDLL) -> tuple[int, int]:
+    """With no driver, two libraries cannot say what they are: 11.8, and 13 for Windows."""
+    return (13, 0) if str(dll._name).endswith("cudart64_13.dll") else _OLDEST  # noqa: SLF001
+
+
 def _dotted(version: tuple[int, int]) -> str:
     return f"{version[0]}.{version[1]}"
 
 
-LIBRARY = library.Once(library.CUDART, Runtime)
+LIBRARY = loader.Once(loader.CUDART, Cudart)
 
 
-def get_runtime() -> Runtime:
+def get_runtime() -> Cudart:
+    """The library, which is loaded on the first call."""
     return LIBRARY.get()
 
 
@@ -191,20 +221,27 @@ def is_available() -> bool:
 
 
 def load_library(path: PathLike) -> None:
-    """Uses the libcudart at `path`, a file or a folder. Call it before anything else."""
+    """Chooses the libcudart at `path`, a file or a folder. Call it before any other use of CUDA.
+
+    Raises LibraryError if that library is unusable, or if another is loaded already.
+    """
     LIBRARY.choose(path)
 
 
 def get_library_path() -> str:
+    """Returns the path of the libcudart in use, and loads it if need be."""
     get_runtime()
     return LIBRARY.path
 
 
 def runtime_version() -> tuple[int, int]:
-    """The major and minor version of the loaded library."""
+    """Returns the major and minor version of the libcudart in use, and loads it if need be."""
     return get_runtime().version
 
 
 def driver_version() -> tuple[int, int] | None:
-    """The newest CUDA version that the driver supports, or None if there is no driver."""
+    """Returns the newest CUDA version, major and minor, that the driver supports.
+
+    It is None if there is no driver.
+    """
     return get_runtime().driver

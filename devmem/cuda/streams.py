@@ -6,19 +6,25 @@ from ctypes import c_float
 from typing import Any, NamedTuple
 
 from devmem import ranges
-from devmem.cuda.queues import LEGACY, Queue, new_event
-from devmem.cuda.runtime import Runtime, get_runtime
+from devmem._core.handle import Handle, RuntimeObject, state_of
+from devmem.cuda._queues import LEGACY, OWN_QUEUES, Queue, foreign_address, new_event
+from devmem.cuda.runtime import LIBRARY, Cudart, get_runtime
 from devmem.errors import CudaError, DataTypeError, RangeError
-from devmem.handle import Handle, RuntimeObject
-from devmem.mr import ordering
+from devmem.mr import _ordering
+from devmem.mr.adapter import is_capturing
+from devmem.mr.resource import retain_stream
 from devmem_raw import cudart as raw
 
 
 class Stream(RuntimeObject[Queue]):
-    """A queue of GPU work, which does not wait for the default stream.
+    """A queue of GPU work that runs in order, and does not wait for the default stream.
 
-    A lower `priority` runs sooner. Closing does not wait: work that is queued still finishes.
-    Streams are equal if they are the same native stream.
+    Closing does not wait: work that is queued still finishes. Two Streams are equal if they are
+    the same native stream.
+
+    Args:
+        device_id: The GPU. By default, the current one.
+        priority: CUDA's stream priority. Work with a lower number runs sooner.
     """
 
     __slots__ = ("_key",)
@@ -29,40 +35,46 @@ class Stream(RuntimeObject[Queue]):
         device = runtime.device(device_id)
         create, destroy = runtime.cudaStreamCreateWithPriority, runtime.cudaStreamDestroy
         handle = runtime.new(create, destroy, device, raw.cudaStreamNonBlocking, priority)
-        self._become(Queue(handle.value or 0, device, handle))
+        queue = Queue(handle.value or 0, device, handle)
+        OWN_QUEUES[queue.address] = queue
+        self._become(queue)
 
     @classmethod
     def default(cls, device_id: int | None = None) -> Stream:
-        """A device's legacy default stream."""
+        """Returns the legacy default stream of GPU `device_id`, by default the current one."""
         return cls.from_address(LEGACY, device_id)
 
     @classmethod
     def wrap(cls, stream: Any, device_id: int | None = None) -> Stream:
-        """Shares a stream of devmem, CuPy, torch or cuda.core, and keeps it alive.
+        """Returns a Stream that shares `stream`, of devmem, CuPy, torch or cuda.core.
 
-        `device_id` is for one that does not know its own device.
+        It keeps that stream alive. `device_id` is for one that does not know its own device, and
+        is by default the current one. Raises DataTypeError for any other object.
         """
-        return cls.__new__(cls)._become(queue_of(stream, device_id))
+        return cls.__new__(cls)._become(queue_of(stream, device_id))  # noqa: SLF001
 
     @classmethod
     def from_address(
         cls, address: int, device_id: int | None = None, owner: object = None
     ) -> Stream:
-        """Unchecked: the caller vouches that this `cudaStream_t` lives as long as `owner` does."""
+        """Returns a Stream over a bare handle. Unchecked: the caller vouches that it stays valid.
+
+        Args:
+            address: The `cudaStream_t`, which devmem never destroys.
+            device_id: The GPU that it is on. By default, the current one.
+            owner: An object to keep alive for as long as the stream is used.
+        """
         queue = Queue(ranges.address_of_block(address, 0), get_runtime().device(device_id), owner)
-        return cls.__new__(cls)._become(queue)
+        return cls.__new__(cls)._become(queue)  # noqa: SLF001
 
     def _become(self, queue: Queue) -> Stream:
         super().__init__(queue)
         self._key = queue.key
         return self
 
-    def _lasting(self) -> Stream:
-        """For a resource that remembers a stream: one that the user cannot close."""
-        return Stream.wrap(self)
-
     @property
     def device_id(self) -> int:
+        """The number of the GPU that it runs on."""
         return self._key[1]
 
     @property
@@ -74,26 +86,30 @@ class Stream(RuntimeObject[Queue]):
         return 0, self.address
 
     def synchronize(self) -> None:
+        """Waits for all the work queued so far."""
         queue_of(self).synchronize()
 
     def query(self) -> bool:
         """Whether all the work queued so far is done."""
-        queue = queue_of(self)
-        with queue.runtime.on(queue.device):
-            done: bool = queue.runtime.cudaStreamQuery(queue.address)
-        ordering.reap()
-        return done
+        queue = uncaptured_queue_of(self)
+        return _poll("cudaStreamQuery", queue.runtime, queue.device, queue.address)
 
     def record(self, *, timing: bool = True) -> Event:
-        """A new event, placed after the work queued so far."""
+        """Returns an Event placed after the work queued so far.
+
+        With `timing=False` it is cheaper, and cannot be used for `elapsed_time`.
+        """
         return Event(self.device_id, timing=timing).record(self)
 
     def wait(self, other: Any) -> None:
-        """Makes later work here wait for an Event, or for the work now on another stream."""
+        """Makes later work on this stream wait for `other`. The host does not wait.
+
+        `other` is an Event, or a stream, which stands for the work that is on it now.
+        """
         queue = queue_of(self)
         event = other if isinstance(other, Event) else Stream.wrap(other).record(timing=False)
         with queue.runtime.on(queue.device):
-            queue.runtime.cudaStreamWaitEvent(queue.address, event._use().handle, 0)
+            queue.runtime.cudaStreamWaitEvent(queue.address, state_of(event).handle, 0)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Stream) and self._key == other._key
@@ -105,20 +121,47 @@ class Stream(RuntimeObject[Queue]):
         return f"<Stream {self._key[0]:#x} on device {self.device_id}{', closed' * self.closed}>"
 
 
+retain_stream.register(Stream, Stream.wrap)
+is_capturing.register(Stream, lambda stream: queue_of(stream).is_capturing())
+
+
+@is_capturing.register(object)
+def _theirs_is_capturing(stream: Any) -> bool:
+    try:
+        is_cudas = LIBRARY.bound is not None and foreign_address(stream) is not None
+        return is_cudas and queue_of(stream).is_capturing()
+    except Exception:  # such as that its library has closed it, which must stop no free
+        return False
+
+
 def queue_of(stream: Any, default_device: int | None = None) -> Queue:
-    return (
-        stream._use().usable() if isinstance(stream, Stream) else Queue.of(stream, default_device)
-    )
+    """The Queue of any stream. `default_device` is for a foreign one that names no device."""
+    if isinstance(stream, Stream):
+        return state_of(stream).usable()
+    return Queue.of(stream, default_device)
 
 
-class _Native(NamedTuple):
-    runtime: Runtime
+def uncaptured_queue_of(stream: Any, default_device: int | None = None) -> Queue:
+    """`queue_of`, for work that has steps which would break a capture before `work` refused it."""
+    queue = queue_of(stream, default_device)
+    with queue.runtime.on(queue.device):
+        queue.refuse_capture()
+    return queue
+
+
+class _EventState(NamedTuple):
+    runtime: Cudart
     device: int
     handle: Handle
 
 
-class Event(RuntimeObject[_Native]):
-    """A point in a stream, which can be waited for and timed. `timing=False` makes it cheaper."""
+class Event(RuntimeObject[_EventState]):
+    """A point in a stream's work, which can be waited for and timed.
+
+    Args:
+        device_id: The GPU whose streams it can be recorded on. By default, the current one.
+        timing: Whether `elapsed_time` can use it. It is cheaper without.
+    """
 
     __slots__ = ("_recorded", "_timing")
 
@@ -126,15 +169,19 @@ class Event(RuntimeObject[_Native]):
         runtime = get_runtime()
         device = runtime.device(device_id)
         flags = 0 if timing else raw.cudaEventDisableTiming
-        super().__init__(_Native(runtime, device, new_event(runtime, device, flags)))
+        super().__init__(_EventState(runtime, device, new_event(runtime, device, flags)))
         self._timing, self._recorded = timing, False
 
     @property
     def device_id(self) -> int:
+        """The number of the GPU that it belongs to."""
         return self._use().device
 
     def record(self, stream: Any = None) -> Event:
-        """Places it after the work on `stream`, or else on the default stream. Returns itself."""
+        """Places the event after the work that is on `stream` now, and returns the event.
+
+        None is the default stream. Raises RangeError for a stream on another device.
+        """
         runtime, device, handle = self._use()
         queue = Queue(LEGACY, device) if stream is None else queue_of(stream, device)
         if queue.device != device:
@@ -145,18 +192,22 @@ class Event(RuntimeObject[_Native]):
         return self
 
     def query(self) -> bool:
-        """Whether the work before it is done."""
-        return self._ask("cudaEventQuery")
+        """Whether the work before the event is done."""
+        return _poll("cudaEventQuery", *self._use())
 
     def synchronize(self) -> None:
-        self._ask("cudaEventSynchronize")
+        """Waits for the work before the event."""
+        _poll("cudaEventSynchronize", *self._use())
 
     def elapsed_time(self, end: Event) -> float:
-        """The milliseconds from this event to `end`, after waiting for both."""
+        """Waits for this event and for `end`, and returns the milliseconds from one to the other.
+
+        Raises CudaError unless both have timing, have been recorded, and are on one device.
+        """
         if not isinstance(end, Event):
             raise DataTypeError(f"end must be an Event, not {type(end).__name__}")
-        (runtime, device, first), (_, end_device, last) = self._use(), end._use()
-        if device != end_device or not all(it._timing and it._recorded for it in (self, end)):
+        (runtime, device, first), (_, end_device, last) = self._use(), state_of(end)
+        if device != end_device or not all(it._timing and it._recorded for it in (self, end)):  # noqa: SLF001
             raise CudaError(
                 "both events must have timing=True, be on one device and have been recorded",
                 raw.cudaErrorInvalidResourceHandle,
@@ -166,9 +217,10 @@ class Event(RuntimeObject[_Native]):
         with runtime.on(device):
             return float(runtime.get(c_float, runtime.cudaEventElapsedTime, first, last))
 
-    def _ask(self, function: str) -> bool:
-        runtime, device, handle = self._use()
-        with runtime.on(device):
-            done: bool = getattr(runtime, function)(handle)
-        ordering.reap()
-        return done
+
+def _poll(function: str, runtime: Cudart, device: int, handle: object) -> bool:
+    """Queries or waits for a stream or event, and then releases what finished work was holding."""
+    with runtime.on(device):
+        done: bool = getattr(runtime, function)(handle)
+    _ordering.release_finished()
+    return done

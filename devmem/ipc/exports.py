@@ -11,15 +11,16 @@ import sys
 import weakref
 from typing import Any, NamedTuple
 
-from devmem import memory, mr, ranges, slices
-from devmem.buffer import Buffer
+from devmem import mr, ranges
+from devmem._core.handle import Finalizer, Handle, RuntimeObject, state_of
+from devmem._tensor import memory, slices
+from devmem._tensor.view import TensorView
+from devmem.buffer import Buffer, buffer_of
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import AccessError, DataTypeError, RangeError
-from devmem.handle import Handle, RuntimeObject
+from devmem.ipc._segment import Segment
 from devmem.ipc.resource import SEGMENTS, SharedMemoryResource
-from devmem.ipc.segment import Segment
-from devmem.mr.allocation import Allocation
-from devmem.tensor import Tensor
+from devmem.mr._allocation import Allocation
 
 _PREFIX = "devmem-ipc-1:"
 # These hand out their upstream's blocks whole, and CUDA can export only a whole block.
@@ -27,15 +28,16 @@ _WHOLE = (mr.LimitingResource, mr.TrackingResource, mr.SynchronousResourceAdapte
 _OWN_GPU_BLOCKS: weakref.WeakValueDictionary[str, Allocation] = weakref.WeakValueDictionary()
 
 
-class _Offer(NamedTuple):
+class _ExportState(NamedTuple):
     ticket: str
     withdrawal: Handle
 
 
-class Export(RuntimeObject[_Offer]):
-    """Made by `share`. Until it is closed, it keeps the memory alive and its ticket good.
+class Export(RuntimeObject[_ExportState]):
+    """A Buffer on offer to other processes, as `share` returns it.
 
-    Buffers that were attached before then stay valid.
+    Until it is closed or collected, it keeps the memory alive and its ticket valid. Buffers that
+    were attached before then stay valid.
     """
 
     __slots__ = ()
@@ -50,39 +52,52 @@ class Export(RuntimeObject[_Offer]):
 
 
 def share(buffer: Buffer, *, readonly: bool = False) -> Export:
-    """Offers a Buffer that is in a `SharedMemoryResource`, or in the GPU's default memory.
+    """Offers a Buffer to other processes. Keep the Export until they have attached.
 
-    It first waits for the copies that are queued on it. Nothing orders later uses across processes.
+    It first waits for the copies that are queued on the Buffer. Nothing orders later reads and
+    writes across processes.
+
+    Args:
+        buffer: A Buffer in a `SharedMemoryResource`, or on Linux in a `cuda.DeviceResource`.
+        readonly: Whether the attached Buffers refuse writes. This guards against mistakes only.
+
+    Raises:
+        AccessError: The Buffer is in memory that cannot be shared. It is never copied.
     """
     if not isinstance(buffer, Buffer):
         raise DataTypeError(f"share takes a Buffer, not {type(buffer).__name__}")
-    block, offset, nbytes, shape, dtype, is_readonly = buffer._use()
+    block, offset, nbytes, shape, dtype, is_readonly = state_of(buffer)
     place = _place_of(block) if nbytes else {}
-    block.settle(offset, nbytes, True)
+    block.wait_for_pending(offset, nbytes, True)
     layout = offset, nbytes, shape, str(dtype), is_readonly or bool(readonly)
     description = json.dumps({**place, "size": block.nbytes, "layout": layout}).encode()
     record = Segment.create(len(description))
     record.data[:] = description
     ticket = _PREFIX + record.locator
     if "gpu" in place:
-        from devmem.ipc import gpu
+        from devmem.ipc import _gpu
 
         _OWN_GPU_BLOCKS[ticket] = block
 
-    def withdraw(_: int) -> None:
+    def withdraw() -> None:
         record.revoke()
         if "gpu" in place:
-            gpu.hold_while_leased(record, block)
+            _gpu.hold_while_leased(record, block)
 
-    withdrawal = Handle(withdraw, block)
-    withdrawal.value = id(record)
-    return Export(_Offer(ticket, withdrawal))
+    return Export(_ExportState(ticket, Finalizer(withdraw, block)))
 
 
 def attach(ticket: str, *, device_id: int | None = None) -> Buffer:
-    """The exported Buffer, over the same memory. Raises ClosedError if the Export has closed.
+    """Returns a Buffer over the memory that another process has shared, and keeps it mapped.
 
-    `device_id` is the exporter's GPU as this process numbers it, if that differs.
+    Args:
+        ticket: The `ticket` of that process's Export.
+        device_id: The exporter's GPU as this process numbers it, if that differs.
+
+    Raises:
+        ClosedError: The Export has closed, or its process has ended.
+        RangeError: `ticket` is not a ticket.
+        AccessError: The exporter is another user's process.
     """
     if not isinstance(ticket, str):
         raise DataTypeError(f"attach takes an Export's ticket, not {type(ticket).__name__}")
@@ -96,18 +111,21 @@ def attach(ticket: str, *, device_id: int | None = None) -> Buffer:
     offset, nbytes, shape, dtype, readonly = description["layout"]
     if "host" in description:
         segment = Segment.open(description["host"])
-        block = memory.borrow(segment.address, len(segment.data), segment, MemoryType.CPU, 0)
+        block = Allocation(segment.address, len(segment.data), segment)
     elif "gpu" in description:
-        block = _gpu_block(ticket, record, description, device_id)
+        from devmem.ipc import _gpu
+
+        device = description["device"] if device_id is None else device_id
+        own = _OWN_GPU_BLOCKS.get(ticket)  # CUDA does not let a process import its own block
+        block = own or _gpu.attach(record, description["gpu"], description["size"], device)
     else:
         block, offset = memory.allocate(mr.HostResource(), 0), 0
-    whole = Tensor.whole(block, (block.nbytes,), DataType.UINT8, readonly)
-    return Buffer._of(
-        slices.view(whole, *ranges.extent(offset, nbytes, block.nbytes), dtype, shape)
-    )
+    whole = TensorView.whole(block, (block.nbytes,), DataType.UINT8, readonly)
+    return buffer_of(slices.view(whole, *ranges.extent(offset, nbytes, block.nbytes), dtype, shape))
 
 
 def _place_of(block: Allocation) -> dict[str, Any]:
+    """What an importer needs to find the block: a segment's locator, or a CUDA IPC handle."""
     if isinstance(block.keep, Segment):  # it was attached
         return {"host": block.keep.locator}
     resource: Any = block.resource
@@ -125,22 +143,10 @@ def _place_of(block: Allocation) -> dict[str, Any]:
         if sys.platform != "linux":
             raise AccessError("GPU memory can be shared only on Linux")
         from devmem import cuda
-        from devmem.ipc import gpu
+        from devmem.ipc import _gpu
 
         if type(resource) is cuda.DeviceResource:
-            return {"gpu": gpu.export(block), "device": block.device_id}
+            return {"gpu": _gpu.export(block), "device": block.device_id}
     source = "borrowed memory" if resource is None else f"memory from {resource!r}"
     remedy = "cuda.DeviceResource()" if on_gpu else "ipc.SharedMemoryResource()"
     raise AccessError(f"{source} cannot be shared: allocate in {remedy}, or copy with to({remedy})")
-
-
-def _gpu_block(
-    ticket: str, record: Segment, description: dict[str, Any], device_id: int | None
-) -> Allocation:
-    own = _OWN_GPU_BLOCKS.get(ticket)
-    if own is not None:  # CUDA does not let a process import its own block
-        return own
-    from devmem.ipc import gpu
-
-    device = description["device"] if device_id is None else device_id
-    return gpu.attach(record, description["gpu"], description["size"], device)

@@ -3,32 +3,31 @@
 from __future__ import annotations
 
 import mmap
+from typing import Any
 
 from devmem import ranges
-from devmem.errors import RangeError
-from devmem.ipc.segment import Segment
-from devmem.mr import DEFAULT_ALIGNMENT, MemoryResourceBase
-from devmem.mr.resource import check_request
+from devmem.ipc._segment import Segment
+from devmem.mr.resource import BuiltinResource
 
 SEGMENTS: dict[int, Segment] = {}
-"""Those that are allocated, by address."""
+"""The segments that any SharedMemoryResource has allocated and not freed, by address."""
 
 
-class SharedMemoryResource(MemoryResourceBase):
-    """Each block is a segment of its own, which costs two file descriptors and whole pages."""
+class SharedMemoryResource(BuiltinResource):
+    """Host memory that `share` can offer to other processes.
 
-    def allocate_sync(self, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
-        nbytes, alignment = check_request(self, nbytes, alignment)
+    Each block is a segment of the system's shared memory, which costs two file descriptors and
+    whole pages. So share views of a few large buffers, and not many small ones.
+    """
+
+    def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
         ranges.bounded(alignment, 1, mmap.PAGESIZE, "the alignment of shared memory")
         segment = Segment.create(nbytes or 1)
         SEGMENTS[segment.address] = segment
         return segment.address
 
-    def deallocate_sync(
-        self, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
-    ) -> None:
-        if SEGMENTS.pop(address, None) is None:
-            raise RangeError(f"{address:#x} is not a block of {self!r}, or was freed already")
+    def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
+        self._pop(SEGMENTS, address)
 
     def __repr__(self) -> str:
         return "SharedMemoryResource()"

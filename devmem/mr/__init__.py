@@ -1,11 +1,21 @@
-"""Memory resources: the objects that a `Buffer` takes its block from.
+"""Memory resources: the objects that a `Buffer` takes its block of memory from.
 
-Their methods deal in bare addresses. All the resources here are thread-safe, and adaptors stack.
+>>> from devmem import Buffer, mr
+>>> tracking = mr.TrackingResource(mr.HostResource())
+>>> pool = mr.PoolResource(tracking)
+>>> for _ in range(100):
+...     Buffer.alloc(1024, "uint8", pool).close()
+>>> tracking.peak_bytes  # one block served them all
+1024
+
+An adaptor, such as a pool, gets its blocks from another resource, its `upstream`. Adaptors stack,
+and all the resources here are thread-safe. Their own methods deal in bare addresses, so pass them
+to a Buffer, which frees its block exactly once. To write one, see `SynchronousResource`.
 """
 
 from typing import TYPE_CHECKING
 
-from devmem import lazy
+from devmem._core import lazy
 from devmem.mr.adapter import SynchronousResourceAdapter
 from devmem.mr.host import HostResource
 from devmem.mr.resource import (

@@ -5,13 +5,15 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from devmem import ranges
-from devmem.dtypes import MemoryType
+from devmem._core.callers import calling_line
+from devmem._core.handle import Handle
+from devmem._core.process import FORKS
+from devmem.dtypes import ON_HOST, MemoryType
 from devmem.errors import AccessError, RangeError
-from devmem.handle import Handle
 from devmem.mr.adapter import SynchronousResourceAdapter
-from devmem.mr.host import HostResource
-from devmem.mr.resource import CopyingResource, copier_of
-from devmem.mr.tracking import Leak, calling_line
+from devmem.mr.host import HostResource, fork_may_share
+from devmem.mr.resource import copier_of
+from devmem.mr.tracking import Leak
 
 _GUARD_SIZE = 256
 _GUARD, _FRESH, _FREED = b"\xfd" * _GUARD_SIZE, b"\xcd", b"\xdd"
@@ -19,26 +21,34 @@ _CHUNK = 2**20
 
 
 class _Block(NamedTuple):
+    """The `inner` block that the caller got, which lies within the upstream block at `base`."""
+
     inner: Leak
-    start: int
+    base: int
     # Holding the upstream block by a handle lets `check` read it while another thread frees it.
     outer: Handle
+    era: object
 
 
 class GuardedResource(SynchronousResourceAdapter):
-    """Puts 256 guard bytes on each side of a block, fills it with 0xCD, and 0xDD once it is freed.
+    """An adaptor that detects writes just outside the blocks that it gets from `upstream`.
+
+    It puts 256 guard bytes on each side of a block, and fills the block with 0xCD at first and
+    0xDD once it is freed, unless a fork may have shared it. Raises AccessError if `upstream` is
+    OPAQUE memory.
 
     Freeing a block with a damaged guard raises RangeError. Python can only print an error that
     comes from a finalizer, as a Buffer's does, so `check()` and `close()` raise it again.
     """
 
+    _fork_may_share = True  # for one from a pickle that lacks it
+
     def __init__(self, upstream: Any) -> None:
         super().__init__(upstream)
         if self.memory_type is MemoryType.OPAQUE:
             raise AccessError("OPAQUE memory has no addresses to put guards at")
-        on_host = self.memory_type in (MemoryType.CPU, MemoryType.PINNED)
-        self._copier: CopyingResource = HostResource() if on_host else copier_of(self.upstream)
-        self._defers = False
+        self._copier = HostResource() if self.memory_type in ON_HOST else copier_of(self.upstream)
+        self._defers, self._fork_may_share = False, fork_may_share(self)
         self._blocks: dict[int, _Block] = {}
         self._faults: list[str] = []
 
@@ -51,6 +61,7 @@ class GuardedResource(SynchronousResourceAdapter):
             raise RangeError("; ".join(faults))
 
     def close(self) -> None:
+        """Stops further allocations, and then calls `check()`."""
         if not self.closed:
             super().close()
             self.check()
@@ -63,7 +74,7 @@ class GuardedResource(SynchronousResourceAdapter):
             survives_fork=self.memory_type is MemoryType.CPU,
         )
         outer.value = base = upstream.allocate_sync(total, alignment)
-        block = _Block(Leak(base + start, nbytes, *calling_line()), start, outer)
+        block = _Block(Leak(base + start, nbytes, *calling_line()), base, outer, FORKS.era)
         for offset in (start - _GUARD_SIZE, start + nbytes):
             self._copier.copy_from_host(base, offset, memoryview(_GUARD))
         self._fill(block, _FRESH)
@@ -71,14 +82,13 @@ class GuardedResource(SynchronousResourceAdapter):
         return block.inner.address
 
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
-        block = self._blocks.pop(address, None)
-        if block is None:
-            raise self._not_ours(address)
+        block = self._pop(self._blocks, address)
         try:
             if stream is not None:
                 stream.synchronize()
             faults = self._damage(block)
-            self._fill(block, _FREED)
+            if not (self._fork_may_share and FORKS.any_since(block.era)):
+                self._fill(block, _FREED)
         finally:
             del block  # a traceback would keep it
         if faults:
@@ -86,17 +96,15 @@ class GuardedResource(SynchronousResourceAdapter):
             raise RangeError("; ".join(faults))
 
     def _fill(self, block: _Block, byte: bytes) -> None:
-        nbytes, base = block.inner.nbytes, block.inner.address - block.start
+        start, nbytes = block.inner.address - block.base, block.inner.nbytes
         chunk = memoryview(byte * min(nbytes, _CHUNK))
         for done in range(0, nbytes, _CHUNK):
-            self._copier.copy_from_host(base, block.start + done, chunk[: nbytes - done])
+            self._copier.copy_from_host(block.base, start + done, chunk[: nbytes - done])
 
     def _damage(self, block: _Block) -> list[str]:
-        faults, found = [], bytearray(_GUARD_SIZE)
+        start, faults, found = block.inner.address - block.base, [], bytearray(_GUARD_SIZE)
         for side, offset in (("before", -_GUARD_SIZE), ("past the end of", block.inner.nbytes)):
-            base = block.inner.address - block.start
-            self._copier.copy_to_host(base, block.start + offset, memoryview(found))
-            if found != _GUARD:
-                count = _GUARD_SIZE - found.count(_GUARD[0])
+            self._copier.copy_to_host(block.base, start + offset, memoryview(found))
+            if count := _GUARD_SIZE - found.count(_GUARD[0]):
                 faults.append(f"{count} bytes were written {side} the {block.inner}")
         return faults

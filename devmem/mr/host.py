@@ -7,25 +7,31 @@ import functools
 import os
 import sys
 from ctypes import POINTER, c_size_t, c_void_p
-from typing import Callable
+from typing import Any, Callable
 
+from devmem._core.handle import keep_forever
+from devmem.dtypes import MemoryType
 from devmem.errors import OutOfMemoryError
-from devmem.mr.resource import DEFAULT_ALIGNMENT, MemoryResourceBase, check_request
+from devmem.mr.resource import BuiltinResource, innermost
 
-# ctypes makes a class for each array length, which is slow. One length serves for all.
+# ctypes makes a class for each array length, which is slow. Views of this one are cut to size.
 ANY_LENGTH = ctypes.c_ubyte * sys.maxsize
 _HUGE = 2**22
 _MADV_HUGEPAGE = 14
+_DETACHED: dict[int | None, object] = keep_forever({})
+"""The owners of the detached blocks that are in Python's heap and not in C's, by address."""
 
 
-class HostResource(MemoryResourceBase):
-    """Aligned blocks from the C heap. All instances are interchangeable."""
+class HostResource(BuiltinResource):
+    """Ordinary host memory from the C heap.
+
+    Instances are interchangeable: one can free the blocks of another.
+    """
 
     def __init__(self) -> None:
         self._allocate, self._free = _c_heap()
 
-    def allocate_sync(self, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
-        nbytes, alignment = check_request(self, nbytes, alignment)
+    def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
         block = c_void_p()
         try:
             self._allocate(block, max(alignment, ctypes.sizeof(c_void_p)), nbytes or 1)
@@ -38,15 +44,22 @@ class HostResource(MemoryResourceBase):
             raise OutOfMemoryError(f"cannot allocate {nbytes} bytes of host memory")
         return block.value
 
-    def deallocate_sync(
-        self, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
-    ) -> None:
-        self._free(address)
+    def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
+        if not _DETACHED or _DETACHED.pop(ctypes.cast(address, c_void_p).value, None) is None:
+            self._free(address)
 
     def copy_to_host(self, address: int, offset: int, target: memoryview) -> None:
+        """Fills all of `target` from the block at `address`, starting `offset` bytes in.
+
+        Unchecked: the caller vouches that the range is within the block.
+        """
         target[:] = host_bytes(address + offset, target.nbytes)
 
     def copy_from_host(self, address: int, offset: int, source: memoryview) -> None:
+        """Writes all of `source` to the block at `address`, starting `offset` bytes in.
+
+        Unchecked: the caller vouches that the range is within the block.
+        """
         host_bytes(address + offset, source.nbytes)[:] = source
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
@@ -56,13 +69,27 @@ class HostResource(MemoryResourceBase):
         return "HostResource()"
 
 
+def fork_may_share(resource: Any) -> bool:
+    """Whether a forked child may get the same memory as its parent has, and not a copy of it.
+
+    Of host memory, only the C heap is known to be private.
+    """
+    return resource.memory_type is MemoryType.CPU and type(innermost(resource)) is not HostResource
+
+
+def keep_until_freed(address: int, owner: object) -> int:
+    """Keeps `owner` alive until any HostResource is asked to free `address`, which it returns."""
+    _DETACHED[address] = owner
+    return address
+
+
 def host_bytes(address: int, nbytes: int) -> memoryview:
     """A view of a bare address, which keeps nothing alive."""
     return memoryview(ANY_LENGTH.from_address(address or 1)).cast("B")[:nbytes]
 
 
 def _prefer_huge_pages(address: int, nbytes: int) -> None:
-    """As numpy does. Touching a large block for the first time then takes a third as long."""
+    """Asks Linux for huge pages, as numpy does, which makes the first touch of a block quicker."""
     if sys.platform == "linux":
         skipped = -address % os.sysconf("SC_PAGE_SIZE")
         _libc().madvise(c_void_p(address + skipped), c_size_t(nbytes - skipped), _MADV_HUGEPAGE)

@@ -6,12 +6,15 @@ from typing import Any
 
 from devmem import ranges
 from devmem.errors import OutOfMemoryError
+from devmem.mr._meter import Meter
 from devmem.mr.adapter import SynchronousResourceAdapter
-from devmem.mr.meter import Meter
 
 
 class LimitingResource(SynchronousResourceAdapter):
-    """Raises OutOfMemoryError for a block that would take the total past `limit` bytes."""
+    """An adaptor that lets at most `limit` bytes from `upstream` be in use at once.
+
+    An allocation that would pass the limit raises OutOfMemoryError.
+    """
 
     def __init__(self, upstream: Any, limit: int) -> None:
         super().__init__(upstream)
@@ -21,10 +24,12 @@ class LimitingResource(SynchronousResourceAdapter):
 
     @property
     def limit(self) -> int:
+        """The most bytes that may be in use at once."""
         return self._limit
 
     @property
     def current_bytes(self) -> int:
+        """The bytes that are allocated and not yet freed."""
         return self._meter.total
 
     def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
@@ -42,9 +47,7 @@ class LimitingResource(SynchronousResourceAdapter):
         return address
 
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
-        size = self._sizes.pop(address, None)
-        if size is None:
-            raise self._not_ours(address)
+        size = self._pop(self._sizes, address)
         try:
             super()._give_back(stream, address, nbytes, alignment)
         finally:

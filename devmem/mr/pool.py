@@ -5,26 +5,33 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from devmem import ranges
+from devmem._core.handle import Handle
+from devmem._core.process import FORKS, PROCESS
 from devmem.dtypes import MemoryType
-from devmem.handle import Handle
-from devmem.mr.adapter import SynchronousResourceAdapter, give_back_when_idle
-from devmem.mr.meter import Meter
+from devmem.mr._meter import Meter
+from devmem.mr.adapter import SynchronousResourceAdapter, give_back_when_idle, is_capturing
+from devmem.mr.host import fork_may_share
+from devmem.mr.resource import retain_stream
 
 _SMALLEST = 256
 
 
 class _Cached(NamedTuple):
-    """Dropping one gives the block back upstream, so a collected pool leaks nothing."""
+    """A freed block, and the stream and process that freed it. Dropping it frees it upstream."""
 
     handle: Handle
     stream: Any
+    process: object
 
 
 class PoolResource(SynchronousResourceAdapter):
-    """Caches up to `max_cached_bytes` of freed blocks, in sizes rounded up by at most a quarter.
+    """An adaptor that keeps up to `max_cached_bytes` bytes of freed blocks for reuse.
+
+    It gets blocks from `upstream`, in sizes rounded up by at most a quarter, and of at least 256
+    bytes. If that runs out, the pool empties its cache and tries again.
 
     A block freed on a stream is reused at once on that stream, and elsewhere after a wait for it.
-    If `upstream` runs out, the pool empties its cache and tries again.
+    A forked child never reuses its parent's blocks, and neither reuses one that they may share.
     """
 
     # Each shared structure changes by one atomic dict operation, so no release waits for a lock.
@@ -32,22 +39,24 @@ class PoolResource(SynchronousResourceAdapter):
     def __init__(self, upstream: Any, max_cached_bytes: int = 2**30) -> None:
         super().__init__(upstream)
         self._limit = ranges.bounded(max_cached_bytes, 0, ranges.MAX_BYTES, "max_cached_bytes")
-        self._defers = True
+        self._defers, self._fork_may_share = True, fork_may_share(self)
         self._meter = Meter()
-        self._sizes: dict[int, tuple[int, int]] = {}
+        self._in_use: dict[int, tuple[tuple[int, int], object]] = {}  # each one's bin and era
         self._bins: dict[tuple[int, int], dict[int, _Cached]] = {}
 
     @property
     def cached_bytes(self) -> int:
+        """The bytes in freed blocks that are waiting to be reused."""
         return self._meter.total
 
     def trim(self, keep_bytes: int = 0) -> None:
-        """Gives cached blocks back upstream until at most `keep_bytes` remain."""
+        """Gives cached blocks back upstream until at most `keep_bytes` bytes remain cached."""
         keep_bytes = ranges.bounded(keep_bytes, 0, ranges.MAX_BYTES, "keep_bytes")
         while self.cached_bytes > keep_bytes and self._evict():
             pass
 
     def close(self) -> None:
+        """Stops further allocations and empties the cache. Blocks that are in use stay valid."""
         super().close()
         self.trim()
 
@@ -61,32 +70,40 @@ class PoolResource(SynchronousResourceAdapter):
                 self.trim()
                 size = nbytes  # the rounding may be all that did not fit
                 address = self.upstream.allocate_sync(size, alignment)
-        self._sizes[address] = size, alignment
+        self._in_use[address] = (size, alignment), FORKS.era
         return address
 
     def _reuse(self, stream: Any, size: int, alignment: int) -> int | None:
         blocks = self._bins.get((size, alignment), {})
         try:
             address, cached = blocks.popitem()
+            while cached.process is not PROCESS.identity:
+                address, cached = blocks.popitem()
         except KeyError:
             return None
         if cached.stream is not None and cached.stream != stream:
-            ready = (at for at, it in blocks.copy().items() if it.stream in (None, stream))
+            ready = (
+                at
+                for at, it in blocks.copy().items()
+                if it.process is PROCESS.identity and it.stream in (None, stream)
+            )
             other = blocks.pop(next(ready, 0), None)
-            if other is None:
-                cached.stream.synchronize()
-            else:
+            if other is not None:
                 blocks[address], cached = cached, other
+            elif is_capturing(cached.stream):  # which cannot be waited for
+                blocks[address] = cached
+                return None
+            else:
+                cached.stream.synchronize()
         self._meter.subtract(size)
         return cached.handle.disown()
 
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
-        key = self._sizes.pop(address, None)
-        if key is None:
-            raise self._not_ours(address)
-        stream = stream._lasting() if hasattr(type(stream), "_lasting") else stream
+        key, era = self._pop(self._in_use, address)
+        stream = None if stream is None else retain_stream(stream)
         upstream, meter, size = self.upstream, self._meter, key[0]
-        if self.closed or size != size_class(nbytes) or not self._make_room(size):
+        is_shared = self._fork_may_share and FORKS.any_since(era)
+        if self.closed or is_shared or size != size_class(nbytes) or not self._make_room(size):
             give_back_when_idle(upstream, stream, address, *key)
             return
 
@@ -94,9 +111,11 @@ class PoolResource(SynchronousResourceAdapter):
             meter.subtract(size)
             give_back_when_idle(upstream, stream, address, *key)
 
-        handle = Handle(release, survives_fork=self.memory_type is MemoryType.CPU)
+        handle = Handle(
+            release, survives_fork=self.memory_type is MemoryType.CPU and stream is None
+        )
         handle.value = address
-        self._bins.setdefault(key, {})[address] = _Cached(handle, stream)
+        self._bins.setdefault(key, {})[address] = _Cached(handle, stream, PROCESS.identity)
 
     def _make_room(self, size: int) -> bool:
         while not self._meter.add_without_waiting(size, self._limit):
@@ -115,6 +134,6 @@ class PoolResource(SynchronousResourceAdapter):
 
 
 def size_class(nbytes: int) -> int:
-    """There are four to each doubling."""
+    """Rounds a size up to one that pools keep. There are four of those to each doubling."""
     step = 1 << max(nbytes.bit_length() - 3, 0)
     return min(max(-(-nbytes // step) * step, _SMALLEST), ranges.MAX_BYTES)

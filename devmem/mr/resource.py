@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from devmem import ranges
@@ -12,52 +13,76 @@ from devmem.errors import ClosedError, DataTypeError, RangeError
 DEFAULT_ALIGNMENT = 256
 """What every Buffer asks of its resource."""
 
+_Entry = TypeVar("_Entry")
 _Self = TypeVar("_Self", bound="MemoryResourceBase")
 
 
 @runtime_checkable
 class SynchronousResource(Protocol):
-    """Hands out bare addresses. A block is usable at once, and idle when it is given back."""
+    """The protocol of a memory resource: any object with these four members is one.
+
+    The collector may free a block at any moment, on any thread, so `deallocate_sync` must not wait
+    for a lock that `allocate_sync` holds.
+    """
 
     @property
-    def memory_type(self) -> MemoryType: ...
+    def memory_type(self) -> MemoryType:
+        """The kind of memory that it allocates."""
 
     @property
-    def device_id(self) -> int: ...
+    def device_id(self) -> int:
+        """The number of the device that the memory is on, or 0 for the host."""
 
-    def allocate_sync(self, nbytes: int, alignment: int, /) -> int: ...
+    def allocate_sync(self, nbytes: int, alignment: int, /) -> int:
+        """Returns the bare address of `nbytes` bytes, which are usable at once.
 
-    def deallocate_sync(self, address: int, nbytes: int, alignment: int, /) -> None: ...
+        The address is a multiple of `alignment` bytes. Raises MemoryError if there is no room.
+        """
+
+    def deallocate_sync(self, address: int, nbytes: int, alignment: int, /) -> None:
+        """Frees the idle block at `address`, which was allocated with `nbytes` and `alignment`."""
 
 
 @runtime_checkable
 class StreamOrderedResource(SynchronousResource, Protocol):
-    """Also hands out and takes back blocks in the order of a stream's work.
+    """The protocol of a resource that also allocates and frees in the order of a stream's work.
 
     A stream, here, is any object with `synchronize()`.
     """
 
-    def allocate(self, stream: Any, nbytes: int, alignment: int, /) -> int: ...
+    def allocate(self, stream: Any, nbytes: int, alignment: int, /) -> int:
+        """Returns the bare address of `nbytes` bytes, which later work on `stream` may use.
 
-    def deallocate(self, stream: Any, address: int, nbytes: int, alignment: int, /) -> None: ...
+        The address is a multiple of `alignment` bytes. Raises MemoryError if there is no room.
+        """
+
+    def deallocate(self, stream: Any, address: int, nbytes: int, alignment: int, /) -> None:
+        """Frees the block at `address` after the work that is on `stream` now.
+
+        `nbytes` and `alignment` are those that it was allocated with.
+        """
 
 
 @runtime_checkable
 class CopyingResource(SynchronousResource, Protocol):
-    """Also copies between its blocks and the host, as a resource of OPAQUE memory must.
+    """The protocol of a resource that also copies to and from the host, as an OPAQUE one must.
 
-    `address` is always a block's own, with nothing added. A copy is complete when it returns.
+    `address` is always a block's own, with nothing added. A copy is complete when it returns, and
+    its memoryview is valid only until then.
     """
 
-    def copy_to_host(self, address: int, offset: int, target: memoryview, /) -> None: ...
+    def copy_to_host(self, address: int, offset: int, target: memoryview, /) -> None:
+        """Fills all of `target` from the block at `address`, starting `offset` bytes in."""
 
-    def copy_from_host(self, address: int, offset: int, source: memoryview, /) -> None: ...
+    def copy_from_host(self, address: int, offset: int, source: memoryview, /) -> None:
+        """Writes all of `source` to the block at `address`, starting `offset` bytes in."""
 
 
 class MemoryResourceBase:
-    """A base for resources, which answers `get_memory_resource` and gives `close()` and `with`.
+    """An optional base class for a resource, which gives it `close()`, `with` and `query`.
 
-    Closing stops new allocations. Blocks that are out can still be given back.
+    A subclass adds `allocate_sync` and `deallocate_sync`, and sets `memory_type` and `device_id`
+    unless it allocates CPU memory.
     """
 
     memory_type: MemoryType = MemoryType.CPU
@@ -65,14 +90,16 @@ class MemoryResourceBase:
     _closed = False
 
     def query(self, question: object) -> Any:
-        """The resource itself for `get_memory_resource`, and None for any other question."""
+        """Returns this resource if `question` is `get_memory_resource`, and otherwise None."""
         return self if question is get_memory_resource else None
 
     def close(self) -> None:
+        """Stops further allocations. Blocks that are in use stay valid, and can still be freed."""
         self._closed = True
 
     @property
     def closed(self) -> bool:
+        """Whether `close()` has been called."""
         return self._closed
 
     def __enter__(self: _Self) -> _Self:
@@ -83,9 +110,56 @@ class MemoryResourceBase:
         self.close()
 
 
+class BuiltinResource(MemoryResourceBase):
+    """The base of devmem's own resources, which checks each request once.
+
+    Subclasses define `_take` and `_give_back`, where a `stream` of None means a synchronous call.
+    """
+
+    def allocate_sync(self, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
+        """Allocates an uninitialised block that is usable at once, and returns its bare address.
+
+        The caller owns the block until it calls `deallocate_sync`.
+
+        Args:
+            nbytes: The size in bytes, which may be 0.
+            alignment: A power of two, in bytes. The address is a multiple of it.
+
+        Raises:
+            OutOfMemoryError: There is no room.
+            RangeError: The size or alignment is invalid, or more than this resource supports.
+        """
+        return self._take(None, *check_request(self, nbytes, alignment))
+
+    def deallocate_sync(
+        self, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
+    ) -> None:
+        """Frees the block at `address`. It works after `close()` too.
+
+        Unchecked: the caller vouches that the block is this resource's, that nothing still uses
+        it, and that `nbytes` and `alignment` are those that it was allocated with.
+        """
+        self._give_back(None, address, nbytes, alignment)
+
+    def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
+        raise NotImplementedError
+
+    def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
+        raise NotImplementedError
+
+    def _pop(self, blocks: dict[int, _Entry], address: int) -> _Entry:
+        """Removes and returns the record of a block that is being freed."""
+        entry = blocks.pop(address, None)
+        if entry is None:
+            raise RangeError(f"{address:#x} is not a block of {self!r}, or was freed already")
+        return entry
+
+
 def get_memory_resource(source: Any) -> SynchronousResource:
-    """`source` if it is a resource, or else the one it gives through `get_memory_resource()`
-    or `query(get_memory_resource)`. Raises DataTypeError if it has none.
+    """Returns the memory resource that `source` is or provides.
+
+    An object provides one through `get_memory_resource()`, or else `query(get_memory_resource)`.
+    Raises DataTypeError if it has none.
     """
     found = source
     if not _is_resource(source) and not isinstance(source, type):
@@ -135,6 +209,12 @@ def copier_of(resource: SynchronousResource) -> CopyingResource:
                 f"touch {resource.memory_type.name} memory"
             )
     return found  # type: ignore[no-any-return]
+
+
+@functools.singledispatch
+def retain_stream(stream: Any) -> Any:
+    """A stream that stays usable if the caller closes `stream`. `cuda.Stream` registers its way."""
+    return stream
 
 
 def check_stream(stream: Any) -> None:

@@ -4,21 +4,15 @@ from __future__ import annotations
 
 from typing import Any, Callable
 
+from devmem._core.handle import Finalizer, Handle
 from devmem.dtypes import MemoryType
 from devmem.errors import ClosedError
-from devmem.handle import Handle
-from devmem.mr.adapter import defers, give_back, take
-from devmem.mr.resource import (
-    DEFAULT_ALIGNMENT,
-    MemoryResourceBase,
-    check_request,
-    check_stream,
-    get_memory_resource,
-    is_stream_ordered,
-)
+from devmem.mr.adapter import Adaptor
+from devmem.mr.host import fork_may_share
+from devmem.mr.resource import DEFAULT_ALIGNMENT, check_request, check_stream, is_stream_ordered
 
 
-class SharedResource(MemoryResourceBase):
+class SharedResource(Adaptor):
     """One of several owners of `upstream`. `share()` or `copy.copy` makes another.
 
     Closing one owner leaves the others usable. `upstream` is closed once every owner is closed or
@@ -27,21 +21,18 @@ class SharedResource(MemoryResourceBase):
     """
 
     def __init__(self, upstream: Any) -> None:
-        resource: Any = get_memory_resource(upstream)
-        self.upstream = resource
-        self.memory_type, self.device_id = resource.memory_type, resource.device_id
-        self._defers = defers(resource)
-        claim = Handle(
-            lambda _: getattr(resource, "close", int)(),
-            survives_fork=self.memory_type is MemoryType.CPU,
+        super().__init__(upstream)
+        resource = self.upstream
+        self._claim: Handle | None = Finalizer(
+            lambda: getattr(resource, "close", int)(),
+            survives_fork=self.memory_type is MemoryType.CPU and not fork_may_share(resource),
         )
-        claim.value = id(resource)
-        self._claim: Handle | None = claim
         self._blocks: dict[int, Handle] = {}
         if type(self) is SharedResource and is_stream_ordered(resource):
             self.__class__ = _StreamOrdered
 
     def share(self) -> SharedResource:
+        """Returns another owner of the same upstream resource."""
         other = object.__new__(type(self))
         vars(other).update(vars(self), _claim=self._use())
         return other
@@ -49,22 +40,15 @@ class SharedResource(MemoryResourceBase):
     __copy__ = share
 
     def close(self) -> None:
+        """Gives up this owner's share. The upstream closes after the last owner and last block."""
         super().close()
         self._claim = None
-
-    def allocate_sync(self, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
-        return self._take(None, nbytes, alignment)
-
-    def deallocate_sync(
-        self, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
-    ) -> None:
-        self._give_back(None, address, nbytes, alignment)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "upstream":
             raise AttributeError(name)
         if is_stream_ordered(self.upstream) and name in ("allocate", "deallocate"):
-            return self._take if name == "allocate" else self._give_back
+            return self._allocate if name == "allocate" else self._give_back
         return getattr(self.upstream, name)
 
     def __eq__(self, other: object) -> bool:
@@ -73,8 +57,10 @@ class SharedResource(MemoryResourceBase):
     def __hash__(self) -> int:
         return id(self.upstream)
 
-    def __repr__(self) -> str:
-        return f"SharedResource({self.upstream!r})"
+    def _allocate(self, stream: Any, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
+        if stream is not None:
+            check_stream(stream)
+        return self._take(stream, *check_request(self, nbytes, alignment))
 
     def _use(self) -> Handle:
         claim = self._claim
@@ -82,11 +68,9 @@ class SharedResource(MemoryResourceBase):
             raise ClosedError("this SharedResource is closed")
         return claim
 
-    def _take(self, stream: Any, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
+    def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
         claim = self._use()
-        if stream is not None:
-            check_stream(stream)
-        address = take(self.upstream, stream, *check_request(self, nbytes, alignment))
+        address = super()._take(stream, nbytes, alignment)
         self._blocks[address] = claim
         return address
 
@@ -94,16 +78,22 @@ class SharedResource(MemoryResourceBase):
         self, stream: Any, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
     ) -> None:
         claim = self._blocks.pop(address, None)
-        give_back(self.upstream, stream, address, nbytes, alignment)
+        super()._give_back(stream, address, nbytes, alignment)
         del claim  # only now may upstream close
 
 
 class _StreamOrdered(SharedResource):
-    """From Python 3.12, `isinstance` with a protocol does not see what `__getattr__` gives."""
+    """A SharedResource whose upstream has `allocate` and `deallocate`.
 
-    allocate, deallocate = SharedResource._take, SharedResource._give_back
+    From Python 3.12, `isinstance` with a protocol does not see what `__getattr__` gives.
+    """
+
+    allocate, deallocate = SharedResource._allocate, SharedResource._give_back  # noqa: SLF001
+
+
+_StreamOrdered.__name__ = "SharedResource"  # as reprs and errors show it
 
 
 def make_shared_resource(cls: Callable[..., Any], /, *args: Any, **kwargs: Any) -> SharedResource:
-    """The first owner of a new `cls(*args, **kwargs)`."""
+    """Makes the resource `cls(*args, **kwargs)`, and returns its first owner."""
     return SharedResource(cls(*args, **kwargs))

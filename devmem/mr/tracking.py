@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any, NamedTuple
 
+from devmem._core.callers import calling_line
+from devmem.mr._meter import Meter
 from devmem.mr.adapter import SynchronousResourceAdapter
-from devmem.mr.meter import Meter
 
 
 class Leak(NamedTuple):
-    """A block that has not been given back, and the line outside devmem that asked for it."""
+    """A block that has not been freed: its bare `address`, and its size, `nbytes`.
+
+    `filename` and `lineno` give the line outside devmem that allocated it.
+    """
 
     address: int
     nbytes: int
@@ -22,6 +25,8 @@ class Leak(NamedTuple):
 
 
 class TrackingResource(SynchronousResourceAdapter):
+    """An adaptor that counts the bytes taken from `upstream`, and records who took each block."""
+
     def __init__(self, upstream: Any) -> None:
         super().__init__(upstream)
         self._meter = Meter()
@@ -29,14 +34,16 @@ class TrackingResource(SynchronousResourceAdapter):
 
     @property
     def current_bytes(self) -> int:
+        """The bytes that are allocated and not yet freed."""
         return self._meter.total
 
     @property
     def peak_bytes(self) -> int:
+        """The highest that `current_bytes` has been."""
         return self._meter.peak
 
     def leaks(self) -> list[Leak]:
-        """The blocks that are out now, oldest first."""
+        """Returns the blocks that are allocated and not yet freed, oldest first."""
         return list(self._blocks.copy().values())
 
     def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
@@ -47,15 +54,6 @@ class TrackingResource(SynchronousResourceAdapter):
         return address
 
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
-        block = self._blocks.pop(address, None)
-        if block is None:
-            raise self._not_ours(address)
+        block = self._pop(self._blocks, address)
         self._meter.subtract(block.nbytes)
         super()._give_back(stream, address, nbytes, alignment)
-
-
-def calling_line() -> tuple[str, int]:
-    frame = sys._getframe()
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("devmem."):
-        frame = frame.f_back
-    return frame.f_code.co_filename, frame.f_lineno

@@ -1,4 +1,4 @@
-"""The library's allocators, as memory resources."""
+"""`Allocator`: one of ONNX Runtime's allocators, as a memory resource for Buffers."""
 
 from __future__ import annotations
 
@@ -6,53 +6,68 @@ from ctypes import byref, c_int64, c_void_p
 from functools import partial
 from typing import Any, NamedTuple
 
-from devmem import memory, ranges
+from devmem import ranges
+from devmem._core.handle import Finalizer, Handle, RuntimeObject, state_of
+from devmem._core.process import PROCESS, delays_exit
+from devmem._tensor import memory
 from devmem.buffer import Buffer
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import ClosedError, DataTypeError, OrtError, RangeError
-from devmem.handle import Handle, RuntimeObject
 from devmem.mr import DEFAULT_ALIGNMENT, MemoryResourceBase
-from devmem.mr.allocation import Allocation, host_block
+from devmem.mr._allocation import Allocation, host_block
 from devmem.mr.resource import check_request
 from devmem.ort import plugins
-from devmem.ort.api import get_api
+from devmem.ort._api import get_api, pairs_at
+from devmem.ort._serial import DEVICES, Serial, SerialApi
 from devmem.ort.errors import InvalidValue, OutOfMemory
-from devmem.ort.memory_info import MemoryInfo
-from devmem.ort.serial import DEVICES, Serial, SerialApi
-from devmem.process import PROCESS, delays_exit
+from devmem.ort.memory_info import MemoryInfo, copy_of
+from devmem.ort.memory_stats import MemoryStats
 from devmem.ranges import ShapeLike
 
 
 class _Block(NamedTuple):
+    """An allocated block. `base` is the library's address for it, before any alignment."""
+
     base: int
     nbytes: int
     allocator: Handle
 
 
 class Allocator(MemoryResourceBase):
-    """A session's allocator for `memory_info`, or with no session the process's own.
+    """One of ONNX Runtime's allocators, usable wherever a memory resource is.
 
-    That is the default CPU allocator, or the one that a plugin provider shares for its device.
-    Calls on one Allocator are serialised. It keeps its session's native object alive.
+    Any thread may use it, and its calls run one at a time. It keeps its session's model loaded,
+    as does each block that it has handed out, so they may be closed in any order.
+
+    Args:
+        session: The InferenceSession whose allocator to use. None means the process's own: the
+            default CPU allocator, or the one that a plugin provider shares for its device, which
+            needs ONNX Runtime 1.23.
+        memory_info: The memory to allocate. None means the CPU's.
+
+    Raises:
+        InvalidArgument: No provider has an allocator for that memory.
+        DataTypeError: An argument is of the wrong type.
     """
 
     def __init__(self, session: Any = None, memory_info: MemoryInfo | None = None) -> None:
-        if not (session is None or isinstance(session, RuntimeObject)):
+        if isinstance(session, RuntimeObject):
+            session = state_of(session).model.handle
+        if not (session is None or isinstance(session, Handle)):
             raise DataTypeError(f"session must be an InferenceSession or None, not {session!r}")
         if not (memory_info is None or isinstance(memory_info, MemoryInfo)):
             raise DataTypeError(f"memory_info must be a MemoryInfo, not {memory_info!r}")
-        self._open(
-            None if session is None else session._use().model.handle, memory_info or MemoryInfo()
-        )
-
-    def _open(self, session: Handle | None, info: MemoryInfo) -> Allocator:
+        info = memory_info or MemoryInfo()
         self._serial = DEVICES if info.memory_type is MemoryType.OPAQUE else Serial()
-        self._api = api = SerialApi(get_api(), self._serial)
+        api = get_api()
+        if info.memory_type is MemoryType.GPU:
+            from devmem.ort import _gpu
+
+            api = _gpu.for_allocator(api, info.device_id)
+        self._api = api = SerialApi(api, self._serial)
         if session is not None:
             try:
-                handle = api.new(
-                    "Allocator", api.CreateAllocator, session, info._pointer, keep=session
-                )
+                handle = api.new("Allocator", api.CreateAllocator, session, info, keep=session)
             except OrtError as error:
                 raise InvalidValue(
                     f"the session's providers do not use {info!r}: {error}"
@@ -62,27 +77,40 @@ class Allocator(MemoryResourceBase):
             if info.name == "Cpu":
                 handle.value = api.allocator
             else:
-                api.GetSharedAllocator(api.env, info._pointer, byref(handle))
+                api.GetSharedAllocator(api.env, info, byref(handle))
             if not handle.value:
                 raise InvalidValue(f"no provider shares an allocator for {info!r}: pass a session")
         self._handle: Handle | None = handle
-        self._info = MemoryInfo._copy_of(api.get(c_void_p, api.AllocatorGetInfo, handle))
+        self._info = copy_of(api.get(c_void_p, api.AllocatorGetInfo, handle))
         self.memory_type, self.device_id = self._info.memory_type, self._info.device_id
         self._process = PROCESS.identity
         self._blocks: dict[int, _Block] = {}
         self._adopted: dict[int, list[int]] = {}
-        return self
 
     @property
     def memory_info(self) -> MemoryInfo:
+        """The memory that this allocator hands out, as the library describes it."""
         return self._info
 
     def alloc(self, count: ShapeLike, dtype: Any, *, zero: bool = True) -> Buffer:
-        """A Buffer of `count` elements, or of that shape."""
+        """Allocates a Buffer, which frees its block once it and its views have gone.
+
+        Args:
+            count: The number of elements, or a shape.
+            dtype: The element type, as `Buffer.alloc` takes it.
+            zero: Whether to fill the memory with zeros.
+
+        Raises:
+            OutOfMemoryError: The library cannot allocate that much.
+        """
         return Buffer.alloc(count, dtype, self, zero=zero)
 
     def free(self, address: int) -> None:
-        """Frees a block that `Buffer.detach` handed over. Nothing may use it afterwards."""
+        """Frees the block at `address`, which `Buffer.detach` or `allocate_sync` handed over.
+
+        Nothing may use the block afterwards. This works after `close()` too, and does nothing in
+        a forked child. Raises RangeError if this allocator has no such block.
+        """
         if self._process is not PROCESS.identity:
             return  # a forked child frees nothing that it inherited
         block = self._blocks.pop(address, None)
@@ -90,7 +118,17 @@ class Allocator(MemoryResourceBase):
             raise RangeError(f"{address!r} is not a block of this allocator, or was freed already")
         self._api.AllocatorFree(block.allocator, block.base)
 
+    def get_memory_stats(self) -> MemoryStats | None:
+        """The sizes of its arena, or None if it has none or ONNX Runtime is older than 1.23."""
+        api, handle = self._api, self._use()
+        if api.version < 23:
+            return None
+        found = pairs_at(api, api.new("KeyValuePairs", api.AllocatorGetStats, handle))
+        sizes = [int(found[it]) for it in ("InUse", "TotalAllocated", "MaxInUse") if it in found]
+        return MemoryStats(*sizes) if len(sizes) == 3 else None
+
     def close(self) -> None:
+        """Stops new allocations. Blocks that are in use stay valid, and can still be freed."""
         super().close()
         self._handle = None
 
@@ -101,6 +139,12 @@ class Allocator(MemoryResourceBase):
 
     @delays_exit
     def allocate_sync(self, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
+        """Allocates `nbytes` uninitialised bytes, and returns their bare address.
+
+        The address is a multiple of `alignment`, a power of two in bytes, except that for OPAQUE
+        memory it is the provider's token for the block. The caller must `free` it. Raises
+        OutOfMemoryError if the library cannot allocate that much.
+        """
         nbytes, alignment = check_request(self, nbytes, alignment)
         handle, base = self._use(), c_void_p()
         # The library promises 64 bytes on the host and 256 on a GPU. A token cannot be rounded.
@@ -121,15 +165,37 @@ class Allocator(MemoryResourceBase):
     def deallocate_sync(
         self, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
     ) -> None:
+        """Frees the block at `address`, as `free` does. `nbytes` and `alignment` are ignored."""
         self.free(address)
 
     def copy_to_host(self, address: int, offset: int, target: memoryview) -> None:
+        """Copies part of a block to the host. It costs as much as copying the whole block.
+
+        Args:
+            address: The block's own address, with nothing added.
+            offset: Where in the block to start, in bytes.
+            target: A writable memoryview of bytes, all of which is filled.
+
+        Raises:
+            RangeError: This allocator has no such block, or the range does not fit in it.
+        """
         staged = self._download(address)
         start, stop = ranges.extent(offset, target.nbytes, staged.nbytes)
         target[:] = staged.host[start:stop]
 
     def copy_from_host(self, address: int, offset: int, source: memoryview) -> None:
-        """The library copies only whole blocks, so a partial write first reads the rest."""
+        """Copies from the host into part of a block.
+
+        The library copies only whole blocks, so a partial write first reads the block back.
+
+        Args:
+            address: The block's own address, with nothing added.
+            offset: Where in the block to start, in bytes.
+            source: A memoryview of bytes, all of which is copied.
+
+        Raises:
+            RangeError: This allocator has no such block, or the range does not fit in it.
+        """
         nbytes = self._size(address)
         start, stop = ranges.extent(offset, source.nbytes, nbytes)
 
@@ -146,14 +212,13 @@ class Allocator(MemoryResourceBase):
         if self.memory_type is MemoryType.OPAQUE and nbytes:  # its copies must know its size
             adopted, serial = self._adopted, self._serial
 
-            def forget(_: int) -> None:
+            def forget() -> None:
                 adopted[address].remove(nbytes)
                 if not adopted[address]:
                     del adopted[address]
 
             serial.call(lambda: adopted.setdefault(address, []).append(nbytes))
-            keep = token = Handle(partial(serial.release, forget), keep)
-            token.value = address
+            keep = Finalizer(partial(serial.release, forget), keep)
         block = memory.borrow(address, nbytes, keep, self.memory_type, self.device_id)
         block.resource = self
         return block
@@ -188,6 +253,12 @@ class Allocator(MemoryResourceBase):
         layout = nbytes, c_int64(nbytes), 1, DataType.UINT8.onnx_code
         ends = [
             api.new("Value", api.CreateTensorWithDataAsOrtValue, info, at, *layout)
-            for info, at in ((api.cpu_memory, staged.address), (self._info._pointer, address))
+            for info, at in ((api.cpu_memory, staged.address), (self._info, address))
         ]
         api.CopyTensors(api.env, *map(byref, ends if upload else ends[::-1]), None, 1)
+
+
+adopt = Allocator._adopt  # noqa: SLF001
+"""For devmem's own modules: wraps memory that something else owns, as an Allocation."""
+handle_of = Allocator._use  # noqa: SLF001
+"""For devmem's own modules: an allocator's native handle."""

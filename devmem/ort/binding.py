@@ -4,87 +4,155 @@ from __future__ import annotations
 
 from typing import Any
 
-from devmem import arrays, ranges
-from devmem.buffer import Buffer
+from devmem import ranges
+from devmem._core.handle import OverlapGuard, state_of
+from devmem._tensor import arrays, handover
+from devmem._tensor.view import TensorView
+from devmem.buffer import Buffer, buffer_of
 from devmem.dtypes import MemoryType
-from devmem.handle import RuntimeObject
-from devmem.ort import items, ortvalue
-from devmem.ort.call import Call
+from devmem.errors import DataTypeError
+from devmem.ort import _items, ortvalue
+from devmem.ort._items import Item
+from devmem.ort._model import LoadedModel, ModelUser
+from devmem.ort._run import bindings
+from devmem.ort._run.frame import Plan, check_written
+from devmem.ort._run.ordering import ordered
+from devmem.ort._run.runner import Runner
+from devmem.ort.allocator import adopt
+from devmem.ort.device import OrtDevice
+from devmem.ort.devices import memory_of
 from devmem.ort.errors import Fail, InvalidAccess, InvalidValue
-from devmem.ort.items import Item
-from devmem.ort.memory_info import MemoryInfo, for_device
-from devmem.ort.model import Model, check_apart
-from devmem.ort.options import RunOptions
-from devmem.ort.ortvalue import OrtValue
-from devmem.ort.prepared import IDLE
+from devmem.ort.memory_info import MemoryInfo
+from devmem.ort.options import RunOptions, with_adapters
+from devmem.ort.ortvalue import OrtValue, values_of
+from devmem.ort.value_vector import OrtValueVector
 from devmem.ranges import ShapeLike
-from devmem.tensor import Tensor
 
 
 class _Bound:
-    """The dicts are replaced and never changed, so a run keeps those that it began with."""
+    """The inside of an IOBinding. Each output has a TensorView, a device, or None for the host."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, runner: Runner) -> None:
+        self.runner, self.model = runner, runner.model
         self.inputs: dict[str, Item] = {}
-        self.outputs: dict[str, Tensor | MemoryInfo] = {}
+        self.outputs: dict[str, Any] = {}
         self.results: dict[str, Item] = {}
-        self.reusable: tuple[object, object, Call] | None = None
+        self.guard = OverlapGuard(
+            lambda: Fail("this binding is running already: make one for each thread")
+        )
+
+    def run(self, options: RunOptions | None) -> None:
+        inputs, outputs = self.inputs.copy(), self.outputs.copy()  # another thread may bind more
+        self.results = {}
+        if not outputs:
+            raise InvalidValue("the binding has no outputs")
+        if options is not None and (adapted := with_adapters(inputs, options)) is not inputs:
+            inputs = self.model.check_inputs(adapted)
+        if self.model.has_optional_inputs:
+            inputs = {name: item for name, item in inputs.items() if item is not None}
+        given, devices = [], []
+        for name, place in outputs.items():
+            if type(place) is TensorView:
+                given.append(name)
+            elif place is not None:
+                devices.append((name, place))
+        plan = Plan((*inputs,), (*outputs,), (*given,), True, (*devices,), may_update=True)
+        out = outputs if given else None
+        if self.model.cpu_only:
+            results = self.runner.run_plan(plan, inputs, options, out)
+        else:
+            with ordered(self.model, inputs, outputs, options) as chosen:
+                results = self.runner.run_plan(plan._replace(is_ordered=True), inputs, chosen, out)
+        made = dict(zip(outputs, results))
+        check_written(given, {name: made.pop(name) for name in given})
+        self.results = made
 
 
-class IOBinding(RuntimeObject[_Bound]):
-    """Keeps its session and what is bound alive. Inputs are read when it runs.
+class IOBinding(ModelUser[_Bound]):
+    """Inputs and outputs that are bound one by one, for `session.run_with_iobinding`.
 
-    It is one thread's object: a run that overlaps another raises. Each run gets new memory for
-    the outputs that were bound to a device alone, so earlier results stand and shapes may change.
+    It keeps its `session` and what is bound alive. Inputs are read when it runs. Each run gets new
+    memory for the outputs that were bound to a device alone, so earlier results stand and shapes
+    may change.
+
+    It is one thread's object: a run that overlaps another raises Fail. Binding a wrong name, dtype
+    or shape raises InvalidArgument, and changes nothing.
     """
 
-    __slots__ = ("__dict__", "_idle")
+    __slots__ = ("__dict__",)
 
     def __init__(self, session: Any) -> None:
-        super().__init__(_Bound(session._use().model))
-        self._idle = {IDLE: None}
+        super().__init__(_Bound(state_of(session).runner))
 
     def bind_cpu_input(self, name: str, arr_on_cpu: Any) -> None:
-        """Shares a contiguous array, and copies any other. It takes whatever `run` does."""
+        """Binds the input `name` to `arr_on_cpu`, which is anything that `run` takes.
+
+        Contiguous memory is shared, so later changes to it reach the model. The rest is copied now.
+        """
         bound = self._use()
-        bound.inputs = {**bound.inputs, name: bound.model.check_value("input", name, arr_on_cpu)}
+        bound.inputs[name] = bound.model.check_value("input", name, arr_on_cpu)
 
     def bind_ortvalue_input(self, name: str, ortvalue: Any) -> None:
-        self.bind_cpu_input(name, ortvalue)
+        """Binds the input `name` to the memory of `ortvalue`, on the host or on a device."""
+        bound = self._use()
+        bound.inputs[name] = bound.model.check_value("input", name, ortvalue)
 
     def bind_input(
         self,
         name: str,
-        device_type: str,
+        device_type: str | OrtDevice,
         device_id: int,
         element_type: Any,
         shape: ShapeLike,
         buffer_ptr: int,
     ) -> None:
-        """Unchecked: the caller vouches for the memory at `buffer_ptr`, and keeps it alive."""
+        """Binds an input to a bare address. Unchecked: you vouch for it, and keep it alive.
+
+        Args:
+            name: The input.
+            device_type: Where the memory is, such as "cpu" or "cuda".
+            device_id: The index of that device.
+            element_type: A dtype, or ONNX's number for one.
+            shape: The number of elements along each axis.
+            buffer_ptr: The address of the first element.
+        """
         self.bind_cpu_input(name, self._at(device_type, device_id, element_type, shape, buffer_ptr))
 
     def bind_ortvalue_output(self, name: str, ortvalue: Any) -> None:
-        """Takes an OrtValue, a Buffer or an array, by the rules of `run`'s `out`."""
+        """Has the output `name` written into `ortvalue`, which is an OrtValue, Buffer or array.
+
+        The rules are those of `run`'s `out`, except that it may be the whole of an input too. A
+        run raises Fail if this is an optional output that turns out to have no value.
+        """
         bound = self._use()
         tensor: Any = bound.model.check_value("output", name, ortvalue)
-        bound.outputs = {**bound.outputs, name: tensor}
+        bound.outputs[name] = tensor
 
     def bind_output(
         self,
         name: str,
-        device_type: str = "cpu",
+        device_type: str | OrtDevice = "cpu",
         device_id: int = 0,
         element_type: Any = None,
         shape: ShapeLike | None = None,
         buffer_ptr: int | None = None,
     ) -> None:
-        """Has the library allocate an output on a device. With `buffer_ptr` it is unchecked."""
+        """Has the library allocate an output on a device, or write it to a bare address.
+
+        Args:
+            name: The output.
+            device_type: Where it goes, such as "cpu" or "cuda".
+            device_id: The index of that device.
+            element_type: With `buffer_ptr`, a dtype or ONNX's number for one.
+            shape: With `buffer_ptr`, the number of elements along each axis.
+            buffer_ptr: An address. Unchecked: you vouch for it, and keep it alive.
+        """
         bound = self._use()
         if buffer_ptr is None:
-            bound.model.check_names([name])
-            bound.outputs = {**bound.outputs, name: self._reachable(device_type, device_id)}
+            bound.model.port("output", name)
+            is_host = device_type == "cpu" and device_id == 0
+            info = None if is_host else self._reachable(device_type, device_id)
+            bound.outputs[name] = info if info and info.name != "Cpu" else None
         elif element_type is None or shape is None:
             raise InvalidValue("buffer_ptr needs element_type and shape")
         else:
@@ -92,43 +160,60 @@ class IOBinding(RuntimeObject[_Bound]):
             self.bind_ortvalue_output(name, place)
 
     def get_outputs(self) -> list[OrtValue]:
-        """The results of the last run, in the order that they were bound."""
-        outputs = self._use().model.outputs
-        return [OrtValue._of(item, outputs[name].type) for name, item in self._results().items()]
+        """The results of the last run, in the order that they were bound. Nothing is copied."""
+        results = self._results()
+        return values_of(self._use().model, results, results.values())
+
+    def get_outputs_as_ortvaluevector(self) -> OrtValueVector:
+        """`get_outputs`, as an OrtValueVector."""
+        return OrtValueVector(self.get_outputs())
 
     def copy_outputs_to_cpu(self) -> list[Any]:
-        return [items.to_python(item, arrays.copy_out) for item in self._results().values()]
+        """Copies of the results of the last run, as arrays, in the order that they were bound."""
+        return [_items.to_python(item, arrays.copy_out) for item in self._results().values()]
 
     def clear_binding_inputs(self) -> None:
-        bound = self._use()
-        bound.inputs, bound.reusable = {}, None
+        """Unbinds every input, and lets go of its memory."""
+        self._use().inputs = {}
 
     def clear_binding_outputs(self) -> None:
+        """Unbinds every output. Results that you have taken stay valid."""
         bound = self._use()
-        bound.outputs, bound.results, bound.reusable = {}, {}, None
+        bound.outputs, bound.results = {}, {}
 
     def synchronize_inputs(self) -> None:
-        """Waits for the copies queued on the inputs. A run does so itself."""
-        _settle(list(self._use().inputs.values()))
+        """Waits for all the work on the inputs' devices, and for the copies queued on them.
+
+        A run waits by itself for copies and for the default stream, but not for your other streams.
+        """
+        self._synchronize("SynchronizeBoundInputs", self._use().inputs)
 
     def synchronize_outputs(self) -> None:
-        """Waits for the copies queued on the outputs. A run is complete when it returns."""
-        _settle(list(self._results().values()))
+        """Waits for all the work on the outputs' devices, and for the copies queued on them.
+
+        devmem's own reads wait by themselves. This is for others', after a run that did not wait.
+        """
+        self._synchronize("SynchronizeBoundOutputs", self._results())
+
+    def _synchronize(self, function: str, items: dict[str, Item]) -> None:
+        bindings.synchronize(self._use().model, function)
+        handover.wait_until_ready((), _items.tensors_in([*items.values()]))
 
     def _results(self) -> dict[str, Item]:
         bound = self._use()
+        results = bound.results
         return {
-            name: place if isinstance(place, Tensor) else bound.results.get(name)
-            for name, place in bound.outputs.items()
+            name: place if type(place) is TensorView else results.get(name)
+            for name, place in bound.outputs.copy().items()
         }
 
-    def _reachable(self, device_type: str, device_id: int) -> MemoryInfo:
-        info = for_device(device_type, device_id)
+    def _reachable(self, device_type: Any, device_id: int) -> MemoryInfo:
+        info = memory_of(device_type, device_id)
         if info.name != "Cpu" and not self._use().model.allocator(info):
             raise InvalidAccess(f"no provider of this session can reach {device_type}:{device_id}")
         return info
 
-    def _at(self, device_type: str, device_id: int, dtype: Any, shape: Any, address: int) -> Buffer:
+    def _at(self, device_type: Any, device_id: int, dtype: Any, shape: Any, address: int) -> Buffer:
         info, dtype = self._reachable(device_type, device_id), ortvalue.element_type(dtype)
         allocator = self._use().model.allocator(info)
         if info.memory_type is not MemoryType.OPAQUE or allocator is None:
@@ -137,53 +222,15 @@ class IOBinding(RuntimeObject[_Bound]):
             )
         shape = ranges.shape_of(shape)
         nbytes = ranges.byte_size(shape, dtype.bits)
-        block = allocator._adopt(ranges.address_of_block(address, nbytes), nbytes, None)
-        return Buffer._of(Tensor.whole(block, shape, dtype))
-
-    def _run(self, model: Model, options: RunOptions | None) -> None:
-        bound = self._use()
-        if bound.model is not model:
-            raise InvalidValue("an IOBinding works only with the session that made it")
-        try:
-            del self._idle[IDLE]  # as in PreparedCall
-            _run(bound, options)
-            self._idle[IDLE] = None
-        except BaseException as error:
-            if error.args == (IDLE,):
-                raise Fail("this binding is running already: make one for each thread") from None
-            self._idle[IDLE] = None
-            raise
+        block = adopt(allocator, ranges.address_of_block(address, nbytes), nbytes, None)
+        return buffer_of(TensorView.whole(block, shape, dtype))
 
 
-def _run(bound: _Bound, options: RunOptions | None) -> None:
-    inputs, outputs, reusable = bound.inputs, bound.outputs, bound.reusable
-    bound.results = {}
-    if reusable and reusable[0] is inputs and reusable[1] is outputs:
-        call = reusable[2]
-        call.settle()
-    else:
-        if not outputs:
-            raise InvalidValue("the binding has no outputs")
-        places = {name: it for name, it in outputs.items() if isinstance(it, Tensor)}
-        devices = {
-            name: it
-            for name, it in outputs.items()
-            if isinstance(it, MemoryInfo) and it.name != "Cpu"
-        }
-        bound.model.check_complete(inputs)
-        check_apart(places, inputs, may_update=True)  # as a shared key-value cache needs
-        call = Call(bound.model, inputs, list(outputs), places, devices, repeated=True)
-        bound.reusable = None if devices else (inputs, outputs, call)
-    try:
-        call.run(options)
-        bound.results = {
-            name: call.take(name) for name, it in outputs.items() if isinstance(it, MemoryInfo)
-        }
-    except BaseException:
-        bound.reusable = None  # it may hold results that were never taken
-        raise
-
-
-def _settle(values: list[Item]) -> None:
-    for tensor in items.tensors_in(values):
-        tensor.allocation.settle(tensor.offset, tensor.nbytes, True)
+def run(binding: IOBinding, model: LoadedModel, options: RunOptions | None) -> None:
+    """For devmem's own modules: what `run_with_iobinding` does."""
+    if not isinstance(binding, IOBinding):
+        raise DataTypeError(f"expected an IOBinding, not {type(binding).__name__}")
+    bound = state_of(binding)
+    if bound.model is not model:
+        raise InvalidValue("an IOBinding works only with the session that made it")
+    bound.guard.call(bound.run, options)

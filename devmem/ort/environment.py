@@ -1,45 +1,147 @@
-"""What concerns the whole process: the library's build, its logs and its telemetry."""
+"""What concerns the whole process: the library's build, its threads, logs and telemetry."""
 
 from __future__ import annotations
 
+from typing import Callable
+
 from devmem import ranges
-from devmem.ort.api import get_api
+from devmem._core import cpus
+from devmem._core.process import PROCESS
+from devmem.errors import DataTypeError, OrtError
+from devmem.ort import _logs
+from devmem.ort._api import LIBRARY, GlobalThreads, Table, get_api, get_library
+from devmem.ort._model_file import field
+from devmem.ort.errors import Fail, unavailable
 from devmem.ort.providers import get_available_providers
-from devmem_raw import onnxruntime as raw
+from devmem_raw import onnxruntime_data as raw
 
 
 def get_build_info() -> str:
-    return str(get_api().GetBuildInfoString().decode(errors="replace"))
+    """The library's description of its own build, such as its commit and build type."""
+    return str(get_library().GetBuildInfoString().decode(errors="replace"))
 
 
 def get_device() -> str:
-    """What the library was built for: "GPU" if it has the CUDA or ROCm provider, else "CPU"."""
+    """Returns "GPU" if the CUDA, ROCm or MIGraphX provider is available, and otherwise "CPU".
+
+    This tells how the library was built, and not whether the machine has a GPU.
+    """
     gpu = {"CUDAExecutionProvider", "ROCMExecutionProvider", "MIGraphXExecutionProvider"}
     return "GPU" if gpu.intersection(get_available_providers()) else "CPU"
 
 
-def set_default_logger_severity(severity: int) -> None:
-    """From 0 (verbose) to 4 (fatal), for sessions made later. The default is 2 (warning).
+def has_collective_ops() -> bool:
+    """Whether the library was built with NCCL's operators, such as AllReduce."""
+    api = get_api()
+    options = api.new("SessionOptions", api.CreateSessionOptions)
+    api.SetIntraOpNumThreads(options, 1)
+    api.SetSessionLogSeverityLevel(options, raw.ORT_LOGGING_LEVEL_FATAL)
+    # The C API lists no operators, so load a model of that one, and see how it is refused.
+    node = field(1, field(2, b"y"), field(4, b"AllReduce"), field(7, b"com.microsoft"))
+    output = field(12, field(1, b"y"))
+    opset = field(8, field(1, b"com.microsoft"), b"\x10\x01")
+    model = b"\x08\x07" + field(7, node, field(2, b"g"), output) + opset
+    try:
+        api.new("Session", api.CreateSessionFromArray, api.env, model, len(model), options)
+    except OrtError as error:
+        return not any(it in str(error) for it in ("not a registered", "No Op registered"))
+    return True
 
-    Messages go to the `devmem.ort` logger.
+
+def print_debug_info() -> None:
+    """Prints the library's version, file, build and providers. `devmem doctor` tells more."""
+    import platform
+
+    api = get_library()
+    print(f"onnxruntime version: {api.version_string} (through devmem)")
+    print(f"platform: {platform.platform()}")
+    print(f"library: {LIBRARY.path}")
+    print(f"build: {get_build_info()}")
+    print(f"providers: {', '.join(get_available_providers())}")
+
+
+def set_global_thread_pool_sizes(
+    intra_op_num_threads: int = 0, inter_op_num_threads: int = 0
+) -> None:
+    """Makes one pair of thread pools for the process, which sessions then share.
+
+    Call it before making a session or any other native object, or it raises Fail. The sizes
+    `intra_op_num_threads` and `inter_op_num_threads` count the caller's thread, as in
+    SessionOptions, and 0 keeps to the machine's limits. A session that sets
+    `use_per_session_threads` to True still has its own, as does one in a forked child.
+    """
+    intra_op = ranges.bounded(intra_op_num_threads, 0, ranges.MAX_INT, "intra_op_num_threads")
+    inter_op = ranges.bounded(inter_op_num_threads, 0, ranges.MAX_INT, "inter_op_num_threads")
+    sizes = intra_op or cpus.default_threads().threads, inter_op or cpus.machine_limit().threads
+    if not get_library().start(GlobalThreads(*sizes, PROCESS.identity)):
+        raise Fail(
+            "the library has started already: call set_global_thread_pool_sizes once, before any "
+            "session, plugin or get_ep_devices()"
+        )
+
+
+def set_seed(seed: int) -> None:
+    """Makes `seed` that of the random operators which have none of their own.
+
+    Raises NotImplemented unless the library was built for training: no other has a function for it.
     """
     api = get_api()
-    level = ranges.bounded(severity, 0, raw.ORT_LOGGING_LEVEL_FATAL, "severity")
-    api.UpdateEnvWithCustomLogLevel(api.env, level)
+    address = api.GetTrainingApi(api.version)
+    if not address:
+        raise unavailable("set_seed", "only a training build has it; give the nodes a seed instead")
+    Table(api, "OrtTrainingApi", address).SetSeed(ranges.bounded(seed, -(2**63), 2**63 - 1, "seed"))
+
+
+def set_default_logger_severity(severity: int) -> None:
+    """Sets the least severe message that the library logs, for sessions made afterwards.
+
+    `severity` is 0 (verbose), 1 (info), 2 (warning, the default), 3 (error) or 4 (fatal), and any
+    other number raises RangeError. Messages go to the `devmem.ort` logger of `logging`.
+    """
+    get_library().set_log_severity(_level(severity))
+
+
+def set_default_logger_callback(
+    callback: Callable[[int, str, str, str, str], object] | None, severity: int = 2
+) -> None:
+    """Sends the library's messages to `callback`, in place of `logging`. None undoes that.
+
+    It is called as `callback(severity, category, logid, code_location, message)`, on whichever
+    thread logs, and an exception from it is only printed. With a callback, `severity` is set as by
+    `set_default_logger_severity`.
+    """
+    if not (callback is None or callable(callback)):
+        raise DataTypeError(f"callback must be a function or None, not {callback!r}")
+    level = _level(severity)
+    _logs.sink[:] = [callback] if callback else []
+    if callback:
+        set_default_logger_severity(level)
+
+
+def _level(severity: int) -> int:
+    return ranges.bounded(severity, 0, raw.ORT_LOGGING_LEVEL_FATAL, "severity")
 
 
 def set_default_logger_verbosity(verbosity: int) -> None:
-    """Changes nothing: it concerns debug builds of the library, and the C API cannot set it."""
+    """Accepts an integer `verbosity` for compatibility, and changes nothing.
+
+    Verbosity concerns only debug builds of the library, and the C API cannot set its default.
+    """
     ranges.integer(verbosity, "verbosity")
 
 
 def enable_telemetry_events() -> None:
-    """Has no effect unless ORT_DISABLE_TELEMETRY=0 was set before the library loaded."""
+    """Turns the library's telemetry on, if that was allowed when the library was loaded.
+
+    It has no effect unless the environment variable ORT_DISABLE_TELEMETRY was 0 then.
+    """
     api = get_api()
     if api.telemetry_allowed:
         api.EnableTelemetryEvents(api.env)
 
 
 def disable_telemetry_events() -> None:
-    api = get_api()
-    api.DisableTelemetryEvents(api.env)
+    """Turns the library's telemetry off. Under devmem it is off unless you have allowed it."""
+    api = get_library()
+    if api.env or api.telemetry_allowed:  # otherwise it is off, and there is no need to start
+        api.DisableTelemetryEvents(get_api().env)

@@ -2,69 +2,107 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
+
 from devmem import errors
+from devmem._core import diagnose
 from devmem.errors import DevmemError, OrtError
-from devmem_raw import onnxruntime as raw
+from devmem_raw import onnxruntime_data as raw
 
 
 class Fail(OrtError):
+    """A failure with no more specific class, such as an operator's, or a terminated run."""
+
     code = raw.ORT_FAIL
 
 
 class InvalidArgument(OrtError):
+    """An input, output, name or option was refused.
+
+    When devmem finds the mistake itself, the error is also a DataTypeError, a RangeError, an
+    AccessError or a ValueError.
+    """
+
     code = raw.ORT_INVALID_ARGUMENT
 
 
 class NoSuchFile(OrtError):
+    """The model's file does not exist."""
+
     code = raw.ORT_NO_SUCHFILE
 
 
 class NoModel(OrtError):
+    """The library was asked to use a model, and none is loaded."""
+
     code = raw.ORT_NO_MODEL
 
 
 class EngineError(OrtError):
+    """The library reported an error in its execution engine."""
+
     code = raw.ORT_ENGINE_ERROR
 
 
 class RuntimeException(OrtError):
+    """Native code threw an exception, as an operator may on data that it cannot handle."""
+
     code = raw.ORT_RUNTIME_EXCEPTION
 
 
 class InvalidProtobuf(OrtError):
+    """The file or bytes cannot be parsed as an ONNX model."""
+
     code = raw.ORT_INVALID_PROTOBUF
 
 
 class ModelLoaded(OrtError):
+    """The library was asked to load a model into a session that has one already."""
+
     code = raw.ORT_MODEL_LOADED
 
 
 class NotImplemented(OrtError):
+    """The library lacks something that was needed, such as an operator for a certain dtype."""
+
     code = raw.ORT_NOT_IMPLEMENTED
 
 
 class InvalidGraph(OrtError):
+    """The model was parsed, but its graph breaks ONNX's rules."""
+
     code = raw.ORT_INVALID_GRAPH
 
 
 class EPFail(OrtError):
+    """An execution provider failed, or none of those that were asked for can be used."""
+
     code = raw.ORT_EP_FAIL
 
 
 class ModelLoadCanceled(OrtError):
+    """Loading the model was cancelled before it finished."""
+
     code = raw.ORT_MODEL_LOAD_CANCELED
 
 
 class ModelRequiresCompilation(OrtError):
+    """A provider would have to compile the model, and the session's options forbid that."""
+
     code = raw.ORT_MODEL_REQUIRES_COMPILATION
 
 
 class NotFound(OrtError):
+    """Something that the library was asked to look up does not exist."""
+
     code = raw.ORT_NOT_FOUND
 
 
 class DeviceReset(OrtError):
-    code = 15  # newer than 1.24
+    """A provider reported that its device was reset."""
+
+    code = raw.ORT_DEVICE_RESET
 
 
 _BY_CODE = {kind.code: kind for kind in OrtError.__subclasses__() if kind.__module__ == __name__}
@@ -74,31 +112,55 @@ _BY_CODE = {kind.code: kind for kind in OrtError.__subclasses__() if kind.__modu
 
 
 class InvalidType(InvalidArgument, errors.DataTypeError):
-    pass
+    """An input or output has the wrong dtype, or is the wrong kind of object."""
 
 
 class InvalidShape(InvalidArgument, errors.RangeError):
-    pass
+    """An input or output has the wrong shape or size."""
 
 
 class InvalidAccess(InvalidArgument, errors.AccessError):
-    pass
+    """Memory cannot be used as asked: it is read-only, say, or out of the session's reach."""
 
 
 class InvalidValue(InvalidArgument, ValueError):
-    pass
+    """An argument is wrong in some other way, such as a name that the model lacks."""
+
+
+class InvalidMap(InvalidType, RuntimeError):
+    """A map's keys or values are not of the type that the model wants."""
+
+
+class Refused(InvalidValue, RuntimeError):
+    """A mistake for which the official package raises a plain RuntimeError."""
+
+
+class NoAdapterFile(NoSuchFile, RuntimeError):
+    """An adapter's file does not exist."""
+
+
+class NotRegistered(InvalidValue, Fail):
+    """No plugin has the name that was given."""
+
+
+class InvalidIndices(errors.RangeError, RuntimeError):
+    """A sparse tensor's indices or values do not fit its shape."""
+
+
+class WrongKind(errors.DataTypeError, RuntimeError):
+    """A value was asked for what only another kind of value has."""
 
 
 class UpdateTypeError(errors.DataTypeError, RuntimeError):
-    pass
+    """`OrtValue.update_inplace` was given another dtype, or the value holds strings."""
 
 
 class UpdateShapeError(errors.RangeError, RuntimeError):
-    pass
+    """`OrtValue.update_inplace` was given data of another size."""
 
 
 class OutOfMemory(RuntimeException, errors.OutOfMemoryError):
-    pass
+    """One of the library's allocators could not supply a block."""
 
 
 class Timeout(Fail, TimeoutError):
@@ -106,16 +168,39 @@ class Timeout(Fail, TimeoutError):
 
 
 def from_code(code: int, message: str) -> OrtError:
+    """The exception for a status code of the library's. An unknown code gives an OrtError."""
     return _BY_CODE.get(code, OrtError)(message, code)
 
 
+@contextlib.contextmanager
+def as_refused() -> Iterator[None]:
+    """Makes the library's InvalidArgument a RuntimeError too."""
+    try:
+        yield
+    except InvalidArgument as error:
+        raise Refused(*error.args) from None
+
+
+NO_C_API = "it is part of the official package's compiled module, and not of the C API"
+TOO_NEW = "it joined the C API after ONNX Runtime 1.29, which is the last that devmem binds"
+
+
+def unavailable(name: str, reason: str = NO_C_API) -> NotImplemented:
+    """The error for using an official name that is here only so that programs import."""
+    return NotImplemented(f"devmem cannot provide {name}: {reason}")
+
+
+_AS_OFFICIAL: dict[type[DevmemError], type[DevmemError]] = {
+    errors.DataTypeError: InvalidType,
+    errors.RangeError: InvalidShape,
+    errors.AccessError: InvalidAccess,
+}
+
+
 def about(subject: str, error: DevmemError) -> DevmemError:
-    """`error` again, with the input or output that it concerns."""
-    kinds: dict[type[DevmemError], type[DevmemError]] = {
-        errors.DataTypeError: InvalidType,
-        errors.RangeError: InvalidShape,
-        errors.AccessError: InvalidAccess,
-    }
-    named = kinds.get(type(error), type(error))(f"{subject}: {error}")
-    vars(named).update(vars(error))
-    return named
+    """Prefixes `error` with `subject`, and makes a bad dtype, range or access InvalidArgument.
+
+    The result keeps devmem's class too, so a handler for either catches it.
+    """
+    kind = _AS_OFFICIAL.get(type(error))
+    return diagnose.about(subject, kind(*error.args) if kind else error)

@@ -1,4 +1,4 @@
-"""The library's description of where memory is."""
+"""`MemoryInfo`: ONNX Runtime's description of where memory is, and the enums that it uses."""
 
 from __future__ import annotations
 
@@ -8,11 +8,14 @@ from typing import Any, NamedTuple
 
 from devmem import ranges
 from devmem.dtypes import MemoryType
-from devmem.ort.api import Api, c_string, get_api
+from devmem.mr.resource import innermost
+from devmem.ort._api import Api, c_string, get_api
+from devmem.ort.errors import as_refused
 from devmem.ranges import member_of
-from devmem_raw import onnxruntime as raw
+from devmem_raw import onnxruntime_data as raw
 
 _MAX_DEVICE_ID = 2**15 - 1  # the library keeps it in 16 bits, and wraps a larger one
+_DIRECTML = 4  # a kind of device that 1.21 reports, though its header has no such member
 
 
 class AllocationDevice(str, enum.Enum):
@@ -41,6 +44,8 @@ _DEVICES = {it.value: it for it in AllocationDevice} | {
 
 
 class OrtAllocatorType(enum.IntEnum):
+    """How an allocator works: directly on the device, from an arena, or for read-only weights."""
+
     INVALID = raw.OrtInvalidAllocator
     ORT_DEVICE_ALLOCATOR = raw.OrtDeviceAllocator
     ORT_ARENA_ALLOCATOR = raw.OrtArenaAllocator
@@ -48,6 +53,8 @@ class OrtAllocatorType(enum.IntEnum):
 
 
 class OrtMemType(enum.IntEnum):
+    """Whether memory is a provider's own (DEFAULT), or host memory for its inputs or outputs."""
+
     CPU_INPUT = raw.OrtMemTypeCPUInput
     CPU_OUTPUT = raw.OrtMemTypeCPUOutput
     CPU = raw.OrtMemTypeCPUOutput
@@ -55,6 +62,8 @@ class OrtMemType(enum.IntEnum):
 
 
 class OrtMemoryInfoDeviceType(enum.IntEnum):
+    """The kind of device that memory belongs to."""
+
     CPU = raw.OrtMemoryInfoDeviceType_CPU
     GPU = raw.OrtMemoryInfoDeviceType_GPU
     FPGA = raw.OrtMemoryInfoDeviceType_FPGA
@@ -62,11 +71,15 @@ class OrtMemoryInfoDeviceType(enum.IntEnum):
 
 
 class OrtDeviceMemoryType(enum.IntEnum):
+    """Whether a device's memory is its usual kind, or one that the host can access too."""
+
     DEFAULT = raw.OrtDeviceMemoryType_DEFAULT
     HOST_ACCESSIBLE = raw.OrtDeviceMemoryType_HOST_ACCESSIBLE
 
 
 class _Facts(NamedTuple):
+    """What the library reports about a native memory info. The last two are 0 before 1.23."""
+
     name: str
     allocator_type: OrtAllocatorType
     device_id: int
@@ -82,12 +95,26 @@ _NATIVE: dict[tuple[Any, ...], int] = {}
 
 
 class MemoryInfo:
-    """An immutable value. Its properties give what the library made of the arguments."""
+    """Describes a kind of memory on one device. `OrtMemoryInfo` is another name for it.
 
-    __slots__ = ("_facts", "_pointer")
+    It is an immutable, hashable value, with nothing to close, and cannot be pickled. Its
+    properties give what the library made of the arguments, which may differ from them.
+
+    Args:
+        name: An `AllocationDevice`, or its string, such as "Cuda".
+        allocator_type: How the memory is allocated.
+        device_id: Which device of that kind, from 0 to 32,767.
+        mem_type: Whether it is the provider's own memory, or host memory that it uses.
+
+    Raises:
+        OrtError: This version of the library does not know `name`. See `create_v2`.
+        RangeError: `device_id` is out of range.
+    """
+
+    __slots__ = ("_as_parameter_", "_facts")
 
     _facts: _Facts
-    _pointer: int
+    _as_parameter_: int  # which ctypes passes in place of this object
 
     def __init__(
         self,
@@ -115,7 +142,17 @@ class MemoryInfo:
         alignment: int,
         allocator_type: OrtAllocatorType,
     ) -> MemoryInfo:
-        """For a device that the library does not know by name. Needs version 1.23."""
+        """Describes memory that the library does not know by name. Needs ONNX Runtime 1.23.
+
+        Args:
+            name: What the provider calls this memory.
+            device_type: The kind of device.
+            vendor_id: The PCI id of the device's maker, such as 0x10DE for NVIDIA.
+            device_id: Which device of that kind, from 0 to 32,767.
+            device_mem_type: Whether the host can access the memory too.
+            alignment: The alignment that blocks need, in bytes, or 0 for the default.
+            allocator_type: How the memory is allocated.
+        """
         self = cls.__new__(cls)
         self._create(
             "CreateMemoryInfo_V2",
@@ -129,32 +166,17 @@ class MemoryInfo:
         )
         return self
 
-    @classmethod
-    def _copy_of(cls, pointer: int) -> MemoryInfo:
-        """For a native object that belongs to something else."""
-        api = get_api()
-        it = _read(api, pointer)
-        if api.version < 23 or it.name in _DEVICES:
-            return cls(it.name, it.allocator_type, it.device_id, it.mem_type)
-        return cls.create_v2(
-            it.name,
-            it.device_type,
-            it.vendor_id,
-            it.device_id,
-            it.device_mem_type,
-            0,
-            it.allocator_type,
-        )
-
     def _create(self, function: str, *arguments: Any) -> None:
         api = get_api()
         if arguments not in _NATIVE:
-            _NATIVE.setdefault(arguments, api.get(c_void_p, getattr(api, function), *arguments))
-        self._pointer = _NATIVE[arguments]
-        self._facts = _read(api, self._pointer)
+            with as_refused():
+                _NATIVE.setdefault(arguments, api.get(c_void_p, getattr(api, function), *arguments))
+        self._as_parameter_ = _NATIVE[arguments]
+        self._facts = _read(api, self._as_parameter_)
 
     @property
     def name(self) -> str:
+        """What the provider calls this memory, such as "Cpu" or "Cuda"."""
         return self._facts.name
 
     @property
@@ -164,34 +186,38 @@ class MemoryInfo:
 
     @property
     def allocator_type(self) -> OrtAllocatorType:
+        """How the memory is allocated."""
         return self._facts.allocator_type
 
     @property
     def device_id(self) -> int:
+        """Which device of its kind the memory belongs to, counting from 0."""
         return self._facts.device_id
 
     @property
     def mem_type(self) -> OrtMemType:
+        """Whether it is the provider's own memory, or host memory for its inputs or outputs."""
         return self._facts.mem_type
 
     @property
     def device_type(self) -> OrtMemoryInfoDeviceType:
-        """For pinned memory this is CPU before version 1.23, and GPU from then on."""
+        """The kind of device. For pinned memory it is CPU before ONNX Runtime 1.23, then GPU."""
         return self._facts.device_type
 
     @property
     def device_mem_type(self) -> OrtDeviceMemoryType:
-        """Needs version 1.23."""
+        """Whether this is a device's usual or host-accessible memory. Needs ONNX Runtime 1.23."""
         api = get_api()
-        return OrtDeviceMemoryType(api.MemoryInfoGetDeviceMemType(self._pointer))
+        return OrtDeviceMemoryType(api.MemoryInfoGetDeviceMemType(self))
 
     @property
     def device_vendor_id(self) -> int:
-        """Needs version 1.23."""
-        return int(get_api().MemoryInfoGetVendorId(self._pointer))
+        """The PCI id of the device's maker, or 0 for none. Needs ONNX Runtime 1.23."""
+        return int(get_api().MemoryInfoGetVendorId(self))
 
     @property
     def is_cpu_accessible(self) -> bool:
+        """Whether the host can read and write this memory directly."""
         return (
             self.device_type is OrtMemoryInfoDeviceType.CPU
             or self._facts.device_mem_type is OrtDeviceMemoryType.HOST_ACCESSIBLE
@@ -223,13 +249,31 @@ class MemoryInfo:
         return "MemoryInfo({!r}, {}, {}, {})".format(self.name, *kinds)
 
 
+def copy_of(pointer: int) -> MemoryInfo:
+    """For devmem's own modules: the value of a native object that belongs to something else."""
+    api = get_api()
+    name, allocator, device_id, mem_type, device, device_memory, vendor = _read(api, pointer)
+    if api.version < 23 or name in _DEVICES:
+        return MemoryInfo(name, allocator, device_id, mem_type)
+    return MemoryInfo.create_v2(name, device, vendor, device_id, device_memory, 0, allocator)
+
+
+def of_place(place: Any, resource: Any) -> MemoryInfo | None:
+    """The device memory that a block or a resource is in. None is the host's, or is unknown."""
+    if place.memory_type in (MemoryType.GPU, MemoryType.MANAGED):
+        return MemoryInfo(AllocationDevice.CUDA, device_id=place.device_id)
+    info = getattr(innermost(resource), "memory_info", None)
+    return info if place.memory_type is MemoryType.OPAQUE and type(info) is MemoryInfo else None
+
+
 def _read(api: Api, pointer: int) -> _Facts:
+    device = api.get(c_int, api.MemoryInfoGetDeviceType, pointer)
     return _Facts(
         api.get(c_char_p, api.MemoryInfoGetName, pointer).decode(errors="surrogateescape"),
         OrtAllocatorType(api.get(c_int, api.MemoryInfoGetType, pointer)),
         api.get(c_int, api.MemoryInfoGetId, pointer),
         OrtMemType(api.get(c_int, api.MemoryInfoGetMemType, pointer)),
-        OrtMemoryInfoDeviceType(api.get(c_int, api.MemoryInfoGetDeviceType, pointer)),
+        OrtMemoryInfoDeviceType.GPU if device == _DIRECTML else OrtMemoryInfoDeviceType(device),
         OrtDeviceMemoryType(api.MemoryInfoGetDeviceMemType(pointer) if api.version >= 23 else 0),
         api.MemoryInfoGetVendorId(pointer) if api.version >= 23 else 0,
     )
@@ -239,7 +283,7 @@ OrtMemoryInfo = MemoryInfo
 
 
 def for_device(device_type: str, device_id: int) -> MemoryInfo:
-    """For the official package's names of devices, such as "cpu", "cuda" and "webgpu"."""
+    """The MemoryInfo for a device as the official package names it: "cpu", "cuda" and so on."""
     names = {"gpu": "Cuda", "webgpu": "WebGPU_Buffer"} | {it.lower(): it for it in _DEVICES}
     name = names.get(str(device_type).lower(), device_type)
     return MemoryInfo(name, device_id=device_id)

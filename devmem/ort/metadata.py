@@ -6,11 +6,23 @@ import ctypes
 from ctypes import POINTER, byref, c_int64, c_void_p
 from typing import NamedTuple
 
-from devmem.handle import Handle
-from devmem.ort.api import Api
+from devmem._core.handle import Handle
+from devmem.ort._api import Api
 
 
 class ModelMetadata(NamedTuple):
+    """The descriptive fields of a model, from `InferenceSession.get_modelmeta`.
+
+    Attributes:
+        producer_name: The tool that wrote the model, such as "pytorch".
+        graph_name: The name of its main graph.
+        domain: Its namespace, such as "org.example".
+        description: The model's documentation.
+        graph_description: The main graph's documentation.
+        version: The number that its author gave it, which is not the version of ONNX.
+        custom_metadata_map: Any other keys and values that its author stored.
+    """
+
     producer_name: str
     graph_name: str
     domain: str
@@ -21,6 +33,7 @@ class ModelMetadata(NamedTuple):
 
 
 def read(api: Api, session: Handle) -> ModelMetadata:
+    """Copies the metadata out of a native session."""
     native = api.new("ModelMetadata", api.SessionGetModelMetadata, session)
 
     def text(name: str) -> str:

@@ -1,78 +1,103 @@
-"""`OrtValue`: the official package's handle on a value, built on the same tensors as Buffer."""
+"""`OrtValue`: an input or result in the form that the official package's device API takes."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from devmem import arrays, dlpack, memory, ranges, slices
-from devmem.buffer import Buffer
-from devmem.convert import as_tensor
-from devmem.dtypes import BY_ONNX_CODE, DataType, MemoryType
+from devmem import ranges
+from devmem._tensor import arrays, dlpack, memory, slices
+from devmem._tensor.convert import as_tensor
+from devmem._tensor.view import TensorView
+from devmem.buffer import Buffer, buffer_of
+from devmem.dtypes import BY_ONNX_CODE, DataType, MemoryType, is_numpys_own
 from devmem.errors import AccessError, DataTypeError, RangeError
 from devmem.mr.resource import innermost
-from devmem.ort import items
+from devmem.ort import _items
+from devmem.ort._items import Item, ItemHolder, SparseHolder, parts_of
+from devmem.ort._model import LoadedModel
 from devmem.ort.allocator import Allocator
-from devmem.ort.errors import InvalidValue, UpdateShapeError, UpdateTypeError
-from devmem.ort.items import Item, ItemHolder
-from devmem.ort.memory_info import MemoryInfo, for_device
+from devmem.ort.devices import memory_of
+from devmem.ort.errors import InvalidValue, UpdateShapeError, UpdateTypeError, WrongKind
+from devmem.ort.memory_info import MemoryInfo
+from devmem.ort.sync_stream import for_copies
 from devmem.ranges import ShapeLike
-from devmem.tensor import Tensor
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from devmem.ort.sparse import SparseTensor
+
+
+class _Held(NamedTuple):
+    """What this module gives to `OrtValue()`, to have it hold more than a plain tensor."""
+
+    item: Item
+    type_name: str = ""
+    is_copy: bool = False
+
 
 class OrtValue(ItemHolder):
-    """A tensor, sequence, map or empty optional. It keeps its memory alive, as do its arrays.
+    """A tensor on any device, or a sparse tensor, sequence, map or empty optional.
 
-    `OrtValue(x)` shares a Buffer or anything that `Buffer.wrap` takes, and `Buffer.wrap(value)`
-    goes the other way.
+    `OrtValue(data)` shares the memory of `data`, which is a Buffer or anything that `Buffer.wrap`
+    takes. It raises AccessError if that would need a copy. `Buffer.wrap(value)` goes the other
+    way. The memory lives as long as the value, or any array or Buffer that shares it, so
+    `numpy_obj` and `session`, by which the official package keeps it alive, are not needed.
+
+    Methods that need a tensor, such as `shape`, raise DataTypeError for any other kind of value.
     """
 
-    __slots__ = ("__dict__", "_is_copy", "_type")
+    __slots__ = ("__dict__",)
 
-    def __init__(self, data: Any) -> None:
-        self._hold(as_tensor(data, in_place=True))
+    _type, _is_copy = "", False
 
-    @classmethod
-    def _of(cls, item: Item, type_name: str = "") -> OrtValue:
-        return cls.__new__(cls)._hold(item, type_name)
-
-    def _hold(self, item: Item, type_name: str = "") -> OrtValue:
-        is_tensor = isinstance(item, Tensor)
-        self._state = item if isinstance(item, Tensor) else None
-        self._composite = None if is_tensor else (item,)
-        self._type, self._is_copy = type_name, False
-        return self
+    def __init__(self, data: Any, numpy_obj: object = None, session: object = None) -> None:
+        if type(data) is TensorView:
+            self._state, self._composite = data, None
+            return
+        if isinstance(data, OrtValue) and data._composite:  # noqa: SLF001
+            data = _Held(data._item(), data.data_type())  # noqa: SLF001
+        held = data if type(data) is _Held else _Held(as_tensor(data, in_place=True))
+        item, self._type, self._is_copy = held
+        self._state = item if isinstance(item, TensorView) else None
+        self._composite = None if self._state else (item,)
 
     @classmethod
     def ortvalue_from_numpy(
         cls, numpy_obj: Any, /, device_type: str = "cpu", device_id: int = 0, vendor_id: int = -1
     ) -> OrtValue:
-        """Shares a contiguous array on the CPU. Anything else is copied.
+        """Makes a value from an array, sharing its memory where that is possible.
 
-        A copy on the CPU is refused as an output, since results would never reach the array.
+        On the CPU, a contiguous array of numbers is shared and kept alive. Any other is copied,
+        and the copy is refused as an output, since results would never reach the array.
+
+        Args:
+            numpy_obj: The array.
+            device_type: Where the value is to be, such as "cpu", "cuda" or "webgpu". For any but
+                the CPU, the data is copied there.
+            device_id: Which device of that type, counting from 0.
+            vendor_id: For "gpu" or "npu", its maker's PCI id. -1 is NVIDIA's or Huawei's.
         """
-        if device_type.lower() != "cpu":
-            place = _memory_for(for_device(device_type, device_id))
-            return cls._of(as_tensor(numpy_obj).copy_to(place))
+        if str(device_type).lower() != "cpu":
+            info = memory_of(device_type, device_id, vendor_id)
+            if info.name != "Cpu":
+                return cls(as_tensor(numpy_obj).copy_to(_memory_for(info)))
         try:
             return cls(numpy_obj)
         except AccessError:
-            value = cls._of(as_tensor(numpy_obj).clone())
-            value._is_copy = True
-            return value
+            return cls(_Held(as_tensor(numpy_obj).clone(), is_copy=True))
 
     @classmethod
     def ortvalue_from_numpy_with_onnx_type(cls, data: Any, /, onnx_element_type: int) -> OrtValue:
-        """Takes the bits of `data` to be of another type of the same width, such as bfloat16.
+        """Makes a CPU value that reads the bits of the array `data` as another element type.
 
-        For a packed type, bytes give the shape, and the first of them hold the elements.
+        `onnx_element_type` is ONNX's number for a type of the same width, such as 16 for bfloat16
+        with a uint16 array. Another width raises DataTypeError. For a packed type such as int4,
+        `data` is an array of bytes with the tensor's shape, whose first bytes hold the elements.
+        Memory is shared as by `ortvalue_from_numpy`.
         """
-        value = cls.ortvalue_from_numpy(data)
-        value._state = _bits_as(value._use(), element_type(onnx_element_type))
-        return value
+        return cls.ortvalue_from_numpy(data)._retype(element_type(onnx_element_type))  # noqa: SLF001
 
     @classmethod
     def ortvalue_from_shape_and_type(
@@ -84,63 +109,121 @@ class OrtValue(ItemHolder):
         vendor_id: int = -1,
         memory_info: MemoryInfo | None = None,
     ) -> OrtValue:
-        """A zeroed tensor. `element_type` is a dtype or ONNX's number for one."""
-        info = memory_info or for_device(device_type, device_id)
+        """Allocates a tensor that is filled with zeros.
+
+        Args:
+            shape: The length of each axis.
+            element_type: A dtype, or ONNX's number for one.
+            device_type: Where to allocate, such as "cpu", "cuda" or "webgpu".
+            device_id: Which device of that type, counting from 0.
+            vendor_id: For "gpu" or "npu", its maker's PCI id. -1 is NVIDIA's or Huawei's.
+            memory_info: Where to allocate, in place of `device_type` and `device_id`.
+
+        Raises:
+            DataTypeError: The type is unknown, or is string.
+            OutOfMemoryError: There is not enough memory.
+        """
+        info = memory_info or memory_of(device_type, device_id, vendor_id)
         return allocate(shape, element_type, _memory_for(info))
+
+    # The compiled module's names, whose third argument is an OrtDevice or a MemoryInfo.
+    ortvalue_from_shape_and_onnx_type = ortvalue_from_shape_and_type
+    ortvalue_from_shape_and_onnx_type_for_memory_info = ortvalue_from_shape_and_type
+    ortvalue_from_shape_and_type_for_memory_info = ortvalue_from_shape_and_type
+
+    @classmethod
+    def ort_value_from_sparse_tensor(cls, sparse_tensor: SparseTensor) -> OrtValue:
+        """Makes a value that holds `sparse_tensor`. Nothing is copied."""
+        if not isinstance(sparse_tensor, SparseHolder):
+            raise DataTypeError(f"expected a SparseTensor, not {type(sparse_tensor).__name__}")
+        return cls(_Held(sparse_tensor, sparse_tensor.data_type()))
+
+    def as_sparse_tensor(self) -> SparseTensor:
+        """The SparseTensor that it holds. Raises DataTypeError if it holds anything else."""
+        item: Any = self._item()
+        if not isinstance(item, SparseHolder):
+            raise WrongKind(f"this OrtValue is a {self.data_type()}, and not a sparse tensor")
+        return cast("SparseTensor", item)
 
     @classmethod
     def from_dlpack(cls, data: Any, /) -> OrtValue:
+        """Shares the memory of `data`, a DLPack producer such as a torch tensor.
+
+        Raises AccessError if that would need a copy.
+        """
         return cls(Buffer.from_dlpack(data, copy=False))
 
     def has_value(self) -> bool:
+        """False for an optional that holds nothing, and otherwise True."""
         return self._item() is not None
 
     def is_tensor(self) -> bool:
-        return isinstance(self._item(), Tensor)
+        """Whether this is a tensor."""
+        return isinstance(self._item(), TensorView)
 
     def is_tensor_sequence(self) -> bool:
+        """Whether this is a sequence of tensors. A sequence of maps is not."""
         return isinstance(self._item(), list) and "map" not in self._type
 
     def is_sparse_tensor(self) -> bool:
-        """Never, since sparse tensors are not supported."""
-        self._item()
-        return False
+        """Whether this is a sparse tensor."""
+        return isinstance(self._item(), SparseHolder)
 
     def data_type(self) -> str:
+        """The value's type as ONNX spells it, such as "tensor(float)" or "seq(tensor(int64))"."""
         item = self._item()
-        return f"tensor({item.dtype.onnx_name})" if isinstance(item, Tensor) else self._type
+        return f"tensor({item.dtype.onnx_name})" if isinstance(item, TensorView) else self._type
 
     def element_type(self) -> int:
-        """ONNX's number for the dtype."""
-        return self._use().dtype.onnx_code
+        """ONNX's number for the tensor's dtype, such as 1 for float32."""
+        return self._dense().dtype.onnx_code
 
     def shape(self) -> list[int]:
-        return list(self._use().shape)
+        """The length of each of the tensor's axes."""
+        return list(self._dense().shape)
 
     def tensor_size_in_bytes(self) -> int:
+        """The size of the tensor's data, in bytes."""
         return self._use().nbytes
 
     def data_ptr(self) -> int:
-        """A bare address, or a provider's token, which keeps nothing alive."""
+        """The bare address of the tensor's data, which keeps nothing alive.
+
+        For OPAQUE memory it is the provider's token, to which no offset may be added.
+        """
         return self._use().address
 
     def device_name(self) -> str:
-        block = self._use().allocation
+        """Where the tensor is, such as "cpu", "cuda" or "webgpu". Pinned memory is "cpu"."""
+        block = self._dense().allocation
         if block.memory_type is MemoryType.OPAQUE:
             info = getattr(innermost(block.resource), "memory_info", None)
             return str(info.name if info else "opaque").lower().partition("_")[0]
         return "cpu" if block.memory_type in (MemoryType.CPU, MemoryType.PINNED) else "cuda"
 
     def numpy(self) -> Any:
-        """An array that shares host memory, or else a copy. Sequences are lists, and maps dicts."""
-        return items.to_python(self._item(), _share_or_copy)
+        """The tensor as an array. A sequence gives a list, a map a dict, an empty optional None.
+
+        An array shares the value's memory, and keeps it alive, if the host can access it and numpy
+        has the same layout. Otherwise it is a copy, as for GPU memory and strings.
+        """
+        return _items.to_python(self._item(), _share_or_copy)
 
     def update_inplace(self, data: Any) -> None:
-        """Overwrites the tensor with data of its dtype and its number of bytes."""
+        """Overwrites the tensor with `data`, which must have its dtype and its size in bytes.
+
+        A bfloat16 or float8 tensor also takes its bits, as unsigned integers of the same width.
+
+        Raises:
+            DataTypeError: The dtypes differ, or the tensor holds strings.
+            RangeError: The sizes differ.
+            AccessError: The tensor is read-only.
+        """
         target = self._use()
         source = as_tensor(data, target.dtype)
         target.check_writable()
-        if "uint" in str(source.dtype) and str(target.dtype).startswith(("bfloat", "float8")):
+        is_foreign = target.dtype.bits >= 8 and not is_numpys_own(target.dtype)
+        if source.dtype.kind == "uint" and target.dtype.kind == "float" and is_foreign:
             source = _bits_as(source, target.dtype)  # the official way to fill what numpy lacks
         if source.dtype is not target.dtype or target.dtype is DataType.BYTES:
             raise UpdateTypeError(
@@ -152,7 +235,7 @@ class OrtValue(ItemHolder):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         on_host = self._use().allocation.memory_type.host_accessible
-        return Buffer._of(self._use()).__array__(dtype, copy if on_host or copy is False else True)
+        return buffer_of(self._use()).__array__(dtype, copy if on_host or copy is False else True)
 
     def __dlpack__(
         self,
@@ -164,14 +247,20 @@ class OrtValue(ItemHolder):
     ) -> object:
         return dlpack.export(self._use(), stream, max_version, dl_device, copy)
 
+    def to_dlpack(self) -> object:
+        """A DLPack capsule that shares the tensor's memory, and keeps it alive."""
+        return self.__dlpack__()
+
     def __dlpack_device__(self) -> tuple[int, int]:
         return dlpack.device_of(self._use())
 
     def close(self) -> None:
+        """Lets go of the memory. Arrays, Buffers and bindings that share it stay valid."""
         self._state = self._composite = None
 
     @property
     def closed(self) -> bool:
+        """Whether `close()` has been called."""
         return self._state is None and self._composite is None
 
     def __enter__(self) -> OrtValue:
@@ -182,23 +271,53 @@ class OrtValue(ItemHolder):
         shape = "" if self._state is None else self.shape()
         return f"<OrtValue {'closed' if self.closed else self.data_type()}{shape}>"
 
+    def _get_c_value(self) -> OrtValue:
+        """Private in the official package, but libraries that are built on it call it."""
+        return self
+
+    _ortvalue = property(_get_c_value)
+
+    def _dense(self) -> TensorView:
+        """The tensor, or for a sparse one its values under the whole shape. Only to describe."""
+        item = self._item()
+        if isinstance(item, SparseHolder):
+            return parts_of(item).as_if_dense()
+        return self._use()
+
+    def _retype(self, dtype: DataType) -> OrtValue:
+        self._state = _bits_as(self._use(), dtype)
+        return self
+
     def _item(self) -> Item:
         composite = self._composite
         return composite[0] if composite else self._use()
 
-    def _use(self) -> Tensor:
+    def _use(self) -> TensorView:
         if self._composite:
-            raise DataTypeError(f"this OrtValue is a {self._type}, and not a tensor")
+            raise WrongKind(f"this OrtValue is a {self._type}, and not a tensor")
         return super()._use()
 
-    def _use_in_place(self) -> Tensor:
+    def _use_in_place(self) -> TensorView:
         if self._is_copy:
             raise arrays.not_in_place("it is a copy of an array's data", "use a contiguous array")
         return self._use()
 
 
 def copy_tensors(src: Sequence[OrtValue], dst: Sequence[OrtValue], stream: Any = None) -> None:
-    """Copies each of `src` into its match in `dst`, which must have its dtype and shape."""
+    """Copies tensors, within a device or between devices. All are checked before any is copied.
+
+    Args:
+        src: The tensors to read.
+        dst: One tensor to write for each of `src`, with the same dtype and shape.
+        stream: A CUDA stream to queue the copies on. With None, or an OrtSyncStream that is not
+            CUDA's, they are complete on return.
+
+    Raises:
+        InvalidArgument: The lists differ in length.
+        DataTypeError: A pair differs in dtype.
+        RangeError: A pair differs in shape.
+        AccessError: A destination cannot be written in place.
+    """
     if len(src) != len(dst):
         raise InvalidValue(f"there are {len(src)} sources and {len(dst)} destinations")
     pairs = [(as_tensor(source), as_tensor(to, in_place=True)) for source, to in zip(src, dst)]
@@ -209,23 +328,32 @@ def copy_tensors(src: Sequence[OrtValue], dst: Sequence[OrtValue], stream: Any =
         if (source.shape, source.nbytes) != (target.shape, target.nbytes):
             raise RangeError(f"pair {index} has shapes {source.shape} and {target.shape}")
     for source, target in pairs:
-        target.copy_from(source, 0, stream)
+        target.copy_from(source, 0, for_copies(stream))
+
+
+def values_of(model: LoadedModel, names: Iterable[str], items: Iterable[Item]) -> list[OrtValue]:
+    """For devmem's own modules: the results of a run."""
+    return [
+        OrtValue(it if type(it) is TensorView else _Held(it, str(model.outputs[name].type)))
+        for name, it in zip(names, items)
+    ]
 
 
 def element_type(given: Any) -> DataType:
-    """For a dtype, or ONNX's number for one."""
+    """The DataType for `given`, which is a dtype or ONNX's number for one."""
     found = BY_ONNX_CODE.get(given) if isinstance(given, int) else None
     return found or DataType.of(given)
 
 
 def allocate(shape: ShapeLike, given_type: Any, place: Any) -> OrtValue:
+    """A tensor of zeros from the memory resource `place`."""
     dtype = element_type(given_type)
     if dtype is DataType.BYTES:
         raise DataTypeError("a value of strings is made from the strings, by ortvalue_from_numpy")
     return OrtValue(Buffer.alloc(shape, dtype, place))
 
 
-def _bits_as(tensor: Tensor, dtype: DataType) -> Tensor:
+def _bits_as(tensor: TensorView, dtype: DataType) -> TensorView:
     if dtype.itemsize != tensor.dtype.itemsize or DataType.BYTES in (dtype, tensor.dtype):
         raise DataTypeError(f"the bits of {tensor.dtype} cannot be taken as {dtype}")
     return slices.view(tensor, 0, ranges.byte_size(tensor.shape, dtype.bits), dtype, tensor.shape)
@@ -238,6 +366,6 @@ def _memory_for(info: MemoryInfo) -> Any:
     return memory.resource_for(info.memory_type, info.device_id if on_device else None)
 
 
-def _share_or_copy(tensor: Tensor) -> Any:
+def _share_or_copy(tensor: TensorView) -> Any:
     can_share = tensor.allocation.memory_type.host_accessible and arrays.can_share(tensor)
     return arrays.share(tensor) if can_share else arrays.copy_out(tensor)

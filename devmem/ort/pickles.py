@@ -6,40 +6,66 @@ none may move.
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
-from devmem.buffer import Buffer
-from devmem.ort.model_file import anchored
+from devmem._core.handle import RuntimeObject, peek_state, state_of
+from devmem.buffer import buffer_of
+from devmem.ort._configure import anchored_calls
+from devmem.ort._load import load
+from devmem.ort._model_file import anchored
+from devmem.ort.options import Settings, settings_of
 from devmem.pickles import check_format
 
 FORMAT = 1
 
+# How the names of the provider options that hold an address end.
+_ADDRESSES = (
+    *("user_compute_stream", "user_aux_stream_array", "_bytestream"),
+    *("_external_alloc", "_external_free", "_external_empty_cache"),
+    *("webgpuInstance", "webgpuDevice", "dawnProcTable"),
+)
+
+
+class _WithAddress(dict[str, str]):
+    """A provider's options that can be copied, as part of a recipe, but not pickled."""
+
+    def __deepcopy__(self, memo: object) -> _WithAddress:
+        return _WithAddress(self)
+
+    def __reduce__(self) -> str:
+        raise TypeError(
+            f"the provider option {_address_in(self)} is an address in this process, so it cannot "
+            "be pickled: make the session in the process that runs it"
+        )
+
 
 def reduce_options(options: Any) -> tuple[Any, ...]:
+    settings = settings_of(options)
     recipe: dict[str, Any] = {
-        "values": {k: int(v) if _is_member(v) else v for k, v in options._values.items()},
-        "config": options._config,
-        "calls": [
-            (method, anchored(first) if _is_a_path(method, first) else first, *rest)
-            for method, first, *rest in options._calls
-        ],
-        "initializers": [(name, Buffer._of(it), kind) for name, it, kind in options._initializers],
+        "values": {k: int(v) if _is_member(v) else v for k, v in settings.values.items()},
+        "config": settings.config,
+        "calls": list(anchored_calls(options)),
+        "initializers": [(name, buffer_of(it), kind) for name, it, kind in settings.initializers],
         "providers": [
-            (it.name, it.options, [_identify(device) for device in it.devices])
-            for it in options._providers
+            (it.name, _guarded(it.options), [_identify(device) for device in it.devices])
+            for it in settings.providers
         ],
     }
+    if settings.files:
+        recipe["files"] = [(name, buffer_of(it)) for name, it in settings.files]
+    if settings.policy is not None:
+        recipe["policy"] = settings.policy
     for name in ("optimized_model_filepath", "profile_file_prefix"):
-        if options._values.get(name):
-            recipe["values"][name] = anchored(options._values[name])
+        if settings.values.get(name):
+            recipe["values"][name] = anchored(settings.values[name])
     return load_options, (FORMAT, type(options), recipe), getattr(options, "__dict__", None)
 
 
 def load_options(version: int, *fields: Any) -> Any:
     check_format(version, FORMAT, "SessionOptions")
     kind, recipe = fields
-    options = kind._blank()
+    options = kind.__new__(kind)  # a subclass's __init__ may take anything
+    options._start(Settings({}, {}, policy=recipe.get("policy")))  # noqa: SLF001
     for name, value in recipe["values"].items():
         setattr(options, name, value)
     for key, value in recipe["config"].items():
@@ -47,7 +73,14 @@ def load_options(version: int, *fields: Any) -> Any:
     for method, *arguments in recipe["calls"]:
         getattr(options, method)(*arguments)
     for name, weight, external in recipe["initializers"]:
-        options._add_initializers([name], [weight], external)
+        if external:
+            options.add_external_initializers([name], [weight])
+        else:
+            options.add_initializer(name, weight)
+    for name, contents in recipe.get("files", ()):
+        options.add_external_initializers_from_files_in_memory(
+            [name], [contents], [contents.nbytes]
+        )
     for name, settings, devices in recipe["providers"]:
         if devices:
             options.add_provider_for_devices(_find(devices), settings)
@@ -57,23 +90,46 @@ def load_options(version: int, *fields: Any) -> Any:
 
 
 def reduce_session(session: Any) -> tuple[Any, ...]:
-    loaded = session._state or session._use()  # a forked child can still read the recipe
-    providers = [(it.name, it.options) for it in loaded.wanted]
-    arguments = FORMAT, type(session), loaded.path_or_bytes, loaded.options, providers
-    return load_session, arguments, vars(session) or None
+    loaded = peek_state(session) or state_of(session)  # a forked child can still read the recipe
+    kind, providers = type(session), [(it.name, _guarded(it.options)) for it in loaded.wanted]
+    has_own_state = getattr(kind, "__getstate__", None) is not getattr(object, "__getstate__", None)
+    state = session.__getstate__() if has_own_state else vars(session) or None
+    if has_own_state and hasattr(kind, "__setstate__"):
+        recipe = loaded.path_or_bytes, loaded.options, providers
+        return load_subclass, (FORMAT, kind, state, *recipe)
+    source = loaded.model_for("pickling a session")
+    return load_session, (FORMAT, kind, source, loaded.options, providers), state
 
 
 def load_session(version: int, *fields: Any) -> Any:
     check_format(version, FORMAT, "InferenceSession")
     kind, source, options, providers = fields
     session = kind.__new__(kind)  # a subclass's __init__ may take anything
-    session._open(source, options, providers, None)
+    RuntimeObject.__init__(session, load(source, options, providers, None))
     return session
 
 
-def _is_a_path(method: str, argument: str) -> bool:
-    """And not a bare name, which is for the system loader to find."""
-    return method == "register_custom_ops_library" and os.path.basename(argument) != argument
+def load_subclass(version: int, *fields: Any) -> Any:
+    """For a subclass that says how it pickles. The recipe serves if it loads no model itself."""
+    check_format(version, FORMAT, "InferenceSession")
+    kind, state, source, options, providers = fields
+    session = kind.__new__(kind)
+    session.__setstate__(state)
+    if source is not None and getattr(session, "_state", None) is None:
+        RuntimeObject.__init__(session, load(source, options, providers, None))
+    return session
+
+
+def _guarded(options: dict[str, str]) -> dict[str, str]:
+    return _WithAddress(options) if _address_in(options) else options
+
+
+def _address_in(options: dict[str, str]) -> str | None:
+    for name, value in options.items():
+        is_address = name.endswith(_ADDRESSES) or name == "context"  # OpenVINO's
+        if is_address and not name.startswith("has_") and value not in ("", "0"):
+            return name
+    return None
 
 
 def _is_member(value: object) -> bool:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import ctypes
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from ctypes import POINTER, byref, c_int, c_void_p
 from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
+from devmem._core.callers import warn
+from devmem._core.diagnose import suggest
+from devmem._core.handle import Handle
 from devmem.errors import OrtError
-from devmem.handle import Handle
 from devmem.ort import plugins
-from devmem.ort.api import LIBRARY, Api, c_string, c_strings, get_api
-from devmem.ort.errors import EPFail, InvalidValue
-from devmem.ort.signature import suggest
+from devmem.ort._api import LIBRARY, Api, c_entries, get_library
+from devmem.ort.errors import EPFail, InvalidValue, unavailable
 
 if TYPE_CHECKING:
     from devmem.ort.devices import OrtEpDevice
@@ -21,31 +21,39 @@ if TYPE_CHECKING:
 Provider = Union[str, "tuple[str, Mapping[Any, Any]]"]
 
 CPU = "CPUExecutionProvider"
-# These have functions of their own. The library takes most others by a short name.
-_DEDICATED = {"CUDAExecutionProvider": "CUDA", "TensorrtExecutionProvider": "TensorRT"}
-_UPPER_CASE = {"Azure", "Dml", "Js", "WebNN", "Xnnpack"}
+ON_CUDA = {f"{it}ExecutionProvider" for it in ("CUDA", "Tensorrt", "NvTensorRTRTX")}
 _KNOWN = """Tensorrt CUDA MIGraphX OpenVINO Dnnl VitisAI QNN Nnapi VSINPU Js CoreML Dml Rknpu WebNN
 WebGpu Xnnpack CANN Azure CPU"""
 
 
 class Request(NamedTuple):
+    """A provider that was asked for, with its options, and its devices if any were chosen."""
+
     name: str
     options: dict[str, str]
     devices: tuple[OrtEpDevice, ...] = ()
 
 
 def get_all_providers() -> list[str]:
-    """The providers that ONNX Runtime can be built with, and any others that are available."""
+    """Names the execution providers that ONNX Runtime can be built with, and any plugins.
+
+    Most cannot be used with any one library. `get_available_providers` names those that can.
+    """
     known = [f"{name}ExecutionProvider" for name in _KNOWN.split()]
     return list(dict.fromkeys(known + get_available_providers()))
 
 
 def get_available_providers() -> list[str]:
-    """Those that the library was built with, the preferred first, and then plugins."""
-    from devmem.ort.devices import get_ep_devices
+    """Names the providers in this library, the preferred first, and then registered plugins.
 
-    plugged_in = [it.ep_name for it in get_ep_devices()] if plugins.in_use() else []
-    return list(dict.fromkeys(_built_in(get_api()) + plugged_in))
+    One that is listed may still fail to start, as CUDA's does without a GPU.
+    """
+    names = _built_in(get_library())
+    if plugins.in_use():
+        from devmem.ort.devices import get_ep_devices
+
+        names += [it.ep_name for it in get_ep_devices()]
+    return list(dict.fromkeys(names))
 
 
 def _built_in(api: Api) -> list[str]:
@@ -61,7 +69,7 @@ def _built_in(api: Api) -> list[str]:
 def normalize(
     providers: Sequence[Provider] | None, provider_options: Sequence[Mapping[Any, Any]] | None
 ) -> list[Request]:
-    """Each provider that was asked for, in order."""
+    """Checks the `providers` and `provider_options` of a session, and pairs them up in order."""
     if providers is None:
         return []
     providers = [providers] if isinstance(providers, str) else providers
@@ -86,11 +94,17 @@ def normalize(
 def append(
     api: Api, native: Handle, wanted: Sequence[Request], from_options: Sequence[Request]
 ) -> dict[str, dict[str, str]]:
-    """Adds the providers that work and returns their options. It is an error if none does."""
+    """Adds providers to the `native` session options, and returns each one's options by name.
+
+    `wanted` takes the place of `from_options`. One that fails is left out with a warning, and if
+    all fail, EPFail is raised. The result always includes the CPU.
+    """
     if wanted and from_options:
-        warnings.warn("providers= takes the place of those in sess_options", stacklevel=5)
+        warn("providers= takes the place of those in sess_options")
     added, faults = {}, []
     for request in wanted or from_options:
+        if request.options.get("gpu_external_alloc", "") not in ("", "0"):
+            _refuse_external_allocator(api, request)
         try:
             if request.name != CPU:  # which every session has, and which ignores its options
                 _append(api, native, request)
@@ -100,43 +114,35 @@ def append(
     if faults and not added:
         raise EPFail(f"{'; '.join(faults)}. To fall back on the CPU, also list {CPU}")
     if faults:
-        warnings.warn(f"{'; '.join(faults)}. Using {', '.join(added)}", stacklevel=5)
+        warn(f"{'; '.join(faults)}. Using {', '.join(added)}")
     return {**added, CPU: {}}
 
 
+def _refuse_external_allocator(api: Api, request: Request) -> None:
+    """Raised and not warned of, since a fall back to the CPU would be worse than either."""
+    if request.name in _built_in(api):
+        reason = "the C API drops it, so the provider would use its own memory: leave it out"
+        raise unavailable(f"gpu_external_alloc for {request.name}", reason)
+
+
 def _append(api: Api, native: Handle, request: Request) -> None:
+    from devmem.ort import _appending
     from devmem.ort.devices import get_ep_devices, pointers_of
 
     name, options, devices = request
-    entries = (
-        c_strings(c_string(key, "a provider option") for key in options),
-        c_strings(c_string(value, "a provider option") for value in options.values()),
-        len(options),
-    )
-    if not devices and name not in _built_in(api):
+    if not devices and name in _built_in(api):
+        _appending.append(api, native, name.removesuffix("ExecutionProvider"), options)
+        return
+    if not devices:
         available = get_available_providers()
         if name not in available:
             hint = suggest(name, available, closeness=0.95)  # all these names are much alike
             raise EPFail(f"{LIBRARY.path} has no such provider{hint}")
         offered = [it for it in get_ep_devices() if it.ep_name == name]
-        index = options.get("device_id", "0")
+        index = options.get("device_id") or "0"
         if not (index.isdigit() and int(index) < len(offered)):
             raise EPFail(f"it has {len(offered)} devices, and no device {index}")
         devices = (offered[int(index)],)
-
-    if devices:
-        pointers = (c_void_p * len(devices))(*pointers_of(api, devices))
-        api.SessionOptionsAppendExecutionProvider_V2(
-            native, api.env, pointers, len(devices), *entries
-        )
-    elif name in _DEDICATED:
-        kind = f"{_DEDICATED[name]}ProviderOptions"
-        settings = api.new(kind, getattr(api, f"Create{kind}"))
-        getattr(api, f"Update{kind}")(settings, *entries)
-        getattr(api, f"SessionOptionsAppendExecutionProvider_{_DEDICATED[name]}_V2")(
-            native, settings
-        )
-    else:
-        short = name.removesuffix("ExecutionProvider")
-        short = short.upper() if short in _UPPER_CASE else short.replace("WebGpu", "WebGPU")
-        api.SessionOptionsAppendExecutionProvider(native, short.encode(), *entries)
+    pointers = (c_void_p * len(devices))(*pointers_of(api, devices))
+    entries = c_entries(_appending.completed(options), "a provider option")
+    api.SessionOptionsAppendExecutionProvider_V2(native, api.env, pointers, len(devices), *entries)

@@ -5,53 +5,63 @@ from __future__ import annotations
 import contextlib
 import copy
 from collections.abc import Iterable, Mapping, Sequence
-from ctypes import c_uint64
-from typing import TYPE_CHECKING, Any, Callable, NamedTuple
+from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
-from devmem import arrays
-from devmem.buffer import Buffer
-from devmem.dtypes import MemoryType
+from devmem import ranges
+from devmem._core.loader import PathLike
+from devmem._core.process import PROCESS, after_fork, delays_exit
 from devmem.errors import DataTypeError, OrtError
-from devmem.handle import RuntimeObject
-from devmem.ort import capture, model_file, plugins, serial
-from devmem.ort import providers as execution_providers
-from devmem.ort.api import get_api
-from devmem.ort.call import Call
-from devmem.ort.errors import InvalidValue
-from devmem.ort.job import Job
-from devmem.ort.model import Model
-from devmem.ort.model_file import ModelSource
-from devmem.ort.options import RunOptions
-from devmem.ort.providers import Provider, Request
-from devmem.ort.session_options import SessionOptions
-from devmem.ort.signature import NodeArg
-from devmem.ort.tuned import Tuned
-from devmem.process import PROCESS, delays_exit
+from devmem.ort._api import c_entries
+from devmem.ort._load import SessionState, load, load_after_fork, without_model_bytes
+from devmem.ort._model_file import ModelSource
+from devmem.ort._run.frame import Frame, Plan
+from devmem.ort._run.job import Job, run_to_memory
+from devmem.ort._serial import Serial
+from devmem.ort._values.results import forget_sizes
+from devmem.ort.errors import InvalidValue, as_refused, unavailable
+from devmem.ort.options import RunOptions, with_adapters
+from devmem.ort.providers import Provider
+from devmem.ort.session_info import SessionInfo
+from devmem.ort.session_options import SessionOptions, cancellation_of
 from devmem.ranges import ShapeLike
 
 if TYPE_CHECKING:
     from devmem.ort.binding import IOBinding
-    from devmem.ort.metadata import ModelMetadata
+    from devmem.ort.device import OrtDevice
     from devmem.ort.ortvalue import OrtValue
     from devmem.ort.prepared import PreparedCall
+    from devmem.ort.stepper import Stepper
+
+_AFTER_FORK = Serial()
+after_fork(_AFTER_FORK.__init__)  # type: ignore[misc]
 
 
-class _Loaded(NamedTuple):
-    model: Model
-    tuned: Tuned
-    source: ModelSource
-    options: SessionOptions
-    providers: dict[str, dict[str, str]]
-    wanted: list[Request]
-    path_or_bytes: ModelSource
-    """`source`, in a form that does not depend on the working directory."""
+class InferenceSession(SessionInfo):
+    """A loaded model, which any number of threads may run at once.
 
+    Its native memory is released once it is closed or collected and nothing else uses it. Runs in
+    progress, prepared calls and bindings keep it alive, and results stay valid without it.
 
-class InferenceSession(RuntimeObject[_Loaded]):
-    """A model, loaded from a path or from bytes. Any number of threads may run it at once.
+    A CPU session works in a forked child. With `intra_op_num_threads = 1` it is used as it is.
+    Otherwise its first use there loads it again, and raises ForkError if its files have changed.
 
-    `providers` lists execution providers by preference, each a name or a name and its options.
-    If some are unusable that is a warning, and if all are, an error. The default is the CPU.
+    Args:
+        path_or_bytes: An ONNX or ORT model, as a path or as at most 2 GiB of bytes.
+        sess_options: A SessionOptions, of which the session takes a copy.
+        providers: Execution providers, the preferred first. Each is a name, or a pair of a name
+            and a dict of its options. One that is unusable is a warning. The default is the CPU.
+        provider_options: A dict for each of `providers`, if those are plain names.
+        disabled_optimizers: The names of graph optimizers to leave out.
+        enable_fallback: Ignored. A provider that fails in a run always raises.
+        read_config_from_model: Must be False. Set ORT_LOAD_CONFIG_FROM_MODEL=1 instead.
+        cache: Whether to use the model cache, or the folder of one. The model is then optimised
+            once, and its weights are shared by every process. None follows DEVMEM_MODEL_CACHE,
+            and is otherwise off. A model that cannot be cached loads as usual, with a log message.
+
+    Raises:
+        LibraryError: libonnxruntime cannot be loaded.
+        NoSuchFile, InvalidProtobuf, InvalidGraph: The model is missing or unusable.
+        EPFail: None of `providers` is usable.
     """
 
     def __init__(
@@ -64,6 +74,7 @@ class InferenceSession(RuntimeObject[_Loaded]):
         disabled_optimizers: Iterable[str] | None = None,
         enable_fallback: bool = True,
         read_config_from_model: bool = False,
+        cache: bool | PathLike | None = None,
     ) -> None:
         if not isinstance(sess_options, (SessionOptions, type(None))):
             raise DataTypeError(f"sess_options must be a SessionOptions, not {sess_options!r}")
@@ -73,10 +84,16 @@ class InferenceSession(RuntimeObject[_Loaded]):
         if disabled_optimizers:
             names = ";".join(disabled_optimizers)
             options.add_session_config_entry("optimization.disable_specified_optimizers", names)
-        self._open(path_or_bytes, options, providers, provider_options)
+        flag = None if sess_options is None else cancellation_of(sess_options)
+        super().__init__(load(path_or_bytes, options, providers, provider_options, cache, flag))
 
-    def _open(self, *recipe: Any) -> None:
-        super().__init__(_load(*recipe))
+    def _inherit(self, state: SessionState) -> None:
+        with _AFTER_FORK.lock:
+            if state.model.cpu_only and self._process is not PROCESS.identity:
+                fresh = state if state.model.survives_fork else load_after_fork(state)
+                if self._state is state:  # and has not been closed meanwhile
+                    self._state = fresh
+                self._process = PROCESS.identity
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The recipe: the model's path or bytes, the options, and the providers asked for."""
@@ -97,38 +114,42 @@ class InferenceSession(RuntimeObject[_Loaded]):
         output_memory: Any = None,
         timeout: float | None = None,
     ) -> list[Any]:
-        """Computes `output_names`, or all outputs for None, with the GIL released.
+        """Runs the model once, with the GIL released, and returns a list of results.
 
-        Inputs are arrays, Buffers, lists or DLPack producers. Results are new arrays, or Buffers
-        in `output_memory` if that is given. An output named in `out` is written into that object,
-        which is also its result: it must be writable and contiguous, with the exact dtype and
-        shape, and must not overlap an input.
+        The results are yours. No later run overwrites them, and none shares an input's memory. A
+        sequence comes back as a list, a map as a dict, and an optional with no value as None.
 
-        After `timeout` seconds the run is stopped and Timeout is raised. Ctrl-C stops such a run
-        too. The library stops between one operator and the next.
+        Args:
+            output_names: The outputs to compute, in order. None is all of them.
+            input_feed: The inputs by name. Each is an array, Buffer, OrtValue or DLPack producer
+                of the model's exact dtype, or a list, which is converted.
+            run_options: A RunOptions.
+            out: Arrays or Buffers, by name, to write those outputs into and return as their
+                results. Each must be writable and contiguous, have the exact dtype and shape,
+                and overlap no input or other output.
+            output_memory: A MemoryType or a memory resource. With it, the other results are
+                Buffers in that memory instead of numpy arrays.
+            timeout: Seconds after which the run is stopped, between one operator and the next.
+                Ctrl-C stops such a run too.
+
+        Raises:
+            InvalidArgument: A name, dtype, shape or layout is wrong. The message says which.
+            Timeout: `timeout` has passed.
+            OrtError: The model failed.
         """
         loaded = self._state
         if loaded is None or self._process is not PROCESS.running:
             loaded = self._use()
-        if out is None and output_memory is None and timeout is None:
-            latest = loaded.tuned.latest
-            results = None if latest is None else latest.run(output_names, input_feed, run_options)
-            results = results or loaded.tuned.run(output_names, input_feed, run_options)
-            if results:
-                return results
-        elif out is None and output_memory is MemoryType.CPU and timeout is None:
-            results = loaded.tuned.run(output_names, input_feed, run_options)
-            if results:
-                return [Buffer._of(arrays.from_array(it)) for it in results]
-        job = Job(loaded.model, output_names, input_feed, out, output_memory)
-        if timeout is not None:
-            from devmem.ort import background
-
-            return background.run_with_timeout(job, run_options, timeout)
-        results = job.run(run_options)
-        if out is None and output_memory in (None, MemoryType.CPU):
-            loaded.tuned.learn(output_names, input_feed, job.names)
-        return results
+        if run_options is not None:
+            input_feed = with_adapters(input_feed, run_options)
+        if timeout is None and output_memory is None:
+            return loaded.runner.run(output_names, input_feed, run_options, out)
+        runner = loaded.runner
+        deadline = None if timeout is None else runner.deadline(timeout)
+        arguments = output_names, input_feed, run_options, out, deadline
+        if output_memory is None:
+            return runner.run(*arguments)
+        return run_to_memory(runner, *arguments, output_memory)
 
     async def arun(
         self,
@@ -140,10 +161,16 @@ class InferenceSession(RuntimeObject[_Loaded]):
         output_memory: Any = None,
         timeout: float | None = None,
     ) -> list[Any]:
-        """`run` on another thread. Cancelling stops the run, and waits until it has stopped."""
-        from devmem.ort import background
+        """Like `run`, but on another thread, so that the event loop goes on.
 
-        job = Job(self._use().model, output_names, input_feed, out, output_memory)
+        `output_names`, `input_feed`, `run_options`, `out`, `output_memory` and `timeout` are as in
+        `run`, and so are the errors. Do not change an input until it returns. Cancelling stops the
+        run, and waits until it has stopped.
+        """
+        from devmem.ort._run import background
+
+        feed = with_adapters(input_feed, run_options)
+        job = Job(self._use().runner, output_names, feed, out, output_memory)
         return await background.run_in_loop(job, run_options, timeout)
 
     def run_async(
@@ -154,41 +181,94 @@ class InferenceSession(RuntimeObject[_Loaded]):
         user_data: Any,
         run_options: RunOptions | None = None,
     ) -> None:
-        """Runs on another thread, and there calls `callback(results, user_data, error_text)`."""
-        from devmem.ort import background
+        """Starts a run on another thread, and there calls `callback(results, user_data, error)`.
 
-        job = Job(self._use().model, output_names, input_feed)
+        `error` is "" on success. Otherwise it is the message, and `results` is empty.
+        `output_names`, `input_feed` and `run_options` are as in `run`, and a wrong one raises
+        InvalidArgument at once. Do not change an input before `callback` has been called with your
+        `user_data`.
+        """
+        from devmem.ort._run import background
+
+        job = Job(self._use().runner, output_names, with_adapters(input_feed, run_options))
         background.run_with_callback(job, run_options, callback, user_data)
 
+    @delays_exit
     def run_with_ort_values(
         self,
         output_names: Sequence[str] | None,
         input_dict_ort_values: Mapping[str, Any],
         run_options: RunOptions | None = None,
     ) -> list[OrtValue]:
-        from devmem.ort.ortvalue import OrtValue
+        """Like `run`, but each result is an OrtValue, which can be fed back without a copy.
 
-        model = self._use().model
-        job = Job(model, output_names, input_dict_ort_values)
-        made = job.compute(run_options)
-        return [OrtValue._of(made[name], model.outputs[name].type) for name in job.names]
+        `input_dict_ort_values` takes whatever `run`'s inputs do. `output_names`, `run_options` and
+        the errors are as in `run`.
+        """
+        from devmem.ort.ortvalue import values_of
+
+        model, runner, *_ = self._use()
+        names = model.check_names(output_names)
+        feed = with_adapters(input_dict_ort_values, run_options)
+        return values_of(model, names, runner.run(names, feed, run_options, None, None, True))
+
+    def run_with_ortvaluevector(
+        self,
+        run_options: RunOptions | None,
+        feed_names: Sequence[str],
+        feeds: Sequence[OrtValue],
+        fetch_names: Sequence[str],
+        fetches: list[OrtValue],
+        fetch_devices: Sequence[OrtDevice],
+    ) -> None:
+        """Runs the model on `feeds`, named by `feed_names`, and puts the results in `fetches`.
+
+        That is a list, which is empty or has a tensor to write for each of `fetch_names`.
+        `fetch_devices` is empty, or says where each new result goes. `run_options` and the errors
+        are as in `run`.
+        """
+        from devmem.ort.session_binding import bind_vectors
+
+        with self.io_binding() as binding:
+            bind_vectors(binding, feed_names, feeds, fetch_names, fetches, fetch_devices)
+            self.run_with_iobinding(binding, run_options)
+            results = dict(zip(dict.fromkeys(fetch_names), binding.get_outputs()))
+        fetches[:] = [results[name] for name in fetch_names]
 
     @delays_exit
     def prepare(self, inputs: Mapping[str, Any], outputs: Mapping[str, Any]) -> PreparedCall:
-        """Binds arrays or Buffers by name, for a call that reads and writes them in place.
+        """Checks a run once, and returns a call that repeats it on the same memory.
 
-        Nothing is copied, so each must be contiguous, and outputs follow the rules of `out=`.
+        `inputs` and `outputs` are arrays or Buffers by name, which the call keeps alive, and reads
+        and writes in place. So each must be contiguous, and outputs follow the rules of `run`'s
+        `out`. Raises InvalidArgument otherwise.
         """
-        from devmem.ort.prepared import PreparedCall
+        from devmem.ort.prepared import Prepared, PreparedCall
 
-        model = self._use().model
-        given = model.check_inputs(inputs, in_place=True)
-        bound = model.check_outputs(outputs, given)
-        if not bound:
-            raise InvalidValue("prepare needs memory for at least one output")
-        return PreparedCall(Call(model, given, list(bound), bound, repeated=True))
+        return PreparedCall(Prepared(self._use().model, inputs, outputs))
+
+    def stepper(
+        self,
+        carry: Mapping[str, str],
+        initial: Mapping[str, Any],
+        constants: Mapping[str, Any] | None = None,
+    ) -> Stepper:
+        """A Stepper, which feeds some of each run's outputs to the next, as a decoder needs.
+
+        Args:
+            carry: For each carried output, the name of the input that it feeds on the next step.
+            initial: The value of each carried input at the start, by its name. These are copied.
+            constants: Inputs that are the same at every step, by name. These are copied too.
+
+        Raises:
+            InvalidArgument: A name or a value is wrong, or an output does not suit its input.
+        """
+        from devmem.ort.stepper import Stepper
+
+        return Stepper(self._use(), carry, initial, {} if constants is None else constants)
 
     def io_binding(self) -> IOBinding:
+        """A new, empty IOBinding, for `run_with_iobinding`."""
         from devmem.ort.binding import IOBinding
 
         return IOBinding(self)
@@ -197,53 +277,14 @@ class InferenceSession(RuntimeObject[_Loaded]):
     def run_with_iobinding(
         self, iobinding: IOBinding, run_options: RunOptions | None = None
     ) -> None:
-        from devmem.ort.binding import IOBinding
+        """Runs the model on what is bound in `iobinding`, which then holds the results.
 
-        if not isinstance(iobinding, IOBinding):
-            raise DataTypeError(f"expected an IOBinding, not {type(iobinding).__name__}")
-        iobinding._run(self._use().model, run_options)
+        `run_options` and the errors are as in `run`. It also raises InvalidArgument for another
+        session's binding, and Fail for one that is running already.
+        """
+        from devmem.ort import binding
 
-    # Describing
-
-    def get_inputs(self) -> list[NodeArg]:
-        return list(self._use().model.inputs.values())
-
-    def get_outputs(self) -> list[NodeArg]:
-        return list(self._use().model.output_list)
-
-    def get_overridable_initializers(self) -> list[NodeArg]:
-        """Inputs that have a default in the model."""
-        return list(self._use().model.initializers.values())
-
-    def get_modelmeta(self) -> ModelMetadata:
-        from devmem.ort import metadata
-
-        model = self._use().model
-        return metadata.read(model.api, model.handle)
-
-    def get_providers(self) -> list[str]:
-        return list(self._use().providers)
-
-    def get_provider_options(self) -> dict[str, dict[str, str]]:
-        """The options that each provider was given."""
-        return copy.deepcopy(self._use().providers)
-
-    def get_session_options(self) -> SessionOptions:
-        """A copy of the options that the session was built with."""
-        return copy.copy(self._use().options)
-
-    @property
-    def _model_path(self) -> Any:
-        """Private in the official package, but libraries that are built on it read it."""
-        source = self._use().source
-        return source if isinstance(source, str) else None
-
-    def __repr__(self) -> str:
-        loaded = getattr(self, "_state", None)
-        if loaded is None:
-            return f"<{type(self).__name__}, closed>"
-        inputs, outputs = (", ".join(it) for it in (loaded.model.inputs, loaded.model.outputs))
-        return f"<{type(self).__name__} ({inputs}) -> ({outputs})>"
+        binding.run(iobinding, self._use().model, run_options)
 
     # Managing
 
@@ -252,9 +293,66 @@ class InferenceSession(RuntimeObject[_Loaded]):
         providers: Sequence[Provider] | None = None,
         provider_options: Sequence[Mapping[Any, Any]] | None = None,
     ) -> None:
-        """Loads the model again. If that fails, the session is as it was."""
+        """Loads the model again, with `providers` and `provider_options` as in the constructor.
+
+        If that raises, the session is as it was. Prepared calls and bindings that exist go on with
+        the earlier providers.
+        """
         loaded = self._use()
-        self._open(loaded.path_or_bytes, loaded.options, providers, provider_options)
+        source = loaded.model_for("set_providers")
+        super().__init__(load(source, loaded.options, providers, provider_options, loaded.cache))
+
+    def release_model_bytes(self) -> None:
+        """Lets go of the session's copy of a model that was given as bytes, to save that memory.
+
+        What would load the model again then raises: pickling, `set_providers`, and use in a forked
+        child of a session that has threads. It changes nothing for a model that is a file.
+        """
+        self._state = without_model_bytes(self._use())
+
+    @property
+    def _model_bytes(self) -> bytes | None:
+        """Private in the official package, where programs set it to None to save memory."""
+        source = self._use().source
+        return source if isinstance(source, bytes) else None
+
+    @_model_bytes.setter
+    def _model_bytes(self, value: object) -> None:
+        if value is None and getattr(self, "_state", None):
+            self.release_model_bytes()
+
+    @delays_exit
+    def set_ep_dynamic_options(self, options: Mapping[str, str]) -> None:
+        """Passes `options`, such as "ep.dynamic.workload_type", to each provider. Needs 1.20.
+
+        A provider ignores those that it does not know. Raises InvalidArgument if there are none.
+        """
+        model = self._use().model
+        with as_refused():
+            model.api.SetEpDynamicOptions(model.handle, *c_entries(options, "an option"))
+
+    @delays_exit
+    def release_captured_graph(self, graph_annotation_id: int = 0) -> None:
+        """Drops the graph whose "gpu_graph_id" is `graph_annotation_id`. Needs ONNX Runtime 1.27.
+
+        With WebGPU the session lets go of that graph's memory, and the next such run captures it
+        afresh. Other providers may ignore the call and go on replaying, so their memory is kept.
+        """
+        model, graph = (
+            self._use().model,
+            ranges.bounded(graph_annotation_id, -1, ranges.MAX_INT, "id"),
+        )
+        model.api.SessionReleaseCapturedGraph(model.handle, graph)
+        if model.captures and "WebGpuExecutionProvider" in self.get_providers():
+            model.captures.forget(graph)
+
+    def get_tuning_results(self) -> NoReturn:
+        """Raises NotImplemented: the C API has no tuning results."""
+        raise unavailable("get_tuning_results")
+
+    def set_tuning_results(self, results: object, *, error_on_invalid: bool = False) -> NoReturn:
+        """Raises NotImplemented, whatever `results` and `error_on_invalid` are."""
+        raise unavailable("set_tuning_results")
 
     def disable_fallback(self) -> None:
         """Changes nothing: a provider that fails in a run always raises."""
@@ -268,10 +366,6 @@ class InferenceSession(RuntimeObject[_Loaded]):
         model = self._use().model
         return model.api.text(model.api.SessionEndProfiling, model.handle)
 
-    def get_profiling_start_time_ns(self) -> int:
-        model = self._use().model
-        return int(model.api.get(c_uint64, model.api.SessionGetProfilingStartTimeNs, model.handle))
-
     def create_ortvalue_from_shape_and_type(
         self,
         shape: ShapeLike,
@@ -280,18 +374,31 @@ class InferenceSession(RuntimeObject[_Loaded]):
         device_id: int = 0,
         vendor_id: int = -1,
     ) -> OrtValue:
-        """A zeroed tensor from this session's allocator for that device."""
+        """A zeroed tensor from this session's allocator for a device.
+
+        Args:
+            shape: The number of elements along each axis.
+            element_type: A dtype, or ONNX's number for one.
+            device_type: The official package's name for the device, such as "cpu" or "cuda".
+            device_id: The index of the device.
+            vendor_id: For "gpu" or "npu", its maker's PCI id. -1 is NVIDIA's or Huawei's.
+
+        Raises:
+            InvalidArgument: No provider of this session uses that device.
+        """
         from devmem.ort import ortvalue
         from devmem.ort.allocator import Allocator
-        from devmem.ort.memory_info import for_device
+        from devmem.ort.devices import memory_of
 
-        allocator = Allocator(self, for_device(device_type, device_id))
+        allocator = Allocator(self, memory_of(device_type, device_id, vendor_id))
         return ortvalue.allocate(shape, element_type, allocator)
 
     @delays_exit
     def trim(self) -> None:
-        """Gives back the memory that the session's arenas hold and no result is using."""
-        model, _, _, _, providers, *_ = self._use()
+        """Gives back what the session's arenas and caches hold, unless a result is using it."""
+        model, runner, _, _, providers, *_ = self._use()
+        runner.trim()
+        forget_sizes()
         on_cuda = [it for name, it in providers.items() if name.startswith(("CUDA", "Tensorrt"))]
         for arena in {"cpu:0", *(f"gpu:{it.get('device_id', 0)}" for it in on_cuda)}:
             # The library shrinks an arena only after a run, so start one that stops at once.
@@ -300,21 +407,4 @@ class InferenceSession(RuntimeObject[_Loaded]):
             options.add_run_config_entry("gpu_graph_id", "-1")
             options.add_run_config_entry("memory.enable_memory_arena_shrinkage", arena)
             with contextlib.suppress(OrtError):
-                Call(model, {}, list(model.outputs)[:1], {}).run(options)
-
-
-@delays_exit
-def _load(source: ModelSource, options: SessionOptions, providers: Any, settings: Any) -> _Loaded:
-    wanted = execution_providers.normalize(providers, settings)
-    api, keep = get_api(), [plugins.in_use()]
-    source = model_file.retained(source)
-    native = options._native(api, keep)
-    if serial.NOT_THREAD_SAFE & {it.name for it in wanted or options._providers}:
-        api = serial.SerialApi(api, serial.DEVICES)
-    added = execution_providers.append(api, native, wanted, options._providers)
-    handle = model_file.load(api, source, native, [*keep, source])
-    model = Model(api, handle, cpu_only=list(added) == [execution_providers.CPU])
-    if capture.is_on(options._config, *added.values()) and not model.cpu_only:
-        model.captures = capture.Captures()
-    lasting = model_file.anchored(source) if isinstance(source, str) else source
-    return _Loaded(model, Tuned(model), source, options, added, wanted, lasting)
+                Frame(model, Plan((), (*model.outputs,)[:1], as_items=True)).run({}, options)

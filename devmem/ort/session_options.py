@@ -1,32 +1,47 @@
-"""`SessionOptions`: a recipe of plain values, from which each session builds its own."""
+"""`SessionOptions`: the settings with which a model is loaded."""
 
 from __future__ import annotations
 
 import enum
 import os
 from collections.abc import Mapping, Sequence
-from ctypes import byref
 from functools import partial
-from typing import TYPE_CHECKING, Any, Callable
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
 from devmem import ranges
-from devmem.convert import as_tensor
-from devmem.handle import Handle
-from devmem.library import PathLike
-from devmem.ort import tensors
-from devmem.ort.api import Api, c_path, c_string, c_strings
-from devmem.ort.errors import InvalidValue
-from devmem.ort.options import Option, Options, count, path, severity, switch, text
-from devmem.ort.providers import Request, normalize
+from devmem._core.loader import PathLike
+from devmem._tensor.convert import as_tensor
+from devmem.dtypes import DataType
+from devmem.errors import DataTypeError
+from devmem.ort._cancellation import Cancellation
+from devmem.ort.errors import TOO_NEW, InvalidValue, Refused, unavailable
+from devmem.ort.options import (
+    Option,
+    Options,
+    Settings,
+    change,
+    count,
+    path,
+    severity,
+    switch,
+    text,
+)
+from devmem.ort.providers import normalize
 from devmem.ranges import member_of
-from devmem.tensor import Tensor
-from devmem_raw import onnxruntime as raw
+from devmem_raw import onnxruntime_data as raw
 
 if TYPE_CHECKING:
     from devmem.ort.devices import OrtEpDevice
 
 
 class GraphOptimizationLevel(enum.IntEnum):
+    """How far the library rewrites a graph as it loads it. Each level includes those before it.
+
+    BASIC folds constants and drops redundant nodes, EXTENDED fuses operators, and LAYOUT changes
+    the layout of tensors to suit the processor. Older libraries refuse LAYOUT, and do that in ALL.
+    """
+
     ORT_DISABLE_ALL = raw.ORT_DISABLE_ALL
     ORT_ENABLE_BASIC = raw.ORT_ENABLE_BASIC
     ORT_ENABLE_EXTENDED = raw.ORT_ENABLE_EXTENDED
@@ -35,22 +50,33 @@ class GraphOptimizationLevel(enum.IntEnum):
 
 
 class ExecutionMode(enum.IntEnum):
+    """Whether a run executes its operators one at a time, or independent branches in parallel."""
+
     ORT_SEQUENTIAL = raw.ORT_SEQUENTIAL
     ORT_PARALLEL = raw.ORT_PARALLEL
 
 
 class ExecutionOrder(enum.IntEnum):
+    """The values of `SessionOptions.execution_order`, which is accepted and changes nothing."""
+
     DEFAULT = 0
     PRIORITY_BASED = 1
     MEMORY_EFFICIENT = 2
 
 
-_c_name = partial(c_string, what="a dimension's name")
-_CALLS: dict[str, tuple[str, Callable[[str], bytes]]] = {
-    "add_free_dimension_override_by_name": ("AddFreeDimensionOverrideByName", _c_name),
-    "add_free_dimension_override_by_denotation": ("AddFreeDimensionOverride", _c_name),
-    "register_custom_ops_library": ("RegisterCustomOpsLibrary_V2", c_path),
-}
+class OrtExecutionProviderDevicePolicy(enum.IntEnum):
+    """How the library is to choose providers, for `set_provider_selection_policy`.
+
+    Each falls back on the CPU. MAX_PERFORMANCE prefers a GPU, and the last two prefer an NPU.
+    """
+
+    DEFAULT = raw.OrtExecutionProviderDevicePolicy_DEFAULT
+    PREFER_CPU = raw.OrtExecutionProviderDevicePolicy_PREFER_CPU
+    PREFER_NPU = raw.OrtExecutionProviderDevicePolicy_PREFER_NPU
+    PREFER_GPU = raw.OrtExecutionProviderDevicePolicy_PREFER_GPU
+    MAX_PERFORMANCE = raw.OrtExecutionProviderDevicePolicy_MAX_PERFORMANCE
+    MAX_EFFICIENCY = raw.OrtExecutionProviderDevicePolicy_MAX_EFFICIENCY
+    MIN_OVERALL_POWER = raw.OrtExecutionProviderDevicePolicy_MIN_OVERALL_POWER
 
 
 def _threads(value: Any, name: str) -> int:
@@ -59,12 +85,49 @@ def _threads(value: Any, name: str) -> int:
 
 
 class SessionOptions(Options):
-    """How a session is built. A session takes a copy, so later changes do not reach it."""
+    """Settings for loading a model. A session takes a copy, so later changes do not reach it.
 
-    __slots__ = ("__weakref__", "_calls", "_initializers", "_providers")
+    It can be copied and pickled, and has nothing to close. Setting a misspelt attribute raises
+    AttributeError, and a bad value raises TypeError or ValueError.
+
+    Attributes:
+        intra_op_num_threads: How many threads work on one operator, counting the caller's. If it
+            is not set, it reads 0, and a session takes DEVMEM_NUM_THREADS or else keeps to the
+            affinity mask and the cgroup's quota. Setting 0 lets the library choose, which is
+            usually one for each of the host's physical cores.
+        inter_op_num_threads: How many threads run operators side by side under ORT_PARALLEL. If it
+            is not set, a session keeps to the mask and the quota. 0 lets the library choose.
+        use_per_session_threads: Whether the session has thread pools of its own. If it is not set,
+            it reads True, and a session shares the pools of `set_global_thread_pool_sizes` if that
+            has been called. False insists on them.
+        execution_mode: An `ExecutionMode`. The default is ORT_SEQUENTIAL.
+        graph_optimization_level: A `GraphOptimizationLevel`. The default is ORT_ENABLE_ALL.
+        enable_cpu_mem_arena: Whether the session keeps freed CPU memory for later runs, until
+            `trim()`. The default is True.
+        enable_mem_pattern: Whether the library plans one block for a run's intermediate tensors,
+            from an earlier run with the same shapes. The default is True.
+        optimized_model_filepath: Where to save the model once it is optimised. The default, "",
+            saves nothing.
+        logid: A tag for the session's log messages. The default is "".
+        log_severity_level: The least severe message to log: 0 (verbose), 1 (info), 2 (warning),
+            3 (error) or 4 (fatal). The default, -1, follows `set_default_logger_severity`.
+        log_verbosity_level: How much a debug build of the library logs at severity 0. The
+            default is 0.
+        enable_profiling: Whether to time each operator, for `InferenceSession.end_profiling`.
+            The default is False.
+        profile_file_prefix: The start of the profile's path, to which the time and ".json" are
+            added. The default is "onnxruntime_profile_".
+        use_deterministic_compute: Whether to prefer GPU kernels whose results repeat exactly,
+            though they may be slower. The default is False. True needs ONNX Runtime 1.17.
+        execution_order: An `ExecutionOrder`. Accepted for compatibility, and changes nothing.
+        enable_mem_reuse: Accepted for compatibility, and changes nothing.
+    """
+
+    __slots__ = ("__weakref__", "_cancellation")
 
     intra_op_num_threads = Option(0, _threads, "SetIntraOpNumThreads")
     inter_op_num_threads = Option(0, _threads, "SetInterOpNumThreads")
+    use_per_session_threads = Option(True, switch, "DisablePerSessionThreads")
     execution_mode = Option(
         ExecutionMode.ORT_SEQUENTIAL, partial(member_of, ExecutionMode), "SetSessionExecutionMode"
     )
@@ -87,105 +150,179 @@ class SessionOptions(Options):
     enable_mem_reuse = Option(True, switch)
 
     def __init__(self) -> None:
-        super().__init__()
-        self._calls: tuple[tuple[Any, ...], ...] = ()
-        self._initializers: tuple[tuple[str, Tensor, bool], ...] = ()
-        self._providers: tuple[Request, ...] = ()
+        self._start(Settings({}, {}))
 
     def add_session_config_entry(self, key: str, value: str) -> None:
+        """Sets the library's session setting `key` to the string `value`.
+
+        An example is "session.intra_op.allow_spinning" and "0". It replaces an earlier value. Keys
+        are not checked, and the library ignores unknown ones.
+        """
         self._add_config(key, value)
 
     def get_session_config_entry(self, key: str) -> str:
+        """The value that was added for `key`. Raises RuntimeError if there is none."""
         return self._get_config(key)
 
     def add_free_dimension_override_by_name(self, name: str, length: int) -> None:
-        """Fixes the symbolic dimension `name` at `length`."""
+        """Fixes the model's symbolic dimension `name`, such as "batch", at `length` elements.
+
+        The library can then optimise for that length, and inputs must have it.
+        """
         self._override("add_free_dimension_override_by_name", name, length)
 
     def add_free_dimension_override_by_denotation(self, denotation: str, length: int) -> None:
+        """Fixes each dimension that has `denotation`, such as "DATA_BATCH", at `length` elements.
+
+        A denotation is ONNX's optional label for what an axis means.
+        """
         self._override("add_free_dimension_override_by_denotation", denotation, length)
 
     def register_custom_ops_library(self, library_path: PathLike) -> None:
-        """The library is loaded when a session is made, and stays as long as the session does."""
-        self._calls += (("register_custom_ops_library", path(os.fsdecode(library_path), "a path")),)
+        """Adds the custom operators of the shared library at `library_path`.
+
+        It is loaded when a session is made, so a bad path raises only then. It stays loaded for
+        as long as that session's model does.
+        """
+        name = path(os.fsdecode(library_path), "a path")
+        self._add("calls", ("register_custom_ops_library", name))
 
     def add_initializer(self, name: str, value: Any) -> None:
-        """Uses host memory in place of a weight in the model. Sessions keep it alive."""
+        """Uses `value` in place of the model's weight `name`, so that sessions can share it.
+
+        `value` is an array, Buffer or OrtValue in host memory. Contiguous data is not copied, so
+        do not change it while a session uses it. These options and their sessions keep it alive.
+        Raises AccessError if the host cannot access it.
+        """
         self._add_initializers([name], [value], external=False)
 
     def add_external_initializers(self, names: Sequence[str], values: Sequence[Any]) -> None:
-        """Supplies weights that the model expects in external files."""
+        """Supplies the weights that the model would otherwise read from external data files.
+
+        `values` has a tensor, as for `add_initializer`, for each of `names`. Raises
+        InvalidArgument if their lengths differ.
+        """
         self._add_initializers(names, values, external=True)
 
+    def add_external_initializers_from_files_in_memory(
+        self, names: Sequence[PathLike], buffers: Sequence[Any], lengths: Sequence[int]
+    ) -> None:
+        """Supplies the contents of the model's external data files. Needs ONNX Runtime 1.18.
+
+        Args:
+            names: Each file's name, as the model has it.
+            buffers: Each file's contents, as bytes, an array or a Buffer in host memory. They are
+                not copied, and these options and their sessions keep them alive.
+            lengths: How many bytes of each buffer are the file.
+
+        Raises:
+            InvalidArgument: The three lists differ in length.
+            RangeError: A length is more than its buffer has.
+        """
+        if not len(names) == len(buffers) == len(lengths):
+            raise Refused("names, buffers and lengths must have one entry for each file")
+        files = []
+        for name, whole, length in zip(names, map(as_tensor, buffers), lengths):
+            whole.prepare_host_access(writes=False)
+            _, nbytes = ranges.extent(0, length, whole.nbytes)
+            contents = whole._replace(nbytes=nbytes, shape=(nbytes,), dtype=DataType.UINT8)
+            files.append((path(name, "a file's name"), contents))
+        self._add("files", *files)
+
+    def set_load_cancellation_flag(self, value: bool) -> None:
+        """With `value` True, stops the loads that were given these very options. Needs 1.22.
+
+        Any thread may call it. A load in progress raises ModelLoadCanceled, as do later ones until
+        it is called with False. Copies and pickles do not have the flag.
+        """
+        cancellation_of(self).set(switch(value, "the flag"))
+
+    def set_provider_selection_policy(self, policy: OrtExecutionProviderDevicePolicy) -> None:
+        """Lets the library choose among `get_ep_devices()` by `policy`. Needs ONNX Runtime 1.22.
+
+        It has no effect on a session that is given providers.
+        """
+        change(self, policy=int(member_of(OrtExecutionProviderDevicePolicy, policy, "policy")))
+
+    def set_provider_selection_policy_delegate(
+        self, delegate: Callable[..., Sequence[OrtEpDevice]]
+    ) -> None:
+        """Like `set_provider_selection_policy`, but `delegate` chooses as each session loads.
+
+        `delegate(devices, model_metadata, runtime_metadata, max_selections)` returns some of
+        `devices`, the preferred first. It is called on another thread. If it raises, the load
+        raises Fail, with that exception as the cause.
+        """
+        if not callable(delegate):
+            raise DataTypeError(f"delegate must be a function, not {delegate!r}")
+        change(self, policy=delegate)
+
+    def set_ep_context_data_read_func(self, read_func: object, max_data_size: int) -> NoReturn:
+        """Raises NotImplemented, whatever `read_func` and `max_data_size` are."""
+        raise unavailable("set_ep_context_data_read_func", TOO_NEW)
+
+    def clear_ep_context_data_read_func(self) -> None:
+        """Changes nothing, since none can be set."""
+
     def add_provider(self, name: str, options: Mapping[Any, Any]) -> None:
-        self._providers += tuple(normalize([name], [options]))
+        """Adds the execution provider `name`, less preferred than those already added.
+
+        `options` holds its settings, whose keys and values are converted with `str`. The provider
+        is looked for when a session is made. A session's own `providers=` takes the place of these.
+        """
+        self._add("providers", *normalize([name], [options]))
 
     def add_provider_for_devices(
         self, devices: Sequence[OrtEpDevice], options: Mapping[Any, Any]
     ) -> None:
-        """`devices` are of one provider, from `get_ep_devices()`."""
+        """Adds an execution provider, as `add_provider` does, to run on the given `devices`.
+
+        They come from `get_ep_devices()`, and all belong to that one provider. `options` holds its
+        settings. Raises InvalidArgument if the list is empty, or holds anything else.
+        """
         from devmem.ort.devices import OrtEpDevice
 
         if not devices or not all(isinstance(device, OrtEpDevice) for device in devices):
             raise InvalidValue("devices must be a list of one or more from get_ep_devices()")
         (request,) = normalize([devices[0].ep_name], [options])
-        self._providers += (request._replace(devices=tuple(devices)),)
+        self._add("providers", request._replace(devices=tuple(devices)))
 
     def has_providers(self) -> bool:
-        return bool(self._providers)
+        """Whether a provider has been added, or a policy or delegate set to choose them."""
+        return bool(self._settings.providers) or self._settings.policy is not None
 
     def __copy__(self) -> SessionOptions:
-        twin = self._blank()
-        for name in ("_values", "_config", "_calls", "_initializers", "_providers"):
-            setattr(twin, name, getattr(self, name))
+        twin = type(self).__new__(type(self))  # a subclass's __init__ may take anything
+        twin._start(self._settings)  # noqa: SLF001
         getattr(twin, "__dict__", {}).update(getattr(self, "__dict__", {}))
         return twin
-
-    def __deepcopy__(self, memo: object) -> SessionOptions:
-        return self.__copy__()
 
     def __reduce__(self) -> tuple[Any, ...]:
         from devmem.ort import pickles
 
         return pickles.reduce_options(self)
 
-    @classmethod
-    def _blank(cls) -> SessionOptions:
-        options = cls.__new__(cls)  # a subclass's __init__ may take anything
-        SessionOptions.__init__(options)
-        return options
+    def _start(self, settings: Settings) -> None:
+        self._settings, self._cancellation = settings, Cancellation()
+
+    def _add(self, field: str, *entries: object) -> None:
+        change(self, **{field: (*getattr(self._settings, field), *entries)})
 
     def _override(self, method: str, name: str, length: int) -> None:
         length = ranges.bounded(length, 0, ranges.MAX_BYTES, "a dimension's length")
-        self._calls += ((method, text(name, "a dimension's name"), length),)
+        self._add("calls", (method, text(name, "a dimension's name"), length))
 
     def _add_initializers(
         self, names: Sequence[str], values: Sequence[Any], external: bool
     ) -> None:
         if len(names) != len(values):
-            raise InvalidValue(f"there are {len(names)} names and {len(values)} values")
+            raise Refused(f"there are {len(names)} names and {len(values)} values")
         weights = [as_tensor(value) for value in values]
         for weight in weights:
-            weight.touch(writes=False)
-        self._initializers += tuple(
-            (text(name, "a name"), weight, external) for name, weight in zip(names, weights)
-        )
+            weight.prepare_host_access(writes=False)
+        entries = [(text(name, "a name"), it, external) for name, it in zip(names, weights)]
+        self._add("initializers", *entries)
 
-    def _native(self, api: Api, keep: list[Any]) -> Handle:
-        """Adds to `keep` what a session made from the result will borrow."""
-        handle = self._build(api, "SessionOptions", api.AddSessionConfigEntry)
-        if self.enable_profiling:
-            api.EnableProfiling(handle, c_path(self.profile_file_prefix))
-        if self.use_deterministic_compute:
-            api.SetDeterministicCompute(handle, True)
-        for method, first, *rest in self._calls:
-            function, encode = _CALLS[method]
-            getattr(api, function)(handle, encode(first), *rest)
-        for name, weight, external in self._initializers:
-            c_name, value = c_string(name, "a name"), tensors.to_native(api, weight)
-            keep.append(value)
-            if external:
-                api.AddExternalInitializers(handle, c_strings([c_name]), byref(value), 1)
-            else:
-                api.AddInitializer(handle, c_name, value)
-        return handle
+
+cancellation_of: Callable[[SessionOptions], Cancellation] = attrgetter("_cancellation")
+"""For devmem's own modules."""

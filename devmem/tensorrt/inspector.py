@@ -3,50 +3,55 @@
 from __future__ import annotations
 
 import enum
-import threading
 from typing import NamedTuple
 
 from devmem import ranges
-from devmem.handle import RuntimeObject
+from devmem._core.handle import RuntimeObject
+from devmem._core.locks import Lock, new_lock
 from devmem.tensorrt import errors
-from devmem.tensorrt.objects import Native, text_of
-from devmem.tensorrt.plan import Loaded
+from devmem.tensorrt._abi.objects import NativeObject, text_of
+from devmem.tensorrt._engine import engine_among
 from devmem_raw import tensorrt as raw
 
 
 class LayerInformationFormat(enum.IntEnum):
+    """How an EngineInspector writes its answers: a line of text for each layer, or JSON."""
+
     ONELINE = raw.LayerInformationFormat_kONELINE
     JSON = raw.LayerInformationFormat_kJSON
 
 
 class _Inspector(NamedTuple):
-    native: Native
+    native: NativeObject
     layers: int
-    lock: threading.RLock  # each answer is valid only until the next question
+    lock: Lock  # each answer is valid only until the next question
 
 
 class EngineInspector(RuntimeObject[_Inspector]):
-    """Gives only the layers' names, unless the plan was built with `detailed_layers`."""
+    """Describes the layers of an engine. Get one from `Engine.create_engine_inspector`.
+
+    It gives only their names, unless the plan was built with `detailed_layers`. It keeps the engine
+    alive, and any number of threads may use it.
+    """
 
     __slots__ = ()
 
     def __init__(self, *args: object, **kwargs: object) -> None:
-        raise TypeError("make an EngineInspector with Engine.create_engine_inspector")
-
-    @classmethod
-    def _of(cls, loaded: Loaded) -> EngineInspector:
-        self = cls.__new__(cls)
-        native = loaded.child("creating an inspector", "IEngineInspector", "createEngineInspector")
-        state = _Inspector(native, loaded.native.getNbLayers(), threading.RLock())
-        RuntimeObject.__init__(self, state)
-        return self
+        engine = engine_among(args, "make an EngineInspector with Engine.create_engine_inspector")
+        native = engine.child("creating an inspector", "IEngineInspector", "createEngineInspector")
+        super().__init__(_Inspector(native, engine.native.getNbLayers(), new_lock()))
 
     def get_engine_information(self, format: int = LayerInformationFormat.JSON) -> str:
+        """A description of all the layers, as text in `format`, a LayerInformationFormat."""
         return self._ask("getEngineInformation", format)
 
     def get_layer_information(
         self, layer_index: int, format: int = LayerInformationFormat.JSON
     ) -> str:
+        """A description of one layer, as text in `format`, a LayerInformationFormat.
+
+        Raises RangeError unless `layer_index` is from 0 to `Engine.num_layers` - 1.
+        """
         index = ranges.bounded(layer_index, 0, self._use().layers - 1, "the index of a layer")
         return self._ask("getLayerInformation", format, index)
 
@@ -56,5 +61,5 @@ class EngineInspector(RuntimeObject[_Inspector]):
         with lock:
             answer = getattr(native, method)(*arguments, format)
         if answer is None:
-            raise errors.from_log(method, ())
+            raise errors.from_log(method)
         return text_of(answer)

@@ -13,6 +13,8 @@ _LEVELS = (logging.CRITICAL, logging.ERROR, logging.WARNING, logging.INFO, loggi
 
 
 class Severity(enum.IntEnum):
+    """How serious a message is. A smaller number is more serious."""
+
     INTERNAL_ERROR = raw.Severity_kINTERNAL_ERROR
     ERROR = raw.Severity_kERROR
     WARNING = raw.Severity_kWARNING
@@ -21,10 +23,15 @@ class Severity(enum.IntEnum):
 
 
 class Logger:
-    """Passes messages of `min_severity` or worse to `logger`, by default "devmem.tensorrt".
+    """Passes TensorRT's messages on to Python's `logging`.
 
-    That logger's own level applies too. A subclass may override `log`, which gets every message.
-    What it raises is raised by the call that logged.
+    A subclass may override `log`, which gets every message, at times on TensorRT's own threads.
+    What it raises on the caller's thread is raised by the call that logged.
+
+    Args:
+        min_severity: The least serious messages to pass on, such as `Logger.WARNING`.
+        logger: The `logging.Logger` that gets them, by default the one named "devmem.tensorrt".
+            Its own level applies too.
     """
 
     Severity = Severity
@@ -39,6 +46,7 @@ class Logger:
         self.logger = logging.getLogger("devmem.tensorrt") if logger is None else logger
 
     def log(self, severity: int, msg: str) -> None:
+        """Passes on the text `msg`, if its `severity` is `min_severity` or more serious."""
         if ranges.member_of(Severity, severity, "severity") <= self.min_severity:
             self.logger.log(_LEVELS[severity], "%s", msg)
 
@@ -47,6 +55,7 @@ DEFAULT = Logger()
 
 
 def or_default(logger: object) -> Logger:
+    """A user's `logger` argument, checked, or the default Logger for None."""
     if logger is None:
         return DEFAULT
     if not isinstance(logger, Logger):

@@ -4,31 +4,36 @@ from __future__ import annotations
 
 from typing import Any
 
-from devmem.handle import RuntimeObject
-from devmem.tensorrt import errors, objects
-from devmem.tensorrt.api import get_api
-from devmem.tensorrt.calls import Call
+from devmem._core.handle import RuntimeObject
+from devmem.tensorrt import errors
+from devmem.tensorrt._abi.api import get_api
+from devmem.tensorrt._abi.calls import NativeCall
+from devmem.tensorrt._abi.objects import NativeObject, c_name, create
+from devmem.tensorrt._engine import LoadedEngine
 from devmem.tensorrt.engine import Engine
 from devmem.tensorrt.logger import Logger, or_default
-from devmem.tensorrt.objects import Native, c_name
-from devmem.tensorrt.plan import Loaded
 
 
-class Runtime(RuntimeObject[Native]):
-    """`logger` also gets the messages of its engines and their contexts, which keep it alive."""
+class Runtime(RuntimeObject[NativeObject]):
+    """Loads plans as engines. Any number of threads may use it.
+
+    `logger` gets its messages, and those of its engines and their contexts; None is a default
+    Logger. Engines keep working after it is closed.
+
+    Raises LibraryError if TensorRT cannot be loaded, and TensorRTError if it cannot start.
+    """
 
     __slots__ = ()
 
     def __init__(self, logger: Logger | None = None) -> None:
         logger, api = or_default(logger), get_api()
-        create = api.functions.createInferRuntime_INTERNAL
-        arguments = api.logger, api.functions.getInferLibVersion()
-        super().__init__(
-            objects.new(api, logger, "creating a TensorRT runtime", "IRuntime", create, *arguments)
-        )
+        factory, what = api.functions.createInferRuntime_INTERNAL, "creating a TensorRT runtime"
+        version = api.functions.getInferLibVersion()
+        super().__init__(create(logger, what, "IRuntime", factory, api.logger, version))
 
     @property
     def logger(self) -> Logger:
+        """The Logger that gets this runtime's messages."""
         return self._use().logger
 
     @property
@@ -41,16 +46,24 @@ class Runtime(RuntimeObject[Native]):
         self._use().setEngineHostCodeAllowed(bool(allowed))
 
     def deserialize_cuda_engine(self, plan: Any) -> Engine:
-        """Loads a plan, from a path or from bytes, onto the current CUDA device.
+        """Loads a plan onto the current CUDA device, where the Engine stays.
 
-        A plan is a program, so load only those that you trust. A bad one raises TensorRTError.
+        `plan` is a path, or host memory such as bytes, which is not needed afterwards. A plan is a
+        program, so load only those that you trust.
+
+        Raises TensorRTError if it is unreadable, damaged, or not for this release or GPU.
         """
-        return Engine._of(Loaded(self._use(), plan))
+        return Engine(LoadedEngine(self._use(), plan))
 
 
 def init_libnvinfer_plugins(logger: Logger | None = None, namespace: str = "") -> bool:
-    """Registers NVIDIA's standard plugins, for the plans that use them. Returns True or raises."""
-    call, api = Call(or_default(logger)), get_api()
+    """Registers NVIDIA's standard plugins, for the plans that use them, and returns True.
+
+    `logger` gets this call's messages, and `namespace` is the one to register the plugins under.
+
+    Raises LibraryError if libnvinfer_plugin is not beside TensorRT, and TensorRTError if it fails.
+    """
+    call, api = NativeCall(or_default(logger)), get_api()
     initialize = api.companion("nvinfer_plugin").initLibNvInferPlugins
     if not call.make(initialize, api.logger, c_name(namespace)):
         raise errors.from_log("registering the standard plugins", call.errors)

@@ -1,8 +1,23 @@
-"""Triton Inference Server in this process, under the official `tritonserver` package's names."""
+"""Triton Inference Server in this process, under the official `tritonserver` package's names.
 
+A `Server` loads the models in a repository, and a `Model` sends them requests. Here the folder
+`models` has a model named "plain", whose output "y" is twice its input "x":
+
+>>> from devmem import triton
+>>> with triton.Server(model_repository="models") as server:
+...     outputs = server.model("plain").run({"x": [1, 2, 3]})
+>>> outputs["y"].to_numpy().tolist()
+[2.0, 4.0, 6.0]
+
+Each output is a `Tensor`, a kind of `devmem.Buffer`, which stays valid after the server has
+stopped. `Model.infer` sends a request without waiting, and reads the responses of models that
+stream. `Model.arun` and `Model.async_infer` do the same under asyncio.
+"""
+
+from devmem import __version__ as __version__
+from devmem._core import lazy
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import TritonError
-from devmem.triton.api import get_library_path, load_library
 from devmem.triton.errors import (
     AlreadyExistsError,
     CancelledError,
@@ -14,12 +29,15 @@ from devmem.triton.errors import (
     UnsupportedError,
 )
 from devmem.triton.iterators import AsyncResponseIterator, ResponseIterator
+from devmem.triton.library import get_library_path, load_library
+from devmem.triton.memory import DLDeviceType, MemoryBuffer
 from devmem.triton.messages import InferenceRequest, InferenceResponse, RequestFlag
 from devmem.triton.metrics import Metric, MetricFamily, MetricFormat, MetricKind
 from devmem.triton.model import Model, ModelBatchFlag, ModelTxnPropertyFlag
 from devmem.triton.options import (
     InstanceGroupKind,
     LogFormat,
+    LogLevel,
     ModelControlMode,
     ModelLoadDeviceLimit,
     Options,
@@ -29,10 +47,13 @@ from devmem.triton.options import (
 from devmem.triton.server import Server
 from devmem.triton.tensor import Tensor
 
+lazy.alias("devmem.triton.api", "devmem.triton.library")
+
 __all__ = [
     "AlreadyExistsError",
     "AsyncResponseIterator",
     "CancelledError",
+    "DLDeviceType",
     "DataType",
     "InferenceRequest",
     "InferenceResponse",
@@ -40,6 +61,8 @@ __all__ = [
     "InternalError",
     "InvalidArgumentError",
     "LogFormat",
+    "LogLevel",
+    "MemoryBuffer",
     "MemoryType",
     "Metric",
     "MetricFamily",

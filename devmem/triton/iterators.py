@@ -2,53 +2,41 @@
 
 from __future__ import annotations
 
+import sys
+from queue import SimpleQueue
 from typing import Any
 
-from devmem.errors import TritonError
-from devmem.process import PROCESS
-from devmem.triton import outputs
-from devmem.triton.api import LIBRARY
-from devmem.triton.flight import Flight, failure
-from devmem.triton.inbox import Inbox
+from devmem._core.process import PROCESS
+from devmem.triton._requests.kinds import StreamedRequest
+from devmem.triton.errors import copy_of
 from devmem.triton.messages import InferenceResponse
 
 
-class Streamed(Flight):
-    """Its responses go to an iterator's inbox, and perhaps to one for the user's queue."""
-
-    inboxes: list[Inbox]
-    request_id: str | None
-
-    def receive(self, native: int | None, final: bool, error: TritonError | None = None) -> bool:
-        response = InferenceResponse(self.model, self.request_id, error=error, final=final)
-        if native:
-            api = LIBRARY.get()
-            try:
-                outputs.describe(api, native, response)
-                response.outputs = outputs.read(api, native, self.resource)
-            except BaseException as fault:
-                response.error = failure(fault)
-            finally:
-                api.InferenceResponseDelete(native)
-        return sum(inbox.put(response) for inbox in self.inboxes) > 0
-
-
 class _Responses:
-    """Closing or dropping it cancels the request, unless a `response_queue` is taking responses."""
+    """What the two iterators share. `_queue` is None once the responses have ended."""
 
     _queue: Any = None
 
-    def __init__(self, flight: Streamed, raise_on_error: bool) -> None:
-        self._flight, self._raise_on_error = flight, raise_on_error
+    def __init__(self, flight: StreamedRequest, raise_on_error: bool) -> None:
+        self._request, self._raise_on_error = flight, raise_on_error
         self._queue = flight.inboxes[0].queue
         self._process = PROCESS.identity
+        flight.submit()  # only once there is an iterator, which cancels it after an interrupt
 
     def cancel(self) -> None:
-        """Asks Triton to stop. The responses go on until the final one."""
-        self._flight.cancel()
+        """Asks Triton to stop working on the request. Responses go on until the final one.
+
+        Triton honours this for streams and in the dynamic batcher, and otherwise finishes the
+        request.
+        """
+        self._request.cancel()
 
     def close(self) -> None:
-        queue, (own, *others) = self._queue, self._flight.inboxes
+        """Drops the unread responses, and ends the iteration for every reader.
+
+        It also cancels the request, unless a `response_queue` is taking its responses.
+        """
+        queue, (own, *others) = self._queue, self._request.inboxes
         if queue is not None:
             self._queue = own.queue = None
             own.deliver(queue, None)  # which wakes whoever else is reading
@@ -57,16 +45,17 @@ class _Responses:
 
     @property
     def closed(self) -> bool:
+        """Whether it has been closed, or its final response has been read."""
         return self._queue is None
 
     def __exit__(self, *exception: object) -> None:
         self.close()
 
     def __del__(self) -> None:
-        if self._queue is not None and self._process is PROCESS.running:
+        if self._queue is not None and PROCESS.is_running(self._process):
             self.close()
 
-    def _next_from(self) -> Any:
+    def _open_queue(self) -> Any:
         PROCESS.check(self._process, "this request")
         return self._queue
 
@@ -80,12 +69,19 @@ class _Responses:
             raise end
         error = response.error
         if error is not None and self._raise_on_error:
-            raise type(error)(str(error), error.code)  # a new one, whose traceback makes no cycle
+            raise copy_of(error)
         return response
 
 
 class ResponseIterator(_Responses):
-    """The last response has `final` set, and may hold nothing else."""
+    """The responses to a request, as `Model.infer` returns them. `next()` waits for one.
+
+    The last response has `final` set, and may hold nothing else. Closing or dropping the iterator
+    cancels the request, unless a `response_queue` is taking its responses. `with` closes it.
+
+    Only a Model makes one. It passes the internal request as `flight`, and `raise_on_error`, which
+    says whether reading a failed response raises its error.
+    """
 
     def __enter__(self) -> ResponseIterator:
         return self
@@ -94,14 +90,22 @@ class ResponseIterator(_Responses):
         return self
 
     def __next__(self) -> InferenceResponse:
-        queue = self._next_from()
+        queue = self._open_queue()
         if queue is None:
             raise StopIteration
         return self._take(queue, queue.get(), StopIteration)
 
 
 class AsyncResponseIterator(_Responses):
-    """Cancelling a task that waits on it cancels the request."""
+    """The responses to a request, for `async for`, as `Model.async_infer` returns them.
+
+    The last response has `final` set, and may hold nothing else. Closing or dropping the iterator
+    cancels the request, unless a `response_queue` is taking its responses. `with` and `async with`
+    close it, and so does cancelling a task that waits on it.
+
+    Only a Model makes one. It passes the internal request as `flight`, and `raise_on_error`, which
+    says whether reading a failed response raises its error.
+    """
 
     def __enter__(self) -> AsyncResponseIterator:
         return self
@@ -113,17 +117,21 @@ class AsyncResponseIterator(_Responses):
         self.close()
 
     async def aclose(self) -> None:
+        """`close()`, for `contextlib.aclosing`. It does not wait."""
         self.close()
 
     def __aiter__(self) -> AsyncResponseIterator:
         return self
 
     async def __anext__(self) -> InferenceResponse:
-        queue = self._next_from()
+        queue = self._open_queue()
         if queue is None:
             raise StopAsyncIteration
         try:
-            response = await queue.get()
+            if isinstance(queue, SimpleQueue):  # the request was made outside any loop
+                response = await sys.modules["asyncio"].to_thread(queue.get)
+            else:
+                response = await queue.get()
         except BaseException:
             self.close()
             raise

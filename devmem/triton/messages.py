@@ -12,13 +12,35 @@ from devmem_raw import tritonserver as raw
 
 
 class RequestFlag(enum.IntFlag):
+    """Marks the first or last request of a sequence, in `InferenceRequest.flags`."""
+
     SEQUENCE_START = raw.TRITONSERVER_REQUEST_FLAG_SEQUENCE_START
     SEQUENCE_END = raw.TRITONSERVER_REQUEST_FLAG_SEQUENCE_END
 
 
 @dataclass
 class InferenceRequest:
-    """It may be changed and sent again. Inputs are not copied: leave them be until it is done."""
+    """What to send to a model with `Model.infer`. It may be changed and sent again.
+
+    Args:
+        model: The `Model` that it goes to.
+        request_id: A label, which the model sees and each response repeats.
+        flags: `RequestFlag`s, for the first and last requests of a sequence.
+        correlation_id: The sequence that it belongs to, for a stateful model.
+        priority: Its level in the model's queue, where 1 goes first. 0 is the model's default.
+        timeout: The most microseconds to wait in a queue whose policy allows a timeout. 0 sets
+            none.
+        inputs: Arrays, Buffers, DLPack producers or lists, by name. Contiguous ones are not copied,
+            so do not change them until Triton has finished with the request.
+        parameters: Values for the model to read, by name.
+        output_memory_type: Where outputs go, by default host memory. It is what `Tensor.to_device`
+            takes, or a memory resource, which is called on Triton's threads.
+        response_queue: A queue.SimpleQueue, or with `async_infer` an unbounded asyncio.Queue, that
+            also gets each response.
+        outputs: The names of the outputs to compute, by default all.
+        max_buffered_bytes: Once unread responses pass this, the request is cancelled and ends with
+            an UnavailableError. Each response counts as 1 KiB or more.
+    """
 
     model: Any
     request_id: str | None = None
@@ -26,22 +48,27 @@ class InferenceRequest:
     correlation_id: int | str | None = None
     priority: int = 0
     timeout: int = 0
-    """In microseconds, of waiting in a queue whose policy allows a timeout. 0 is none."""
     inputs: dict[str, Any] = field(default_factory=dict)
     parameters: dict[str, str | int | bool | float] = field(default_factory=dict)
     output_memory_type: Any = None
-    """What `Tensor.to_device` takes, or a memory resource, which is called on Triton's threads."""
     response_queue: Any = None
-    """A queue.SimpleQueue, or with `async_infer` an asyncio.Queue, that also gets each response."""
     outputs: list[str] | None = None
-    """The names to compute, by default all."""
     max_buffered_bytes: int = 2**28
-    """Once unread responses pass this, the request is cancelled. Each counts as 1 KiB or more."""
 
 
 @dataclass
 class InferenceResponse:
-    """It holds nothing of the server's, and stays valid after that has stopped."""
+    """One response from a model. It stays valid after the server has stopped.
+
+    Args:
+        model: The `Model` that answered, with the version that did so if Triton named it.
+        request_id: The request's own `request_id`.
+        parameters: Values that the model sent along, by name.
+        outputs: Tensors by name. The final response of a stream may have none.
+        error: Why the request failed, or None.
+        final: Whether this is the request's last response.
+        classification_label: Always None, as in the official package, which never fills it in.
+    """
 
     model: Any
     request_id: str | None = None
@@ -49,3 +76,4 @@ class InferenceResponse:
     outputs: dict[str, Tensor] = field(default_factory=dict)
     error: TritonError | None = None
     final: bool = False
+    classification_label: str | None = None

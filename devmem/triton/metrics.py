@@ -3,66 +3,151 @@
 from __future__ import annotations
 
 import enum
-import threading
-import weakref
 from collections.abc import Mapping
-from ctypes import c_double
+from ctypes import byref, c_double
+from typing import Any, Callable, NamedTuple
 
 from devmem import ranges
-from devmem.handle import Handle, RuntimeObject
-from devmem.triton.api import LIBRARY, c_string
-from devmem.triton.errors import InvalidArgumentError
+from devmem._core.handle import Handle, RuntimeObject, state_of
+from devmem._core.locks import new_lock
+from devmem._core.process import after_fork
+from devmem.triton._api import LIBRARY, c_string
+from devmem.triton.errors import InvalidArgumentError, InvalidType
 from devmem_raw import tritonserver as raw
 
 
 class MetricFormat(enum.IntEnum):
+    """The text format of `Server.metrics`."""
+
     PROMETHEUS = raw.TRITONSERVER_METRIC_PROMETHEUS
 
 
 class MetricKind(enum.IntEnum):
+    """Whether a metric only grows (a counter), or can take any value (a gauge)."""
+
     COUNTER = raw.TRITONSERVER_METRIC_KIND_COUNTER
     GAUGE = raw.TRITONSERVER_METRIC_KIND_GAUGE
 
 
-_FAMILIES: weakref.WeakValueDictionary[str, Handle] = weakref.WeakValueDictionary()
-_LOCK = threading.Lock()
+_TRITONS_OWN = tuple(
+    f"nv_{it}_" for it in ("cache", "cpu", "energy", "gpu", "inference", "model", "pinned")
+)
 
 
-class MetricFamily(RuntimeObject[Handle]):
-    """Those with one name are the same family."""
+class _Family(NamedTuple):
+    kind: MetricKind
+    address: int
+
+
+class _Registry:
+    """The native families by name, and the lock under which one or a metric is made or deleted.
+
+    Metrics with the same labels share a series, whose users a family counts without a lock of its
+    own around the whole change. Two families of one name would each count, and each free it. So
+    there is one for each name, which like the library's own entry for the name is never deleted.
+    """
+
+    def __init__(self) -> None:
+        self.families: dict[str, _Family] = {}
+        self.reset_lock()
+        after_fork(self.reset_lock)
+
+    def reset_lock(self) -> None:
+        self.lock = new_lock()  # the collector may drop a metric on a thread that holds it
+
+    def delete_metric(self, address: int) -> None:
+        with self.lock:
+            LIBRARY.get().MetricDelete(address)
+
+
+_REGISTRY = _Registry()
+
+
+class MetricFamily(RuntimeObject[_Family]):
+    """A named group of `Metric`s, which appears in every server's `metrics()`.
+
+    Families with the same name are one family, whose kind and description are the first one's for
+    the life of the process. Any thread may make and drop families and metrics.
+
+    Args:
+        kind: Whether its metrics are counters or gauges.
+        name: Its name in the report.
+        description: Its help text in the report.
+
+    Raises:
+        InvalidArgumentError: A family of the other kind has had that name, or it begins as Triton's
+            own do, such as with "nv_inference_".
+    """
 
     __slots__ = ()
 
     def __init__(self, kind: MetricKind, name: str, description: str) -> None:
         texts = c_string(name, "name"), c_string(description, "description")
-        kind = ranges.member_of(MetricKind, kind, "kind")
-        with _LOCK:  # two native families would share their series, and each would free them
-            family = _FAMILIES.get(name)
+        api, kind = LIBRARY.get(), ranges.member_of(MetricKind, kind, "kind")
+        if name.startswith(_TRITONS_OWN):  # dropping a metric could free a series that it writes
+            raise InvalidArgumentError(f"{name!r} begins as Triton's own metrics do: rename it")
+        with _REGISTRY.lock:
+            family = _REGISTRY.families.get(name)
             if family is None:
-                family = LIBRARY.get().new("MetricFamily", kind, *texts)
-                vars(family)["kind"], _FAMILIES[name] = kind, family
-        if vars(family)["kind"] is not kind:
-            raise InvalidArgumentError(f"{name!r} is a {vars(family)['kind'].name} already")
+                address = api.new("MetricFamily", kind, *texts).disown()
+                family = _REGISTRY.families[name] = _Family(kind, address)
+        if family.kind is not kind:
+            raise InvalidArgumentError(f"{name!r} is a {family.kind.name} already")
         super().__init__(family)
 
 
-class Metric(RuntimeObject[Handle]):
-    """It keeps its family alive."""
+class _Reading(float):
+    """A metric's value, which can also be called to read it again."""
 
-    __slots__ = ()
+    read: Callable[[], float]
+
+    def __call__(self) -> float:
+        return self.read()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return float, (float(self),)
+
+
+class Metric(RuntimeObject[Handle]):
+    """One counter or gauge in `family`, told from the others by its `labels`.
+
+    It starts at 0, and is reported until it is closed or dropped. Metrics with the same family and
+    labels share their value.
+    """
+
+    __slots__ = ("_kind",)
 
     def __init__(self, family: MetricFamily, labels: Mapping[str, str] | None = None) -> None:
-        api, parent = LIBRARY.get(), MetricFamily._use(family)
-        given = api.parameters(labels or {})
-        super().__init__(api.new("Metric", parent, given, len(given), keep=parent))
+        if not isinstance(family, MetricFamily):
+            raise InvalidType(f"family must be a MetricFamily, not {type(family).__name__}")
+        api, (self._kind, parent) = LIBRARY.get(), state_of(family)
+        given, handle = api.parameters(labels or {}), Handle(_REGISTRY.delete_metric)
+        with _REGISTRY.lock:
+            api.MetricNew(byref(handle), parent, given, len(given))
+        super().__init__(handle)
+
+    def __getattribute__(self, name: str) -> Any:
+        found = super().__getattribute__(name)
+        if name != "value" or not callable(found):
+            return found
+        reading = _Reading(found())  # the official package has a property where this has a method
+        reading.read = found
+        return reading
+
+    @property
+    def kind(self) -> MetricKind:
+        """Whether it is a counter or a gauge."""
+        return self._kind
 
     def value(self) -> float:
+        """The current value. `metric.value`, with no call, is that number too."""
         api = LIBRARY.get()
         return float(api.get(c_double, api.MetricValue, self._use()))
 
     def increment(self, amount: float) -> None:
+        """Adds `amount`. For a counter, a negative one raises TritonError."""
         LIBRARY.get().MetricIncrement(self._use(), float(amount))
 
     def set_value(self, value: float) -> None:
-        """For a gauge."""
+        """Sets a gauge to `value`. For a counter this raises TritonError."""
         LIBRARY.get().MetricSet(self._use(), float(value))

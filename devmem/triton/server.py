@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-import time
 from collections.abc import Mapping
-from ctypes import byref, c_bool
-from typing import Any, Callable
+from ctypes import byref
+from typing import Any
 
 from devmem import ranges
-from devmem.handle import Handle
-from devmem.library import PathLike
-from devmem.triton import config, repository
-from devmem.triton.api import c_string
+from devmem._core.handle import Closeable, Finalizer, Handle
+from devmem._core.loader import PathLike
+from devmem.triton._api import c_string
+from devmem.triton._lifecycle import NativeServer, starting
+from devmem.triton._python_backend import config, repository
+from devmem.triton._responses.threads import wait_until
 from devmem.triton.errors import InvalidArgumentError, NotRunningError, UnavailableError
 from devmem.triton.metrics import MetricFormat
 from devmem.triton.model import Model
 from devmem.triton.options import Options
-from devmem.triton.running import Running
 
 
 class _Models(dict[tuple[str, int], Model]):
-    """By name and version. A name alone, or with version -1, also gives a Model."""
+    """Models by (name, version). A name alone, or with version -1, also gives a Model."""
 
     def __init__(self, server: Server, models: list[Model]) -> None:
         super().__init__({(model.name, model.version): model for model in models})
@@ -35,19 +35,24 @@ class _Models(dict[tuple[str, int], Model]):
         return self._server.model(name)
 
 
-class Server:
-    """Takes Options, or their fields as keywords. `with` starts it and stops it.
+class Server(Closeable[NativeServer]):
+    """Triton Inference Server, running in this process.
 
-    It opens no socket, and leaves the process's environment as it is.
+    Pass `options`, or the fields of `Options` as keywords, or both: the keywords win. They are kept
+    in the attribute `options`, and read at each start. `with` starts the server and stops it. It
+    also stops when nothing refers to it or to its Models, and at exit.
+
+    It opens no socket, and leaves the process's environment as it is. While it is not running,
+    calls that need it raise an InvalidArgumentError that is also a ClosedError. In a forked child
+    they raise ForkError.
     """
 
     def __init__(self, options: Options | None = None, **kwargs: Any) -> None:
         if not isinstance(options, (Options, type(None))):
             raise InvalidArgumentError("Server takes Options; pass a path as model_repository=")
-        self.options = (
-            dataclasses.replace(options or Options(), **kwargs) if kwargs else options or Options()
-        )
-        self._state: tuple[Running, Handle] | None = None
+        options = options or Options()
+        self.options = dataclasses.replace(options, **kwargs) if kwargs else options
+        self._state = None
 
     def start(
         self,
@@ -55,87 +60,117 @@ class Server:
         polling_interval: float = 0.1,
         timeout: float | None = None,
     ) -> Server:
-        """Loads the models. With `exit_on_error`, one that fails raises, with its reason."""
-        if not self.closed:
-            raise InvalidArgumentError("the server has started already")
-        running = Running(copy.deepcopy(self.options))
-        stopper = Handle(lambda _: running.stop_later())
-        stopper.value = id(running)
-        self._state = running, stopper
-        if wait_until_ready and not _wait(self.ready, polling_interval, timeout):
+        """Starts the server, loads its models, and returns the server.
+
+        Args:
+            wait_until_ready: Whether to wait, after loading, until `ready()` is true.
+            polling_interval: The seconds between two checks of that.
+            timeout: The most seconds to wait for that, or None for no limit.
+
+        Raises:
+            InvalidArgumentError: It is running already, or an option is wrong.
+            NotFoundError: A model repository is not a folder.
+            InternalError: A model failed to load, and `exit_on_error` is on. The message says why.
+            TritonError: The library could not start, for the reason in the message.
+            LibraryError: The library cannot be loaded, or no Python suits its Python backend.
+            UnavailableError: It was not ready within `timeout`. It is left running.
+        """
+        callback = self.options.log_callback  # which is not copied, as a method's object would be
+        options = copy.deepcopy(self.options, {id(callback): callback})
+        with starting():
+            if not self.closed:
+                raise InvalidArgumentError("the server has started already")
+            native = NativeServer(options)
+            self._state, self._stop_when_dropped = native, Finalizer(native.stop_later)
+        if wait_until_ready and not wait_until(self.ready, polling_interval, timeout):
             raise UnavailableError(f"the server was not ready within {timeout} seconds")
         return self
 
     def stop(self) -> None:
-        """Cancels streams, and waits up to `exit_timeout` for other requests. It is idempotent."""
-        state, self._state = self._state, None
-        if state is not None:
-            state[1].disown()
-            state[0].stop()
+        """Stops the server and unloads its models. Stopping twice is harmless.
 
-    close = stop
+        It cancels streams, and gives other requests `exit_timeout` seconds, after which they fail.
+        Outputs stay valid. Raises InternalError if a sequence stays open, or a model does not
+        unload, for as long again.
+        """
+        native, self._state = self._state, None
+        if native is not None:
+            native.stop()
+
+    def close(self) -> None:
+        """The same as `stop()`."""
+        self.stop()
 
     @property
     def closed(self) -> bool:
-        """Whether it is not running. It can be started again."""
-        state = self._state
-        return state is None or state[0].has_stopped
+        """Whether the server is not running. It can be started again."""
+        native = self._state
+        return native is None or native.handle is None
 
     def __enter__(self) -> Server:
         return self.start() if self.closed else self
 
-    def __exit__(self, *exception: object) -> None:
-        self.stop()
-
-    def __reduce__(self) -> str:
-        raise TypeError("a Server cannot be copied or pickled")
-
     def live(self) -> bool:
-        running = self._running()
-        return bool(running.api.get(c_bool, running.api.ServerIsLive, running.use()))
+        """Whether the server has started properly and can answer calls."""
+        return self._use().ask("IsLive")
 
     def ready(self) -> bool:
-        running = self._running()
-        return bool(running.api.get(c_bool, running.api.ServerIsReady, running.use()))
+        """Whether it can take requests. With `strict_readiness`, every model must be ready."""
+        return self._use().ask("IsReady")
 
     def metadata(self) -> dict[str, Any]:
-        running = self._running()
-        return dict(running.api.json(running.api.ServerMetadata, running.use()))
+        """The server's name, version and extensions."""
+        return self._use().report("Metadata")
 
     def metrics(self, metric_format: MetricFormat = MetricFormat.PROMETHEUS) -> str:
-        running, form = self._running(), ranges.member_of(MetricFormat, metric_format, "the format")
-        server = running.use()
-        snapshot = Handle(running.api.MetricsDelete, server)
-        running.api.ServerMetrics(server, byref(snapshot))
-        return running.api.text(running.api.MetricsFormatted, snapshot, form)
+        """The metrics of the whole process, as text in `metric_format`."""
+        native, form = self._use(), ranges.member_of(MetricFormat, metric_format, "the format")
+        server = native.use()
+        snapshot = Handle(native.api.MetricsDelete, server)
+        native.api.ServerMetrics(server, byref(snapshot))
+        return native.api.text(native.api.MetricsFormatted, snapshot, form)
 
     def model(self, model_name: str, model_version: int = -1) -> Model:
-        self._running()
+        """The model `model_name`, at `model_version` or, for -1, the one that its policy picks.
+
+        This neither loads the model nor checks that it exists.
+        """
+        self._use()
         return Model(self, model_name, model_version)
 
     def models(self, exclude_not_ready: bool = False) -> dict[tuple[str, int], Model]:
-        """The repository index."""
+        """The models in the repositories, or with `exclude_not_ready` only those that are ready.
+
+        The keys are (name, version), and a name alone can be looked up too. Each Model has its
+        `state` and `reason` as of this call.
+        """
         listed = [
             Model(self, it["name"], int(it.get("version", -1)), it.get("state"), it.get("reason"))
-            for it in self._running().index(exclude_not_ready)
+            for it in self._use().index(exclude_not_ready)
         ]
         return _Models(self, listed)
 
     def load(self, model_name: str, parameters: Mapping[str, Any] | None = None) -> Model:
-        """Loads or reloads a model. Needs `ModelControlMode.EXPLICIT`."""
-        running, model = self._running(), self.model(model_name)
+        """Loads or reloads a model, and returns it. Needs `ModelControlMode.EXPLICIT`.
+
+        Args:
+            model_name: The model's name in a repository.
+            parameters: Triton's load parameters. "config" is a JSON str that replaces the model's
+                config, and "file:<path>" is the bytes of one of its files.
+
+        Raises:
+            InvalidArgumentError: The name, or a value in the config, is not safe to pass to a
+                shell.
+            TritonError: The model did not load. If its process died, the server has stopped too.
+        """
+        native, model = self._use(), self.model(model_name)
         repository.check_plain(model_name, "the model name")
         text = (parameters or {}).get("config", "")
         repository.check_config(config.from_json(text) if isinstance(text, str) else (), None)
-        running.check_repositories([model_name])
-        api, server = running.api, running.use()
-        given = api.parameters(parameters or {})
-        if parameters:
-            running.watched(
-                lambda: api.ServerLoadModelWithParameters(server, model._c_name, given, len(given))
-            )
-        else:
-            running.watched(lambda: api.ServerLoadModel(server, model._c_name))
+        native.check_repositories([model_name])
+        api, server = native.api, native.use()
+        name, given = model_name.encode(), api.parameters(parameters or {})
+        native.run_load(lambda: api.ServerLoadModelWithParameters(server, name, given, len(given)))
         return model
 
     def unload(
@@ -146,54 +181,64 @@ class Server:
         polling_interval: float = 0.1,
         timeout: float | None = None,
     ) -> None:
-        running, name = self._running(), model.name if isinstance(model, Model) else model
+        """Starts to unload a model. Needs `ModelControlMode.EXPLICIT`.
+
+        Args:
+            model: A Model or its name. All of its versions are unloaded.
+            unload_dependents: Whether to unload the models that were loaded along with it, such as
+                the steps of an ensemble.
+            wait_until_unloaded: Whether to wait until it has gone.
+            polling_interval: The seconds between two checks of that.
+            timeout: The most seconds to wait for that, or None for no limit.
+
+        Raises:
+            UnavailableError: It had not gone within `timeout`.
+        """
+        native, name = self._use(), model.name if isinstance(model, Model) else model
         function = "ServerUnloadModelAndDependents" if unload_dependents else "ServerUnloadModel"
-        gone = {None, "UNAVAILABLE", *["UNLOADING"] * running.watch.has_lost_a_stub()}
-        getattr(running.api, function)(running.use(), c_string(name, "a model's name"))
+        gone = {None, "UNAVAILABLE", *["UNLOADING"] * native.watch.has_lost_a_stub()}
+        getattr(native.api, function)(native.use(), c_string(name, "a model's name"))
 
         def has_gone() -> bool:
-            states = {it.get("state") for it in running.index() if it["name"] == name}
-            return states <= gone
+            return all(it.get("state") in gone for it in native.index() if it["name"] == name)
 
-        if wait_until_unloaded and not _wait(has_gone, polling_interval, timeout):
+        if wait_until_unloaded and not wait_until(has_gone, polling_interval, timeout):
             raise UnavailableError(f"{name} was not unloaded within {timeout} seconds")
 
     def poll_model_repository(self) -> None:
-        """Applies the changes in the repositories. Needs `ModelControlMode.POLL`."""
-        running = self._running()
-        server = running.use()
-        running.check_repositories(())
-        running.watched(lambda: running.api.ServerPollModelRepository(server))
-        running.check_repositories(None)
+        """Loads, reloads and unloads models to match the repositories.
+
+        Needs `ModelControlMode.POLL`. If a model is not safe to pass to a shell, this applies the
+        other changes and then raises InvalidArgumentError.
+        """
+        native = self._use()
+        server = native.use()
+        native.check_repositories(())
+        native.run_load(lambda: native.api.ServerPollModelRepository(server))
+        native.check_repositories(None)
 
     def register_model_repository(
         self, repository_path: PathLike, name_mapping: Mapping[str, str] | None = None
     ) -> None:
-        """`name_mapping` gives models other names, by the names of their folders."""
-        running = self._running()
-        for name in (name_mapping or {}).values():
+        """Adds the repository at `repository_path`, so that `load` finds its models.
+
+        `name_mapping` maps a model's folder to the name to serve it under. Needs
+        `ModelControlMode.EXPLICIT`. Raises NotFoundError if the path is not a folder.
+        """
+        native, renamed = self._use(), name_mapping or {}
+        for name in renamed.values():
             repository.check_plain(name, "the model name")
-        names, path = (
-            running.api.parameters(name_mapping or {}),
-            running.add_repository(repository_path),
-        )
-        running.api.ServerRegisterModelRepository(running.use(), path, names, len(names))
-        running.names.update(name_mapping or {})
+        native.register(repository_path, renamed)
 
     def unregister_model_repository(self, repository_path: PathLike) -> None:
-        self._running().remove_repository(repository_path)
+        """Removes the repository at `repository_path`. Models loaded from it stay loaded.
 
-    def _running(self) -> Running:
+        Needs `ModelControlMode.EXPLICIT`. Raises TritonError if it is not one of the server's.
+        """
+        self._use().unregister(repository_path)
+
+    def _use(self) -> NativeServer:
         state = self._state
         if state is None:
             raise NotRunningError("the server is not running: call start(), or use `with`")
-        return state[0]
-
-
-def _wait(is_done: Callable[[], bool], interval: float, timeout: float | None) -> bool:
-    started = time.monotonic()
-    while not is_done():
-        if timeout is not None and time.monotonic() - started >= timeout:
-            return False
-        time.sleep(interval)
-    return True
+        return state

@@ -1,11 +1,10 @@
 import array
 from unittest.mock import Mock
 
-import ml_dtypes
 import numpy as np
 import pytest
 
-from devmem import AccessError, Buffer, DataTypeError, RangeError
+from devmem import AccessError, Buffer, DataType, DataTypeError, RangeError
 from tests.support import Producer
 
 
@@ -95,9 +94,10 @@ def test_a_reversed_view_of_itself_is_read_before_it_is_written():
     assert buffer.to_numpy().tolist() == [3, 2, 1]
 
 
+@pytest.mark.uses("ml_dtypes")
 def test_four_bit_copies_never_touch_a_neighbour():
     buffer = Buffer.from_array([1, 2, 3, 4, 5], dtype="uint4")
-    buffer.copy_from_slice(1, np.array([7, 8, 9], ml_dtypes.uint4))
+    buffer.copy_from_slice(1, np.array([7, 8, 9], DataType.UINT4.numpy_dtype))
     for offset, source in [(0, [0]), (2, [0, 0])]:
         with pytest.raises(RangeError):
             buffer.copy_from_slice(offset, source)
@@ -108,7 +108,7 @@ def test_read_into_fills_the_target():
     buffer, typed, raw = Buffer.from_array(np.int16([1, 2, 3])), np.int16([0, 0]), bytearray(1)
     buffer.read_into(2, typed)
     buffer.read_into(4, raw)
-    assert (typed.tolist(), raw) == ([2, 3], b"\x03")
+    assert (typed.tolist(), raw) == ([2, 3], np.int16(3).tobytes()[:1])
 
 
 @pytest.mark.parametrize(

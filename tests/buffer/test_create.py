@@ -5,7 +5,6 @@ import mmap
 import sys
 import types
 
-import ml_dtypes
 import numpy as np
 import pytest
 
@@ -18,9 +17,10 @@ from devmem import (
     OutOfMemoryError,
     RangeError,
 )
-from tests.support import RecordingResource
+from tests.support import PETABYTE, SWAPPED, RecordingResource, dtype_param
 
-NUMERIC = [dtype for dtype in DataType if dtype is not DataType.BYTES]
+NUMERIC = [dtype_param(it) for it in DataType if it is not DataType.BYTES]
+ML_DTYPES = pytest.mark.uses("ml_dtypes")
 
 
 @pytest.mark.parametrize("dtype", NUMERIC)
@@ -50,7 +50,7 @@ def test_shapes_are_integers(shape):
 
 def test_a_petabyte_is_out_of_memory():
     with pytest.raises(OutOfMemoryError):
-        Buffer.alloc(2**50, "uint8")
+        Buffer.alloc(PETABYTE, "uint8")
 
 
 def test_a_resource_that_gives_null_is_out_of_memory():
@@ -60,6 +60,7 @@ def test_a_resource_that_gives_null_is_out_of_memory():
         Buffer.alloc(1, "uint8", resource)
 
 
+@ML_DTYPES
 def test_narrow_types_are_packed_low_bits_first():
     assert Buffer.from_array([1, -2, 0, -1, 1], dtype="int2").get_owned_slice() == b"\xc9\x01"
     buffer = Buffer.from_array([1, -2, 7], dtype="int4")
@@ -80,7 +81,7 @@ def test_narrow_types_are_packed_low_bits_first():
         ([np.ones(2, np.float32)] * 2, "float32"),
         ([np.zeros((0, 3), np.float32)], "float32"),
         ([np.float16(1), 0.1, 1e6], "float64"),
-        ([np.int8(1), 1000], "int64"),
+        ([np.int8(1), 1000], np.dtype(int).name),
         (array.array("h", [1, 2]), "int16"),
         ((ctypes.c_float * 2 * 3)(), "float32"),
         ((ctypes.c_int32.__ctype_be__ * 2)(1, 2), "int32"),
@@ -147,7 +148,7 @@ def test_raw_bytes_take_the_dtype_they_are_given():
     with pytest.raises(RangeError):
         Buffer.from_array(b"12345", dtype="float32")
     with pytest.raises(DataTypeError, match="byte order"):
-        Buffer.from_array(b"1234", dtype=">f4")
+        Buffer.from_array(b"1234", dtype=f"{SWAPPED}f4")
 
 
 @pytest.mark.parametrize("data", [None, {1}, {"a": 1}, iter([1]), np.zeros(1, "M8[s]")])
@@ -161,7 +162,7 @@ def test_other_objects_are_not_data(data):
     [
         lambda: bytearray(8),
         lambda: np.zeros((2, 2), np.float32),
-        lambda: np.zeros(4, ml_dtypes.bfloat16),
+        pytest.param(lambda: np.zeros(4, DataType.BFLOAT16.numpy_dtype), marks=ML_DTYPES),
         lambda: array.array("d", [0]),
         lambda: mmap.mmap(-1, 8),
         lambda: (ctypes.c_int16 * 4)(),
@@ -178,12 +179,11 @@ def test_wrap_shares(make):
     [
         np.zeros((2, 3)).T,
         np.zeros(4)[::2],
-        np.zeros(2, ">f4"),
+        np.zeros(2, f"{SWAPPED}f4"),
         np.frombuffer(bytearray(9), np.int32, offset=1),
         memoryview(bytearray(9))[1:].cast("i"),
         memoryview(bytearray(4))[::2],
         np.array(["a"]),
-        np.zeros(2, ml_dtypes.int4),
         np.float32(1),
         [1, 2],
     ],
@@ -191,6 +191,12 @@ def test_wrap_shares(make):
 def test_wrap_never_copies(data):
     with pytest.raises(AccessError, match="cannot be used in place"):
         Buffer.wrap(data)
+
+
+@ML_DTYPES
+def test_wrap_never_packs():
+    with pytest.raises(AccessError, match="cannot be used in place"):
+        Buffer.wrap(np.zeros(2, DataType.INT4.numpy_dtype))
 
 
 def test_wrap_stops_its_source_from_resizing_or_closing():
@@ -232,7 +238,7 @@ def test_read_only_memory_stays_so_through_every_view(source):
         ({"address": -8}, RangeError),
         ({"address": 2**64 + 8}, RangeError),
         ({"address": 2}, RangeError),
-        ({"dtype": ">f4"}, DataTypeError),
+        ({"dtype": f"{SWAPPED}f4"}, DataTypeError),
         ({"memory_type": "cpu"}, DataTypeError),
         ({"device_id": -1}, RangeError),
     ],

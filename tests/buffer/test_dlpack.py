@@ -6,10 +6,12 @@ import weakref
 import numpy as np
 import pytest
 
-from devmem import AccessError, Buffer, DataType, DataTypeError, RangeError, dlpack
+from devmem import AccessError, Buffer, DataType, DataTypeError, RangeError
+from devmem._tensor import dlpack
 from devmem_raw import dlpack as raw
-from tests.support import Producer, RecordingResource, run_python
+from tests.support import Producer, RecordingResource, dtype_param, run_python
 
+NUMPY = np.lib.NumpyVersion(np.__version__)
 versioned = pytest.mark.needs("numpy", "2.1")
 BOOL = pytest.param("bool", marks=pytest.mark.needs("numpy", "1.25"))
 IN_NUMPY = ["bool", "uint8", "int16", "uint64", "float16", "float32", "complex128"]
@@ -37,7 +39,7 @@ def test_numpy_and_buffers_share_in_both_directions(protocol, dtype, shape):
     assert buffer.__dlpack_device__() == (1, 0)
 
 
-@pytest.mark.parametrize("dtype", [it for it in DataType if it is not DataType.BYTES])
+@pytest.mark.parametrize("dtype", [dtype_param(it) for it in DataType if it is not DataType.BYTES])
 def test_every_numeric_type_survives(dtype):
     buffer = Buffer.from_array([1] * 8, dtype=dtype)
     part = Buffer.from_dlpack(buffer.view(buffer.nbytes // 2))
@@ -54,7 +56,8 @@ def test_read_only_crosses_in_both_directions_or_is_refused():
     buffer = Buffer.wrap(Producer(np.frombuffer(b"abcd", np.uint8)))
     assert buffer.readonly
     assert not np.from_dlpack(buffer).flags.writeable
-    assert np.from_dlpack(buffer, copy=True).flags.writeable
+    # Before 2.2.5, numpy made all that it imported read-only.
+    assert np.from_dlpack(buffer, copy=True).flags.writeable or NUMPY < "2.2.5"
     with pytest.raises(AccessError, match="read-only"):
         buffer.__dlpack__()
 

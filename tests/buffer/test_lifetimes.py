@@ -2,6 +2,7 @@ import ctypes
 import gc
 import itertools
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -161,6 +162,18 @@ def test_closes_may_race_copies():
     assert run_python(source) == "done"
 
 
+@pytest.mark.parametrize("nbytes", [64, 2**20])
+def test_many_small_reads_of_one_buffer_may_race(nbytes):
+    def read(_):
+        return {
+            buffer.get_owned_slice(0, 1) + buffer.view(0, 1).get_owned_slice() for _ in range(5000)
+        }
+
+    with Buffer.alloc(nbytes, "uint8") as buffer, ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(read, range(4))) == [{bytes(2)}] * 4
+
+
+@pytest.mark.uses("fork")
 def test_host_buffers_work_in_a_forked_child_and_at_exit():
     source = """
         import atexit, os, sys

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from devmem import Buffer, ClosedError, DataType, DevmemError, RangeError, pickles, ranges, triton
+from tests.support import run_python
 
 # As released. They must open for ever.
 FORMAT_1 = (
@@ -83,7 +84,12 @@ def test_a_closed_buffer_is_refused():
 )
 @pytest.mark.parametrize("place", [b"CPU", b"GPU", b"OPAQUE"])
 def test_format_1_opens_with_or_without_its_device(name, kind, place):
-    loaded = pickle.loads(FORMAT_1 % (name, place))
+    stream = FORMAT_1 % (name, place)
+    if sys.byteorder == "big":
+        with pytest.raises(pickles.FormatError, match="little-endian"):
+            pickle.loads(stream)
+        stream = stream.replace(b"little", b"big").replace(b"\1\0\2\0", b"\0\1\0\2")
+    loaded = pickle.loads(stream)
     assert (type(loaded), loaded.to_numpy().tolist()) == (kind, [[1], [2]])
 
 
@@ -93,3 +99,27 @@ def test_a_newer_format_says_what_to_do(monkeypatch):
         stream = pickle.dumps(Buffer.alloc(1, "uint8"))
     with pytest.raises(DevmemError, match="format 2: upgrade devmem"):
         pickle.loads(stream)
+
+
+@pytest.mark.parametrize(
+    "held",
+    [
+        "frames",
+        "pickle.loads(stream, buffers=frames)",
+        "pickle.loads(stream, buffers=[memoryview(bytearray(64))])",
+        "Buffer.wrap(pickle.PickleBuffer(memoryview(bytearray(64))))",
+    ],
+)
+def test_a_frame_or_what_was_made_of_it_may_be_left_in_a_cycle(held):
+    source = f"""
+        import gc, pickle
+        from devmem import Buffer
+        frames = []
+        stream = pickle.dumps(Buffer.alloc(64, "u1"), 5, buffer_callback=frames.append)
+        frames = tuple(frames)
+        cycle = [{held}]
+        cycle.append(cycle)
+        del cycle, frames
+        print(gc.collect() >= 0)
+    """
+    assert run_python(source) == "True"

@@ -1,11 +1,17 @@
-"""The tuned paths of a Buffer's copies must do what the plain ones do."""
+"""The fast paths for making and copying small tensors must do what the general ones do."""
+
+import ctypes
+import pickle
+import weakref
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from devmem import Buffer, ClosedError, DevmemError, slices
+from devmem import Buffer, ClosedError, DataType, DevmemError, mr
+from devmem._tensor import copies, python, slices
+from devmem.mr._allocation import SMALL_BLOCK
 
 numbers = st.integers(-2, 18) | st.sampled_from([2**64, True, 4.0, np.int64(4), None])
 sources = st.builds(
@@ -29,6 +35,13 @@ calls = st.one_of(
 )
 
 
+class General(Buffer):
+    """Never takes a fast path to copy."""
+
+    def _prepare(self, tensor):
+        return copies._NOT_QUICK
+
+
 def outcome(buffer, method, arguments):
     try:
         return getattr(buffer, method)(*arguments)
@@ -42,16 +55,16 @@ def test_any_sequence_of_copies_matches_the_plain_path(calls, writable):
     for memory in memories:
         memory.flags.writeable = writable
     tuned = Buffer.wrap(memories[0]).view(4, 20)
-    tuned.get_owned_slice()
+    plain = General.wrap(memories[1]).view(4, 20)
     for call in calls:
-        assert outcome(tuned, *call) == outcome(Buffer.wrap(memories[1]).view(4, 20), *call)
+        assert outcome(tuned, *call) == outcome(plain, *call)
         assert memories[0].tolist() == memories[1].tolist()
 
 
 def test_small_copies_are_tuned_until_the_buffer_is_closed(monkeypatch):
     with Buffer.alloc(4, "uint8") as buffer:
-        buffer.copy_from_slice(0, b"a")
         monkeypatch.delattr(slices, "match")
+        buffer.copy_from_slice(0, b"a")
         buffer.copy_from_slice(1, b"b")
         buffer.copy_from_slice(2, np.uint8([99]))
         assert buffer.get_owned_slice(0, 3) == b"abc"
@@ -59,3 +72,104 @@ def test_small_copies_are_tuned_until_the_buffer_is_closed(monkeypatch):
         buffer.copy_from_slice(1, b"b")
     with pytest.raises(ClosedError):
         buffer.get_owned_slice(0, 3)
+
+
+@given(
+    st.lists(st.integers(0, 5), max_size=3) | st.integers(SMALL_BLOCK - 1, SMALL_BLOCK + 1),
+    st.sampled_from(DataType) | st.just("int16"),
+    st.lists(calls, max_size=6),
+)
+def test_a_small_buffer_behaves_as_one_from_a_host_resource(shape, dtype, calls):
+    def history(buffer):
+        return (
+            [repr(buffer), repr(buffer.resource), buffer.address % mr.DEFAULT_ALIGNMENT],
+            [outcome(buffer, *call) for call in calls],
+            [buffer.get_owned_slice(), buffer.clone().get_owned_slice()],
+            [pickle.dumps(buffer, protocol) for protocol in (4, 5)],
+        )
+
+    general = Buffer.alloc(shape, dtype, mr.HostResource())
+    assert history(Buffer.alloc(shape, dtype)) == history(general)
+
+
+def test_each_small_buffer_has_a_resource_of_its_own():
+    first, second = Buffer.alloc(4, "uint8"), Buffer.alloc(4, "uint8")
+    first.resource.close()
+    assert first.view(1).resource.closed
+    assert not second.resource.closed
+
+
+def storage_of(buffer):
+    buffer.copy_from_slice(0, b"abc")  # which caches a view of it
+    return weakref.ref(buffer._use().allocation.keep)
+
+
+def test_closing_a_small_buffer_frees_it_once_nothing_shares_it():
+    buffer = Buffer.alloc(3, "uint8")
+    storage, array = storage_of(buffer), buffer.as_numpy()
+    buffer.close()
+    assert storage()
+    del array
+    assert storage() is None
+
+
+@pytest.mark.parametrize("pointer", [int, ctypes.c_void_p])
+def test_a_detached_small_block_lasts_until_any_host_resource_frees_it(pointer):
+    buffer = Buffer.alloc(3, "uint8")
+    storage, address, view = storage_of(buffer), buffer.address, buffer.view(1)
+    assert "shared" in outcome(buffer, "detach", ())
+    view.close()
+    assert buffer.detach() == address
+    Buffer.alloc(3, "uint8", mr.HostResource()).close()
+    assert storage()
+    assert ctypes.string_at(address, 3) == b"abc"
+    mr.HostResource().deallocate_sync(pointer(address), 3, mr.DEFAULT_ALIGNMENT)
+    assert storage() is None
+
+
+edges = [
+    sign * 2**bits + step for bits in (7, 8, 31, 63, 64) for sign in (1, -1) for step in (-1, 0)
+]
+integers = st.integers(-2, 2) | st.sampled_from([*edges, 10**400])
+leaves = (
+    integers | st.floats() | st.booleans() | st.sampled_from(["a", None, 1j, np.float64(1), (1,)])
+)
+
+
+@st.composite
+def regular_lists(draw):
+    elements = draw(
+        st.sampled_from([st.integers(0, 3), integers, st.floats(), st.booleans(), leaves])
+    )
+    for length in draw(st.lists(st.integers(0, 3), max_size=3)):
+        elements = st.lists(elements, min_size=length, max_size=length)
+    return draw(elements)
+
+
+def nested(depth):
+    return [nested(depth - 1)] if depth else 1
+
+
+@given(
+    regular_lists() | st.recursive(leaves, lambda it: st.lists(it, max_size=3), max_leaves=6),
+)
+@example(nested(64))
+@example(nested(65))
+@example([[1], (2,)])
+@example([[1, 2], [3], [4, 5, 6]])
+def test_a_list_converts_as_it_does_on_the_general_path(value):
+    def converted(convert, dtype):
+        try:
+            tensor = convert(value, dtype)
+        except (DevmemError, ValueError) as error:  # numpy 1 has at most 32 dimensions
+            return repr(error)
+        return tensor.read(), tensor[1:], tensor.address % dtype.alignment
+
+    for dtype in (*python.TYPECODES, DataType.FLOAT16, DataType.BYTES):
+        assert converted(python.from_list, dtype) == converted(python._from_any_list, dtype)
+
+
+def test_a_plain_list_takes_the_fast_path(monkeypatch):
+    monkeypatch.delattr(python, "_from_any_list")
+    for dtype in ("float32", "int64"):
+        assert Buffer.from_array([[1, 2]], dtype=dtype).to_numpy().tolist() == [[1, 2]]

@@ -1,8 +1,8 @@
-import ml_dtypes
 import numpy as np
 import pytest
 
-from devmem import Buffer, DataTypeError, RangeError
+from devmem import Buffer, DataType, DataTypeError, RangeError
+from tests.support import SWAPPED, dtype_param
 
 
 def test_a_typed_view_counts_elements():
@@ -39,17 +39,21 @@ def test_a_view_must_be_aligned_and_exact(arguments):
 
 def test_a_view_cannot_claim_another_byte_order():
     with pytest.raises(DataTypeError):
-        Buffer.alloc(4, "uint8").view(dtype=">i4")
+        Buffer.alloc(4, "uint8").view(dtype=f"{SWAPPED}i4")
 
 
+@pytest.mark.uses("ml_dtypes")
 def test_a_four_bit_view_leaves_out_the_padding():
     assert Buffer.from_array([1, 2, 3], dtype="int4").view(1).to_numpy().tolist() == [3]
 
 
-@pytest.mark.parametrize("dtype", [np.float32, np.complex64, np.bool_, ml_dtypes.bfloat16])
+@pytest.mark.parametrize(
+    "dtype", [dtype_param(DataType(it)) for it in ("float32", "complex64", "bool", "bfloat16")]
+)
 @pytest.mark.parametrize("shape", [(), (2, 2)])
 @pytest.mark.parametrize("share", [Buffer.as_numpy, np.asarray])
 def test_arrays_share(share, shape, dtype):
+    dtype = dtype.numpy_dtype.type
     buffer = Buffer.alloc(shape, dtype)
     share(buffer)[...] = 1
     np.testing.assert_array_equal(buffer.to_numpy(), np.ones(shape, dtype), strict=True)
@@ -64,11 +68,12 @@ def test_the_array_protocol_honours_dtype_and_copy():
         buffer.__array__(np.float32, copy=False)
 
 
-def test_what_numpy_lays_out_differently_is_copied_only_on_request():
-    for buffer in (Buffer.from_strings(["a"]), Buffer.from_array([1], dtype="int4")):
-        assert np.asarray(buffer).tolist() == buffer.to_numpy().tolist()
-        with pytest.raises(DataTypeError, match="to_numpy"):
-            buffer.as_numpy()
+@pytest.mark.parametrize("dtype", [dtype_param(DataType.BYTES), dtype_param(DataType.INT4)])
+def test_what_numpy_lays_out_differently_is_copied_only_on_request(dtype):
+    buffer = Buffer.from_array(["a" if dtype is DataType.BYTES else 1], dtype=dtype)
+    assert np.asarray(buffer).tolist() == buffer.to_numpy().tolist()
+    with pytest.raises(DataTypeError, match="to_numpy"):
+        buffer.as_numpy()
 
 
 def test_a_memoryview_exposes_no_more_than_its_range():

@@ -1,8 +1,11 @@
+import os
+
 import pytest
 
 import tiny_models
 from devmem.cli.main import main
 from tests.cli.support import Result
+from tests.support import without_noise
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +23,8 @@ def devmem(capfd):
     """Runs the command in this process."""
 
     def run(*arguments):
-        return Result(main(list(map(str, arguments))), *capfd.readouterr())
+        code = main(list(map(str, arguments)))
+        out, err = (it.replace(os.linesep, "\n") for it in capfd.readouterr())
+        return Result(code, out, without_noise(err))
 
     return run

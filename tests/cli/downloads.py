@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -54,6 +55,13 @@ def test_python_3_9_runs_the_newest_onnxruntime(home):
     assert "[[2., 4., 6., 8.]]" in run(tools / "devmem", "run", "double.onnx", "x=[[1,2,3,4]]").ok()
     run(tools / "devmem", "install", "onnxruntime", "--version", "1.20").ok()
     assert examined(tools, "onnxruntime")["version"].startswith("1.20.")
+
+
+def test_the_gpu_build_loads_its_provider_or_names_what_that_lacks(devmem, home, monkeypatch):
+    monkeypatch.setenv("DEVMEM_ONNXRUNTIME", str(home / "onnxruntime"))
+    text = " ".join(devmem("install", "onnxruntime", "--gpu").ok().split())
+    assert "CUDAExecutionProvider" in text
+    assert re.search(r"cuda provider (works|lacks libcu)", text)
 
 
 @pytest.mark.parametrize("major", ["11", "12", "13"])

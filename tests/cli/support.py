@@ -1,4 +1,5 @@
 import contextlib
+import locale
 import os
 import platform
 import signal
@@ -11,9 +12,15 @@ from typing import NamedTuple
 
 import tiny_models
 from devmem import cuda
-from tests.support import ROOT
+from tests.support import ROOT, WINDOWS, without_noise
 
-PLATFORM = f"manylinux2014_{platform.machine()}"
+PLATFORM = "win_amd64" if WINDOWS else f"manylinux2014_{platform.machine()}"
+LOADER_PATH = "PATH" if WINDOWS else "LD_LIBRARY_PATH"
+VENV_PYTHON = Path("venv", "Scripts/python.exe" if WINDOWS else "bin/python")
+
+
+def library_name(stem, version=""):
+    return f"{stem}.dll" if WINDOWS else f"lib{stem}.so{version}"
 
 
 class Result(NamedTuple):
@@ -50,9 +57,15 @@ def started(*arguments, bare=False, env=None, **options):
             process.kill()
 
 
+def text_of(output):
+    """What a child printed, in the platform's encoding and with its line endings."""
+    text = output.decode(locale.getpreferredencoding(False) if WINDOWS else "utf-8")
+    return without_noise(text.replace(os.linesep, "\n"))
+
+
 def finish(process, given=b""):
     streams = process.communicate(given, timeout=120)
-    return Result(process.returncode, *((it or b"").decode() for it in streams))
+    return Result(process.returncode, *(text_of(it or b"") for it in streams))
 
 
 def spawn(*arguments, given=b"", **options):
@@ -109,9 +122,10 @@ def wheel(project, version, members, tag=f"py3-none-{PLATFORM}"):
 
 def cudart_wheel(version, library=None, project="nvidia-cuda-runtime", extra=None, **options):
     """By default it has the real library, which is the smallest that can be installed."""
-    members = {"nvidia/cu13/lib/libcudart.so.13": library or Path(cuda.get_library_path())}
+    name = "bin/x86_64/cudart64_13.dll" if WINDOWS else "lib/libcudart.so.13"
+    members = {f"nvidia/cu13/{name}": library or Path(cuda.get_library_path())}
     return wheel(project, version, {**members, **(extra or {})}, **options)
 
 
 def tree(folder):
-    return sorted(str(it.relative_to(folder)) for it in folder.rglob("*") if it.is_file())
+    return sorted(it.relative_to(folder).as_posix() for it in folder.rglob("*") if it.is_file())

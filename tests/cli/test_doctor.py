@@ -1,12 +1,17 @@
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
 
-from devmem import cuda, library, ort
-from tests.cli.support import compiled, spawn
+from devmem import cuda, ort
+from devmem._core import loader
+from devmem.cli import probes
+from devmem.ort import _cuda_libraries
+from tests.cli.support import LOADER_PATH, compiled, library_name, spawn
 from tests.cuda import targets
+from tests.support import FULL_LINUX
 
 
 def report(result):
@@ -16,6 +21,7 @@ def report(result):
     return document["libraries"]
 
 
+@pytest.mark.uses("libcudart")
 def test_it_reports_the_real_libraries(devmem):
     result = devmem("doctor", "--json")
     found = report(result)
@@ -40,11 +46,12 @@ def test_it_needs_no_numpy_and_tells_a_missing_library_from_a_working_one():
         "found by DEVMEM_ONNXRUNTIME",
         "triton: missing",
         "installed wheels: not there",
-        "remedy devmem install triton",
+        "remedy devmem install triton" if FULL_LINUX else "remedy No wheel of libtritonserver",
     ):
         assert words in text
 
 
+@pytest.mark.uses("C compiler")
 def test_it_copies_through_each_gpu_of_the_double(devmem, monkeypatch):
     monkeypatch.setenv("DEVMEM_CUDART", str(targets.build_double("13")))
     cudart = report(devmem("doctor", "cudart", "--json"))["cudart"]
@@ -60,6 +67,7 @@ def test_it_copies_through_each_gpu_of_the_double(devmem, monkeypatch):
         ("", "undefined symbol"),
     ],
 )
+@pytest.mark.uses("C compiler")
 def test_a_broken_library_does_not_take_the_report_down(on_load, words, devmem, monkeypatch):
     path = compiled("libcudart.so", on_load)
     monkeypatch.setenv("DEVMEM_CUDART", str(path))
@@ -70,6 +78,7 @@ def test_a_broken_library_does_not_take_the_report_down(on_load, words, devmem, 
     assert "Correct DEVMEM_CUDART" in cudart["remedy"]
 
 
+@pytest.mark.uses("C compiler")
 def test_a_library_that_hangs_is_ended(devmem, monkeypatch):
     path = compiled("libcudart.so", "for (;;) pause();")
     monkeypatch.setenv("DEVMEM_CUDART", str(path))
@@ -78,15 +87,60 @@ def test_a_library_that_hangs_is_ended(devmem, monkeypatch):
     assert Path(f"/proc/self/task/{os.getpid()}/children").read_text() == ""
 
 
+@pytest.mark.parametrize(
+    ("errors", "unloaded", "driver", "verdict", "note"),
+    [
+        (["", ""], [], 1, "works", None),
+        (["", ""], ["cudnn"], 1, "works", "Not found: {cudnn}"),
+        (["no cublas", ""], [], 1, "works after ort.preload_dlls()", None),
+        (["no cublas"] * 2, ["cublas", "cudnn"], 1, "lacks {cublas}", "Not found: {cudnn}"),
+        (["no cublas", "no {cudnn}"], ["cudnn"], 1, "lacks {cudnn}", None),
+        (["error 35"] * 2, [], 0, f"lacks {probes._DRIVER} (the NVIDIA driver)", "error 35"),
+        (["out of memory"] * 2, [], 1, "does not work", "out of memory"),
+    ],
+)
+def test_the_verdict_on_the_cuda_provider(errors, unloaded, driver, verdict, note, monkeypatch):
+    """`errors` are those of a run on a GPU, before and after NVIDIA's libraries are preloaded."""
+    known = {"cublas": _cuda_libraries.toolkit(12)[1], "cudnn": _cuda_libraries.cudnn(12)[0]}
+    files, errors, facts = {key: it.file for key, it in known.items()}, iter(errors), {}
+
+    def run():
+        if error := next(errors):
+            raise ort.EPFail(error.format(**files))
+
+    monkeypatch.setattr(
+        _cuda_libraries, "load", lambda *_: {known[it]: "absent" for it in unloaded}
+    )
+    monkeypatch.setattr(probes, "_driver_version", lambda: driver)
+    probes._cuda_provider(facts.update, 12, run)
+    assert facts["details"] == {"cuda_provider": verdict.format(**files)}
+    assert [note.format(**files) in it for it in facts["notes"]] == [True] * bool(note)
+    assert re.findall(r'"nvidia-(\w+)-cu12', facts.get("remedy", "")) == unloaded
+
+
 def test_a_copy_that_was_passed_over_and_a_newer_install_are_noted(home):
-    Path("libonnxruntime.so").write_text("broken")
+    Path(library_name("onnxruntime")).write_text("broken")
     (home / "onnxruntime").mkdir(parents=True)
     (home / "onnxruntime" / "current").write_text("format=2")
-    env = {"CONDA_PREFIX": os.getcwd(), "LD_LIBRARY_PATH": os.path.dirname(ort.get_library_path())}
+    env = {"CONDA_PREFIX": os.getcwd(), LOADER_PATH: os.path.dirname(ort.get_library_path())}
     found = report(spawn("doctor", "onnxruntime", "--json", bare=True, env=env))["onnxruntime"]
-    assert (found["status"], found["source"]) == ("ok", "LD_LIBRARY_PATH")
+    assert (found["status"], found["source"]) == ("ok", LOADER_PATH)
     assert "is in format 2" in found["notes"][0]
-    assert "libonnxruntime.so (the conda prefix) could not be used" in found["notes"][1]
+    assert (
+        f"{library_name('onnxruntime')} (the conda prefix) could not be used" in found["notes"][1]
+    )
+
+
+def test_the_copy_that_windows_keeps_loses_to_one_later_on_the_path(monkeypatch):
+    folders = [Path(it).resolve() for it in ("Windows/System32", "mine")]
+    for folder in folders:
+        folder.mkdir(parents=True)
+        (folder / "onnxruntime.dll").touch()
+    monkeypatch.setattr(loader, "_WINDOWS", True)
+    monkeypatch.setenv("SYSTEMROOT", str(folders[0].parent))
+    monkeypatch.setenv(LOADER_PATH, os.pathsep.join(map(str, folders)))
+    found = dict(loader.searches(loader.ONNXRUNTIME, []))[LOADER_PATH]
+    assert [Path(it).parent for it in found] == folders[::-1]
 
 
 def test_nothing_is_imported_from_the_working_directory(devmem):
@@ -94,12 +148,13 @@ def test_nothing_is_imported_from_the_working_directory(devmem):
     assert "onnxruntime: ok" in devmem("doctor", "onnxruntime").ok()
 
 
+@pytest.mark.uses("C compiler")
 def test_a_wheel_that_crashes_on_load_is_to_be_uninstalled(devmem, monkeypatch):
     folder = Path("site-packages", "onnxruntime", "capi")
     folder.mkdir(parents=True)
     compiled(str(folder / "libonnxruntime.so.1.19.2"), "raise(SIGSEGV);")
     monkeypatch.syspath_prepend(folder.parent.parent.resolve())
-    monkeypatch.setattr(library, "loaded_copies", lambda _: [])
+    monkeypatch.setattr(loader, "loaded_copies", lambda _: [])
     found = report(devmem("doctor", "onnxruntime", "--json"))["onnxruntime"]
     assert found["remedy"].startswith("Uninstall the wheel")
     assert "is not used. To use it: export DEVMEM_ONNXRUNTIME" in found["notes"][0]

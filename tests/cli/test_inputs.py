@@ -5,6 +5,7 @@ import io
 import json
 import pickle
 import struct
+import sys
 import tracemalloc
 import zipfile
 from pathlib import Path
@@ -60,7 +61,7 @@ FORMS = {
     "integers": npy(X.astype(np.int64)),
     "version 2": npy(X, (2, 0)),
     "version 3": npy(X, (3, 0)),
-    "Python 2": forged("(2L, 4L)", data=X.tobytes()),
+    "Python 2": forged("(2L, 4L)", data=X.astype("<f4").tobytes()),
     "npz": zipped({"x.npy": npy(X)}, zipfile.ZIP_STORED),
     "compressed": zipped({"x.npy": npy(np.asfortranarray(X.astype(">f4")))}),
     "unnamed": zipped({"arr_0.npy": npy(X)}),
@@ -90,6 +91,17 @@ def test_strings_keep_their_order_and_their_characters(dtype, devmem):
     array = np.char.encode(texts, "utf-8") if dtype == "S6" else np.array(texts)
     np.save("x.npy", np.asfortranarray(array.astype(dtype)))
     assert result(devmem, identity("string"), "x.npy") == texts
+
+
+@pytest.mark.parametrize("shape", [(), (1,)])
+def test_strings_are_checked_to_be_unicode(shape, devmem):
+    Path("x.npy").write_bytes(forged(shape, ">U1", b"\x00\x11\x00\x00"))
+    assert "not Unicode" in devmem("run", identity("string"), "x.npy").refused()
+
+
+def test_strings_of_no_length_take_no_bytes(devmem):
+    Path("x.npy").write_bytes(forged((2,), "<U0"))
+    assert result(devmem, identity("string"), "x.npy") == ["", ""]
 
 
 def test_several_inputs_are_matched_by_name(devmem):
@@ -133,19 +145,21 @@ class Trap:
         return open, ("sprung", "w")
 
 
-PETABYTE = forged((2**46, 4))
+# With 32 bits, a petabyte would be refused for its shape before its size was looked at.
+CLAIM, CLAIMED = (2**50, "claims 1 PiB") if sys.maxsize > 2**32 else (2**30, "claims 1 GiB")
+PETABYTE = forged((CLAIM // 16, 4))
 FAULTS = {
     "objects": (npy(np.array([Trap()])), "pickled objects"),
     "objects in an archive": (zipped({"x.npy": npy(np.array([Trap()]))}), "pickled objects"),
     "a pickle": (pickle.dumps(Trap()), "a pickle"),
     "a checkpoint": (zipped({"archive/data.pkl": pickle.dumps(Trap())}), "no .npy array"),
-    "a petabyte": (PETABYTE, "claims 1 PiB"),
-    "a petabyte in an archive": (zipped({"x.npy": PETABYTE}), "claims 1 PiB"),
+    "a petabyte": (PETABYTE, CLAIMED),
+    "a petabyte in an archive": (zipped({"x.npy": PETABYTE}), CLAIMED),
     "an archive that agrees": (
-        zipped({"x.npy": PETABYTE}, file_size=len(PETABYTE) + 2**50),
+        zipped({"x.npy": PETABYTE}, file_size=len(PETABYTE) + CLAIM),
         "more bytes than it can hold",
     ),
-    "a size that wraps": (forged((2**62, 4)), "the limit is"),
+    "a size that wraps": (forged((sys.maxsize // 2 + 1, 4)), "the limit is"),
     "negative lengths": (forged((-2, -4), data=X.tobytes()), "each dimension"),
     "too many dimensions": (forged((1,) * 65, data=bytes(4)), "at most 64 dimensions"),
     "a huge header": (b"\x93NUMPY\x02\x00\xff\xff\xff\xff{", "header is damaged"),
@@ -220,13 +234,14 @@ def test_a_large_file_is_refused_unread(size, words, devmem):
     assert words in refusal_in_little_memory(devmem, "double.onnx", "large")
 
 
+@pytest.mark.uses("POSIX files")
 def test_an_endless_stream_is_read_only_as_far_as_the_limit(devmem):
     message = refusal_in_little_memory(devmem, "double.onnx", "/dev/zero", "--max-input-size=1K")
     assert "limit of 1 KiB" in message
 
 
 def test_the_string_limit(devmem, monkeypatch):
-    Path("x.npy").write_bytes(forged((10**15,), "<U0"))
+    Path("x.npy").write_bytes(forged((min(10**15, sys.maxsize),), "<U0"))
     assert "limit is 4,194,304" in refusal_in_little_memory(devmem, identity("string"), "x.npy")
     monkeypatch.setattr(limits, "STRINGS", 2)
     assert result(devmem, "model.onnx", 'x=["a", "b"]') == ["a", "b"]
@@ -250,3 +265,43 @@ def test_damage_anywhere_is_a_message_and_never_wrong_data_from_an_archive():
                 assert form in ("npy", "UTF-16") or x.tolist() == X.tolist()
 
         check()
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("9007199254740993.0", 2**53 + 1),
+        ("-9.007199254740993e15", -(2**53) - 1),
+        ("9223372036854775807.000", 2**63 - 1),
+        ("1.2e1", 12),
+    ],
+)
+def test_an_integer_that_is_written_as_a_float_is_exact(text, number, devmem):
+    assert result(devmem, identity("int64"), f"x=[[1], [{text}]]") == [[1], [number]]
+    assert result(devmem, identity("double"), f"x={text}") == float(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["9007199254740992.5", "1.00000000000000000001", "1e-400", "1e-" + "9" * 30]
+)
+def test_a_fraction_that_a_float_would_lose_is_refused_for_an_integer(text, devmem):
+    assert "is not an integer" in devmem("run", identity("int64"), f"x=[{text}]").refused()
+    assert result(devmem, identity("double"), f"x=[{text}]") == [float(text)]
+
+
+def test_integers_are_exact_in_sequences_and_maps_too(devmem):
+    path = model("g (seq(int64[]) x) => (seq(int64[]) y) { y = Identity(x) }")
+    assert result(devmem, path, "x=[[9007199254740993.0]]") == [2**53 + 1]
+    path = model(
+        "g (map(string, int64) x) => (int64[] y) "
+        '{ y = ai.onnx.ml.DictVectorizer<string_vocabulary = ["a"]>(x) }'
+    )
+    assert result(devmem, path, 'x={"a": 9007199254740993.0}') == [[2**53 + 1]]
+
+
+def test_keys_that_are_the_same_integer_are_refused(devmem):
+    path = model(
+        "g (map(int64, float) x) => (float[] y) "
+        "{ y = ai.onnx.ml.DictVectorizer<int64_vocabulary = [1]>(x) }"
+    )
+    assert "same integer" in devmem("run", path, 'x={"1": 1, "01": 2}').refused()

@@ -6,14 +6,21 @@ import platform
 import signal
 import socket
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
 
-from devmem import installed, ort
+from devmem import ort
+from devmem._core import installed
 from devmem.cli import console, download, install, limits, wheels
 from tests.cli import support
 from tests.cli.support import PLATFORM, cudart_wheel, finish, spawn, started, tree
+from tests.support import WINDOWS
+
+LIBRARY = support.library_name("onnxruntime", ".1")
+PROVIDERS = support.library_name("onnxruntime_providers_shared")
+FOREIGN = "manylinux2014_x86_64" if WINDOWS else "win_amd64"
 
 
 @pytest.fixture(autouse=True)
@@ -41,10 +48,12 @@ def previous(home):
 @pytest.fixture
 def onnxruntime_wheel():
     members = {
-        "onnxruntime/capi/libonnxruntime.so.1": Path(ort.get_library_path()),
-        "onnxruntime/capi/libonnxruntime_providers_shared.so": "needed by other providers",
+        f"onnxruntime/capi/{LIBRARY}": Path(ort.get_library_path()),
+        f"onnxruntime/capi/{PROVIDERS}": "needed by other providers",
         "onnxruntime/capi/onnxruntime_pybind11_state.cpython-313.so": "unwanted",
         "onnxruntime/__init__.py": "unwanted",
+        "onnxruntime/capi/_pybind_state.py": "unwanted",
+        "onnxruntime/quantization/operators/matmul.py": "kept",
         "onnxruntime/LICENSE": "terms",
         "onnxruntime/ThirdPartyNotices.txt": "terms",
     }
@@ -60,8 +69,9 @@ def test_a_bare_python_installs_a_wheel_file_and_uses_it(onnxruntime_wheel, home
     assert tree(Path(installed.read(home / "onnxruntime").copy, "onnxruntime")) == [
         "LICENSE",
         "ThirdPartyNotices.txt",
-        "capi/libonnxruntime.so.1",
-        "capi/libonnxruntime_providers_shared.so",
+        f"capi/{LIBRARY}",
+        f"capi/{PROVIDERS}",
+        "quantization/operators/matmul.py",
     ]
     assert "x  float32  [N, 4]" in spawn("inspect", "double.onnx", bare=True).ok()
 
@@ -73,8 +83,15 @@ def test_pip_finds_another_pythons_wheel_and_the_user_hears_which_copy_wins(
     support.wheel("onnxruntime", "1.19.2", {}, f"cp39-cp39-{PLATFORM}")
     text = devmem("install", "onnxruntime").ok()
     assert f"1.99.0 from `devmem install` is not used, because {ort.get_library_path()}" in text
-    assert f"To use 1.99.0: export DEVMEM_ONNXRUNTIME='{home / 'onnxruntime'}'" in text
+    setting = 'set "DEVMEM_ONNXRUNTIME={}"' if WINDOWS else "export DEVMEM_ONNXRUNTIME='{}'"
+    assert f"To use 1.99.0: {setting.format(home / 'onnxruntime')}" in text
     assert not list(home.rglob("*.whl"))
+
+
+def test_the_shims_wheel_is_not_mistaken_for_the_makers(onnxruntime_wheel, devmem, monkeypatch):
+    monkeypatch.setattr(download, "any_python", lambda: ["3.13"])
+    support.wheel("onnxruntime", "1.99.0+devmem", {}, "py3-none-any")
+    assert "Installed onnxruntime 1.99.0 in" in devmem("install", "onnxruntime").ok()
 
 
 def test_pythons_are_tried_from_the_newest():
@@ -98,6 +115,48 @@ def test_pythons_are_tried_from_the_newest():
 def test_what_pip_is_asked_for(name, version, driver, expected, monkeypatch):
     monkeypatch.setattr(install.isolation, "probe", lambda *_: {"version": str(driver)})
     assert install._requirement(name, version) == expected
+
+
+@pytest.mark.parametrize(
+    ("version", "driver", "expected"),
+    [
+        (None, 12, ">=1.19,<1.27"),
+        (None, 14, ">=1.19"),
+        (None, 0, ">=1.19"),
+        ("1.30", 12, "==1.30.*"),
+    ],
+)
+def test_the_gpu_build_is_the_newest_that_the_driver_takes(version, driver, expected, monkeypatch):
+    monkeypatch.setattr(install.isolation, "probe", lambda *_: {"version": str(driver)})
+    assert install._requirement("onnxruntime", version, gpu=True) == f"onnxruntime-gpu{expected}"
+
+
+def test_a_driver_that_is_too_old_for_any_gpu_build_is_refused(devmem, home, monkeypatch):
+    monkeypatch.setattr(install.isolation, "probe", lambda *_: {"version": "11"})
+    assert "driver is for CUDA 11" in devmem("install", "onnxruntime", "--gpu").refused()
+    assert not (home / "onnxruntime").exists()
+
+
+def test_the_gpu_build_keeps_its_providers_and_says_what_they_lack(devmem, home, monkeypatch):
+    provider = f"onnxruntime/capi/{support.library_name('onnxruntime_providers_cuda')}"
+    cublas = "cublas64_99.dll" if WINDOWS else "libcublas.so.99"
+    members = {f"onnxruntime/capi/{LIBRARY}": Path(ort.get_library_path()), provider: f"{cublas}\0"}
+    support.wheel("onnxruntime-gpu", "1.26.0", members)
+    monkeypatch.setenv("DEVMEM_ONNXRUNTIME", str(home / "onnxruntime"))
+    text = " ".join(devmem("install", "onnxruntime", "--gpu").ok().split())
+    assert "Installed onnxruntime-gpu 1.26.0" in text
+    assert f"cuda provider lacks {cublas.replace('cublas', 'cublasLt')}, {cublas}," in text
+    assert Path(installed.read(home / "onnxruntime").copy, provider).is_file()
+    assert (home / "onnxruntime" / "current").read_text().startswith("format=1\n")
+
+
+def test_gpu_is_refused_where_it_would_give_no_cuda_provider(devmem):
+    assert "only for onnxruntime" in devmem("install", "cudart", "--gpu").refused()
+    path = support.wheel("onnxruntime", "1.99.0", {f"onnxruntime/capi/{LIBRARY}": ""})
+    assert (
+        "has no CUDA provider"
+        in devmem("install", "onnxruntime", "--gpu", "--wheel", path).refused()
+    )
 
 
 def test_pips_failure_is_passed_on(previous, devmem, monkeypatch):
@@ -134,9 +193,15 @@ FAULTS = {
     "no file": (lambda: "no.whl", "No such file"),
     "cut off": (lambda: cut(cudart_wheel("13.1")), "damaged or cut off"),
     "another project": (lambda: support.wheel("six", "1.0", {}), "six 1.0 has no libcudart"),
-    "Windows": (lambda: cudart_wheel("13.1", tag="py3-none-win_amd64"), "is for win_amd64"),
+    "another system": (
+        lambda: cudart_wheel("13.1", tag=f"py3-none-{FOREIGN}"),
+        f"is for {FOREIGN}",
+    ),
     "another processor": (lambda: cudart_wheel("13.1", tag="py3-none-linux_s390x"), "is for"),
-    "no library": (lambda: cudart_wheel("13.1", "text" * 99), "invalid ELF header"),
+    "no library": (
+        lambda: cudart_wheel("13.1", "text" * 99),
+        "WinError 193" if WINDOWS else "invalid ELF header",
+    ),
     "a crash": (lambda: cudart_wheel("13.1", support.compiled("a.so", "abort();")), "crashed"),
     **{
         name: (lambda name=name: cudart_wheel("13.1", extra={name: "x"}), "outside the folder")
@@ -145,13 +210,18 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize(
+    "fault",
+    [pytest.param(it, marks=[pytest.mark.uses("C compiler")] * (it == "a crash")) for it in FAULTS],
+)
+@pytest.mark.uses("libcudart")
 def test_a_faulty_wheel_changes_nothing(fault, previous, devmem):
     make, words = FAULTS[fault]
     assert words in devmem("install", "cudart", "--wheel", make()).refused()
     assert previous()
 
 
+@pytest.mark.uses("libcudart")
 def test_a_wheel_must_fit_the_limit_and_the_version(previous, devmem, monkeypatch):
     arguments = "install", "cudart", "--wheel", cudart_wheel("13.10")
     assert "is version 13.10, not 13.1" in devmem(*arguments, "--version", "13.1").refused()
@@ -172,6 +242,7 @@ def test_a_wheel_must_fit_the_limit_and_the_version(previous, devmem, monkeypatc
 def test_platform_tags_elsewhere(system, machine, fitting, monkeypatch):
     monkeypatch.setattr(sys, "platform", system)
     monkeypatch.setattr(platform, "machine", lambda: machine)
+    monkeypatch.setattr(sysconfig, "get_platform", lambda: f"{system}-{machine.lower()}")
     tags = "manylinux_2_28_aarch64 linux_x86_64 macosx_14_0_arm64 macosx_13_0_universal2 win_amd64"
     accepted = set()
     for tag in [*tags.split(), "win_arm64"]:
@@ -196,6 +267,7 @@ def stalled_install():
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.uses("C compiler", "POSIX signals")
 def test_an_interrupted_install_leaves_the_previous_one_and_nothing_else(number, previous):
     with stalled_install() as process:
         process.send_signal(number)
@@ -203,6 +275,7 @@ def test_an_interrupted_install_leaves_the_previous_one_and_nothing_else(number,
     assert previous()
 
 
+@pytest.mark.uses("C compiler")
 def test_installs_take_turns_and_the_next_clears_up_after_one_that_was_killed(previous, home):
     path = cudart_wheel("13.2")
     with stalled_install() as first, started("install", "cudart", "--wheel", path) as second:
@@ -222,6 +295,7 @@ def test_a_newer_format_is_left_alone(command, previous, devmem, home):
     assert tree(home / "cudart") == ["copy-0123abcd/libcudart.so", "current"]
 
 
+@pytest.mark.uses("libcudart")
 def test_installing_again_mends_a_damaged_record(previous, devmem, home):
     (home / "cudart" / "current").write_bytes(bytes(40))
     devmem("install", "cudart", "--wheel", cudart_wheel("13.2")).ok()

@@ -28,6 +28,7 @@ def test_a_probe_that_dies_before_its_first_report_is_broken():
 
 
 @pytest.mark.parametrize("group_is_reachable", [True, False])
+@pytest.mark.uses("POSIX signals")
 def test_a_late_probe_may_tidy_up_and_is_then_ended(group_is_reachable, monkeypatch):
     def refuse(*_):
         raise PermissionError

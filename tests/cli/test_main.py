@@ -15,7 +15,9 @@ from tests.ort.models import ENDLESS
 from tests.support import ROOT
 
 
-@pytest.mark.parametrize("command", ["doctor", "install", "uninstall", "inspect", "run"])
+@pytest.mark.parametrize(
+    "command", ["doctor", "install", "uninstall", "shim", "exec", "inspect", "run"]
+)
 def test_each_command_is_listed_and_has_help_with_examples(command, devmem):
     assert command in devmem("--help").ok()
     assert f"examples:\n  devmem {command}" in devmem(command, "--help").ok()
@@ -34,6 +36,7 @@ def test_version(devmem):
         ("install", "LIBRARY"),
         ("install x.whl", "--wheel"),
         ("install onnxruntime --version '1.2 other'", "not a version"),
+        ("shim --remove --wheel here", "not allowed with"),
         ("run double.onnx --repeat 0", "from 1 to"),
         ("run double.onnx --max-input-size big", "not a size"),
         ("run double.onnx -o double.onnx", "must end in .npz"),
@@ -53,12 +56,14 @@ def test_a_closed_pipe_ends_it_quietly(arguments):
         assert spawn(*arguments.split(), stdout=pipe) == (141, "", "")
 
 
+@pytest.mark.uses("POSIX files")
 def test_a_full_disk_under_standard_output_is_one_line():
     with open("/dev/full", "wb") as full:
         result = spawn("inspect", "double.onnx", stdout=full)
     assert result.refused() == "devmem: error: No space left on device\n"
 
 
+@pytest.mark.uses("POSIX signals")
 def test_ctrl_c_ends_a_native_call_at_once_and_quietly():
     np.save("x.npy", np.float64([1]))
     Path("out.npz").write_text("precious")
@@ -79,7 +84,7 @@ def test_without_numpy_run_says_so():
 
 
 def test_the_sessions_in_the_manual_are_true(devmem):
-    page = (ROOT / "docs" / "command.md").read_text()
+    page = (ROOT / "docs" / "command.md").read_text("utf-8")
     sessions = "".join(re.findall(r"```console\n(.*?)```", page, re.DOTALL)).split("$ devmem ")[1:]
     assert sessions
     for session in sessions:

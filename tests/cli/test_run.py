@@ -45,9 +45,13 @@ def test_outputs_are_saved_under_any_name_and_can_be_chosen(devmem):
     assert "no output 'zz'" in devmem("run", "model.onnx", "x=[3]", "--fetch", "zz").refused()
 
 
-def test_strings_and_bfloat16_are_saved_without_pickle(devmem):
+def test_strings_are_saved_without_pickle(devmem):
     devmem("run", identity("string"), 'x=[["é", ""]]', "-o", "out.npz").ok()
     assert saved() == {"y": ("str32", [["é", ""]])}
+
+
+@pytest.mark.uses("ml_dtypes")
+def test_bfloat16_is_saved_without_pickle(devmem):
     devmem("run", identity("bfloat16"), "x=[1.5, -2]", "-o", "out.npz").ok()
     assert saved() == {"y": ("float32", [1.5, -2])}
 
@@ -115,6 +119,7 @@ def test_a_signal_during_the_write_leaves_the_old_file_and_no_other():
     assert [it.read_bytes() for it in Path().iterdir()] == [tiny_models.double()]
 
 
+@pytest.mark.uses("POSIX files")
 def test_replacing_an_output_keeps_its_link_and_its_permissions(devmem):
     Path("real.npz").touch(0o600)
     Path("out.npz").symlink_to("real.npz")
@@ -129,7 +134,7 @@ def test_replacing_an_output_keeps_its_link_and_its_permissions(devmem):
 )
 def test_a_bad_destination_is_refused(output, words, devmem):
     np.savez("x.npz", x=np.ones((1, 4), np.float32))
-    os.mkfifo("pipe.npz")
+    getattr(os, "mkfifo", os.mkdir)("pipe.npz")
     assert words in devmem("run", "double.onnx", "x.npz", "-o", output).refused()
 
 
@@ -150,3 +155,11 @@ def test_strings_that_would_be_padded_past_the_limit_are_refused(devmem):
 )
 def test_a_slip_in_inline_json_is_explained(given, words, devmem):
     assert words in devmem("run", identity("string"), given).refused()
+
+
+@pytest.mark.parametrize(("provider", "count"), [("cuda", 1), ("TensorRT", 1), ("cann", 0)])
+def test_nvidias_libraries_are_preloaded_for_its_providers(devmem, monkeypatch, provider, count):
+    calls = []
+    monkeypatch.setattr(run.ort, "preload_dlls", lambda: calls.append(1))
+    devmem("run", "double.onnx", X, "--provider", provider, "--provider", "CPU")
+    assert len(calls) == count

@@ -1,18 +1,28 @@
 import functools
 import gc
+import threading
 
 import pytest
 
 from devmem import MemoryType, cuda, mr
 from devmem.cuda import runtime
 from tests.cuda import targets
+from tests.support import eventually
 
 load_target = functools.cache(targets.Target)
+MANAGED = pytest.param(MemoryType.MANAGED, marks=pytest.mark.managed)
+
+
+def on_one_target(test):
+    """For a slow test to which CUDA's version makes no difference."""
+    test.first_target = -1
+    return test
 
 
 def pytest_generate_tests(metafunc):
     if "gpu" in metafunc.fixturenames:
-        metafunc.parametrize("gpu", targets.names(), indirect=True)
+        names = targets.names()[getattr(metafunc.function, "first_target", 0) :]
+        metafunc.parametrize("gpu", names, indirect=True)
 
 
 @pytest.fixture
@@ -21,8 +31,11 @@ def gpu(request, live_handles, monkeypatch):
     target = load_target(request.param)
     monkeypatch.setattr(runtime.LIBRARY, "bound", target.runtime)
     monkeypatch.setattr(runtime.LIBRARY, "path", target.path)
+    if not request.node.get_closest_marker("managed"):
+        monkeypatch.setattr(target.runtime, "cudaMallocManaged", _refuse_unmarked)
     live = target.live_objects()
     yield target
+    unchecked = target.forget_delays()
     leftovers = target.current_device(), target.raw.cudaGetLastError()
     target.raw.cudaSetDevice(0)
     for _ in range(2):  # what the first round lets go of may queue its own free
@@ -30,7 +43,14 @@ def gpu(request, live_handles, monkeypatch):
             device.synchronize()
         if live_handles():
             gc.collect()
+    if threading.active_count() > 1:  # a worker lets go a moment after its caller has the result
+        eventually(lambda: target.live_objects() <= live)
     assert (target.faults(), target.live_objects() - live, leftovers) == ([], 0, (0, 0))
+    assert not unchecked, "a delay proves nothing unless `racing` follows it"
+
+
+def _refuse_unmarked(*arguments):
+    pytest.fail("a test that uses managed memory needs @pytest.mark.managed")
 
 
 @pytest.fixture
@@ -38,7 +58,9 @@ def double(gpu):
     """For tests that count on work not having run yet, or on the double's controls."""
     if not gpu.is_double:
         pytest.skip("needs the double")
-    return gpu
+    gpu.dll.double_set_calls_block(False)
+    yield gpu
+    gpu.dll.double_set_calls_block(gpu.calls_block)
 
 
 @pytest.fixture
@@ -58,14 +80,18 @@ RESOURCES = {
     "cached pinned": lambda device: mr.PoolResource(cuda.PinnedResource(device)),
 }
 
+RESOURCE_NAMES = [
+    pytest.param(it, marks=[pytest.mark.managed] * (it == "managed")) for it in RESOURCES
+]
 
-@pytest.fixture(params=RESOURCES)
+
+@pytest.fixture(params=RESOURCE_NAMES)
 def resource(request, gpu):
     """Each kind of memory, on a device that is not the current one if there is such a device."""
     with RESOURCES[request.param](gpu.last_device) as resource:
         yield resource
 
 
-@pytest.fixture(params=[MemoryType.PINNED, MemoryType.GPU, MemoryType.MANAGED], ids=repr)
+@pytest.fixture(params=[MemoryType.PINNED, MemoryType.GPU, MANAGED], ids=repr)
 def memory(request, gpu):
     return request.param

@@ -1,18 +1,13 @@
 """With no stream, every operation works on every kind of memory and is complete on return."""
 
-import ctypes
-
 import numpy as np
 import pytest
 from hypothesis import settings
 from hypothesis.stateful import run_state_machine_as_test
 
-import tiny_models
 from devmem import AccessError, Buffer, MemoryType, RangeError, cuda, mr, ort
-from devmem.ort.api import get_api
-from devmem.ort.call import Call
 from tests.buffer.model import BufferModel
-from tests.cuda.conftest import RESOURCES
+from tests.cuda.conftest import MANAGED, RESOURCE_NAMES, RESOURCES
 
 DATA = np.arange(12, dtype=np.int32).reshape(3, 4)
 
@@ -50,7 +45,7 @@ def test_numpy_can_copy_from_any_memory(resource):
     assert np.array(Buffer.from_array(DATA, resource)).tolist() == DATA.tolist()
 
 
-@pytest.mark.parametrize("other", RESOURCES)
+@pytest.mark.parametrize("other", RESOURCE_NAMES)
 def test_copies_go_between_any_two_kinds_and_devices(resource, other):
     source = Buffer.from_array(DATA, resource)
     moved = source.to(RESOURCES[other](0))
@@ -75,7 +70,7 @@ def test_a_host_view_of_gpu_memory_names_the_way_to_copy(gpu, share):
         share(Buffer.alloc(4, "uint8", MemoryType.GPU))
 
 
-@pytest.mark.parametrize("memory", [MemoryType.PINNED, MemoryType.MANAGED])
+@pytest.mark.parametrize("memory", [MemoryType.PINNED, MANAGED])
 def test_host_views_of_pinned_and_managed_memory_share_and_stay_what_they_are(gpu, memory):
     buffer = Buffer.alloc(4, "uint8", memory)
     buffer.as_numpy()[1] = 7
@@ -107,6 +102,7 @@ def test_guards_catch_a_kernel_that_overruns(gpu):
     address = guarded.allocate(stream, 8)
     assert Buffer.from_address(address, 1, "uint8", MemoryType.GPU).get_owned_slice() == b"\xcd"
     gpu.kernel(gpu.delay(stream), address, 0, 11)
+    gpu.racing()
     with pytest.raises(RangeError, match="3 bytes were written past the end"):
         guarded.deallocate(stream, address, 8)
 
@@ -135,8 +131,10 @@ def test_an_alignment_that_cuda_does_not_promise_is_refused(gpu):
         cuda.DeviceResource().allocate_sync(8, 512)
 
 
-def test_managed_memory_waits_for_the_device_where_it_cannot_be_shared(double):
-    buffer, stream = Buffer.alloc(1, "uint8", MemoryType.MANAGED, device_id=1), cuda.Stream(1)
+@pytest.mark.managed
+@pytest.mark.parametrize("owner", [0, 1])
+def test_managed_memory_waits_for_the_device_where_it_cannot_be_shared(double, owner):
+    buffer, stream = Buffer.alloc(1, "uint8", MemoryType.MANAGED, device_id=owner), cuda.Stream(1)
     double.kernel(stream, buffer.address, 7, 1)
     double.dll.double_set_concurrent_managed_access(0)
     try:
@@ -145,62 +143,8 @@ def test_managed_memory_waits_for_the_device_where_it_cannot_be_shared(double):
         double.dll.double_set_concurrent_managed_access(1)
 
 
-def test_sessions_wait_for_queued_copies_and_refuse_gpu_memory(gpu):
-    session, stream = ort.InferenceSession(tiny_models.double()), cuda.Stream()
-    x, y = Buffer.alloc((1, 4), "f4"), Buffer.alloc((1, 4), "f4", MemoryType.PINNED)
-    call, uploaded = session.prepare({"x": x}, {"y": y}), x.to(MemoryType.GPU)
-    for value in range(1, 7):
-        session.run(None, {"x": x})  # so that in time every path of run is tried
-        uploaded.copy_from_slice(0, [value] * 4)
-        x.copy_from_slice(0, uploaded, stream=gpu.delay(stream))
-        assert session.run(None, {"x": x})[0].tolist() == [[2 * value] * 4]
-        y.copy_from_slice(0, uploaded, stream=gpu.delay(stream))
-        call()
-        stream.synchronize()
-        assert ctypes.c_float.from_address(y.address).value == 2 * value
-    with pytest.raises(AccessError, match=r"input 'x'.*can reach GPU"):
-        session.run(None, {"x": uploaded})
-
-
-def test_a_session_that_can_reach_a_gpu_is_given_the_block_itself_once_it_is_ready(gpu):
-    """With no CUDA provider to hand, this stops short of the run."""
-    session, api = ort.InferenceSession(tiny_models.double()), get_api()
-    model, info = session._use().model, ort.MemoryInfo("Cuda", device_id=gpu.last_device)
-    model._allocators[info] = ort.Allocator()
-    stream = gpu.delay(cuda.Stream(gpu.last_device))
-    x = Buffer.from_array(np.ones((1, 4), "f4"), cuda.MemoryPool(gpu.last_device), stream=stream)
-
-    value = Call(model, model.check_inputs({"x": x}), ["y"], {})._keep[0][b"x"]
-    assert stream.query()
-    assert api.get(ctypes.c_void_p, api.GetTensorMutableData, value) == x.address
-    assert ort.MemoryInfo._copy_of(api.get(ctypes.c_void_p, api.GetTensorMemoryInfo, value)) == info
-
-
 def test_official_values_can_live_on_a_gpu(gpu):
     value = ort.OrtValue.ortvalue_from_numpy(DATA, "cuda", gpu.last_device)
     value.update_inplace(DATA[::-1])
     assert (value.device_name(), gpu.kind_of(value.data_ptr())[1]) == ("cuda", gpu.last_device)
     assert value.numpy().tolist() == np.asarray(value).tolist() == DATA[::-1].tolist()
-
-
-def test_bindings_and_weights_wait_for_queued_copies(gpu):
-    def arriving(buffer, value):
-        source = Buffer.from_array(np.full(buffer.shape, value, "f4"), MemoryType.GPU)
-        buffer.copy_from_slice(0, source, stream=gpu.delay(cuda.Stream()))
-        return buffer
-
-    x, y = Buffer.alloc(1, "f4"), Buffer.alloc(1, "f4")
-    seen_x, seen_y, options = x.as_numpy(), y.as_numpy(), ort.SessionOptions()
-    options.add_initializer("w", arriving(Buffer.alloc(1, "f4"), 3))
-    graph = "g (float[1] x) => (float[1] y) <float[1] w = {0}> { y = Mul(x, w) }"
-    session = ort.InferenceSession(tiny_models.build(graph), options)
-    binding = session.io_binding()
-    binding.bind_cpu_input("x", x)
-    binding.bind_ortvalue_output("y", y)
-    for value in (1, 2):
-        arriving(x, value)
-        session.run_with_iobinding(binding)
-        assert seen_y == 3 * value
-    arriving(x, 7), arriving(y, 8)
-    binding.synchronize_inputs(), binding.synchronize_outputs()
-    assert (seen_x, seen_y) == (7, 8)

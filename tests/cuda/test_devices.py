@@ -1,9 +1,13 @@
+import ctypes
+import importlib
 import threading
 
 import pytest
 
-from devmem import Buffer, MemoryType, OutOfMemoryError, RangeError, cuda
+from devmem import Buffer, CudaError, MemoryType, OutOfMemoryError, RangeError, cuda
+from devmem.cuda import raw
 from devmem_raw import cudart
+from tests.cuda.targets import nvidia_folder
 
 
 def test_devices_describe_themselves(gpu):
@@ -74,3 +78,27 @@ def test_running_out_is_a_typed_error_that_leaves_the_device_usable(gpu):
             Buffer.alloc(2**50, "uint8", resource)
         assert caught.value.code == cudart.cudaErrorMemoryAllocation
         assert Buffer.alloc(2, "uint8", resource).get_owned_slice() == bytes(2)
+
+
+def test_raw_handles_outlive_their_owners(gpu):
+    owners = cuda.Stream(), cuda.Event(), cuda.MemoryPool()
+    stream, event, pool = map(raw.handle, owners)
+    for owner in owners:
+        owner.close()
+    functions = raw.functions()
+    raw.check(functions.cudaEventRecord(event, stream))
+    raw.check(functions.cudaEventSynchronize(event))
+    raw.check(functions.cudaMemPoolTrimTo(pool, 0))
+    with pytest.raises(CudaError, match="a raw call failed") as failure:
+        raw.check(functions.cudaSetDevice(999))
+    assert failure.value.code == 101  # cudaErrorInvalidDevice
+    del failure  # whose traceback holds the pointers
+
+
+@pytest.mark.parametrize("major", [11, 12, 13])
+def test_nvidias_library_exports_each_function_of_the_raw_bindings(major):
+    module = importlib.import_module(f"devmem_raw.cudart{major}")
+    library = ctypes.CDLL(str(next(nvidia_folder(major).rglob("libcudart.so.*"))))
+    assert len(module.PROTOTYPES) > 250
+    assert [it for it in module.PROTOTYPES if not hasattr(library, it)] == []
+    assert cudart.PROTOTYPES.keys() <= module.PROTOTYPES.keys()

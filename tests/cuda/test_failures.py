@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from devmem import Buffer, CudaError, MemoryType, cuda, mr, pinning
-from devmem.mr import ordering
+from devmem.mr import _ordering as ordering
 from devmem_raw import cudart
+from tests.cuda.conftest import on_one_target
 from tests.cuda.test_exchange import Described
 from tests.support import Producer
 
@@ -44,7 +45,10 @@ def the_rest():
     pinning.PinningManager().pin_memory([1], "cuda:1")
 
 
-@pytest.mark.parametrize("scenario", [buffers, pools, exchange, the_rest])
+@on_one_target
+@pytest.mark.parametrize(
+    "scenario", [pytest.param(buffers, marks=pytest.mark.managed), pools, exchange, the_rest]
+)
 @pytest.mark.parametrize("code", [cudart.cudaErrorMemoryAllocation, cudart.cudaErrorInvalidValue])
 def test_a_failure_at_any_call_is_typed_and_leaks_nothing(double, scenario, code, monkeypatch):
     """An error in a finalizer cannot be raised, so Python hands it to a hook."""
@@ -84,6 +88,35 @@ def test_an_error_that_lasts_says_so(double):
     with pytest.raises(CudaError, match="until the process ends"):
         cuda.current_device()
     double.dll.double_fail_call(0, 0)
+
+
+def test_after_an_error_that_lasts_only_what_needs_the_gpu_fails(double):
+    source = """
+        import ctypes, os, pytest
+        from devmem import Buffer, CudaError, MemoryType, cuda, mr
+        stream, host = cuda.Stream(), mr.TrackingResource(mr.HostResource())
+        on_gpu = Buffer.from_array(b"abc", MemoryType.GPU, stream=stream)
+        pooled = Buffer.alloc(3, "uint8", cuda.MemoryPool(), stream=stream)
+        pooled.__dlpack__()
+        stream.synchronize()
+        lost, other = Buffer.alloc(3, "uint8", host), Buffer.from_array(b"xyz", host)
+        double = ctypes.CDLL(os.environ["DEVMEM_CUDART"])
+        double.double_set_calls_block(False)
+        on_gpu.read_into(0, lost, stream=stream)
+        pooled.copy_from_slice(0, other, stream=stream)
+        double.double_fail_call(1, 700)
+
+        print(other.get_owned_slice())
+        other.close()
+        for use in (lost.to_numpy, lost.get_owned_slice, on_gpu.to_numpy, stream.synchronize):
+            with pytest.raises(CudaError, match="until the process ends"):
+                use()
+        del use
+        for it in (lost, on_gpu, pooled, stream):
+            it.close()
+        print(host.current_bytes)
+    """
+    assert double.run_python(source).split() == ["b'xyz'", "0"]  # and no finalizer complained
 
 
 def test_a_free_after_the_library_has_shut_down_is_silent(double):

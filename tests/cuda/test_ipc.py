@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from devmem import AccessError, Buffer, ClosedError, MemoryType, cuda, ipc, mr
+from tests.cuda.conftest import MANAGED
 from tests.support import ROOT
 
 IMPORTER = """
@@ -36,6 +37,7 @@ def test_another_process_sees_queued_writes_and_makes_its_own(gpu, adapt):
     buffer = Buffer.alloc(4, "uint8", adapt(cuda.DeviceResource(device)))
     source = Buffer.from_array(b"abcd", MemoryType.PINNED)
     buffer.copy_from_slice(0, source, stream=gpu.delay(cuda.Stream(device)))
+    gpu.racing()
     with ipc.share(buffer.view(1, 3)) as export, importer(gpu, export.ticket) as child:
         seen = child.communicate("\n")[0].splitlines()[0]
     assert (seen, child.returncode) == (f"<Buffer uint8[2], 2 bytes, GPU:{device}> b'bc'", 0)
@@ -68,16 +70,18 @@ def test_a_process_can_attach_its_own_ticket(gpu):
         assert ipc.attach(export.ticket).address == buffer.address
 
 
-def test_memory_that_cuda_cannot_export_is_refused(gpu):
+@pytest.mark.parametrize("kind", [MemoryType.PINNED, MANAGED])
+def test_memory_that_cuda_cannot_export_is_refused(gpu, kind):
     guarded = mr.GuardedResource(cuda.DeviceResource())
-    for memory in (cuda.MemoryPool(), guarded, MemoryType.MANAGED, MemoryType.PINNED):
+    for memory in (cuda.MemoryPool(), guarded, kind):
         with pytest.raises(AccessError, match="cannot be shared"):
             ipc.share(Buffer.alloc(1, "uint8", memory))
 
 
 def test_a_pickle_comes_back_in_the_same_kind_of_memory(gpu, memory):
     buffer = Buffer.alloc(2, "uint8", memory)
-    source = Buffer.from_array(b"ab", MemoryType.PINNED)
+    source = Buffer.from_array(b"ab", MemoryType.GPU)
     buffer.copy_from_slice(0, source, stream=gpu.delay(cuda.Stream()))
+    gpu.racing()
     loaded = pickle.loads(pickle.dumps(buffer, 5))
     assert (loaded.memory_type, loaded.get_owned_slice()) == (memory, b"ab")

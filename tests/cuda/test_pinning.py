@@ -1,10 +1,14 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
-from devmem import AccessError, Buffer, ClosedError, CudaError, MemoryType, RangeError
+from devmem import AccessError, Buffer, ClosedError, CudaError, MemoryType, RangeError, pinning
+from devmem.cuda.runtime import get_runtime
 from devmem.pinning import PinningManager, pin_in_place
 from devmem_raw.cudart import cudaMemoryTypeHost
-from tests.cuda.test_streams import ONES, SIZE, late, on_gpu
+from tests.cuda.test_streams import ONES, SIZE, arriving, late, on_gpu
 
 DATA = np.arange(6).reshape(2, 3)
 
@@ -58,7 +62,7 @@ def test_an_array_is_pinned_where_it_is_and_ready_on_leaving(gpu):
     with pin_in_place(array, gpu.last_device) as pinned:
         assert (pinned.memory_type, pinned.address) == (MemoryType.PINNED, array.ctypes.data)
         assert is_pinned(gpu, array.ctypes.data)
-        pinned.copy_from_slice(0, on_gpu(gpu, ONES), stream=late(gpu))
+        arriving(gpu, pinned)
     assert (array.tobytes(), pinned.closed, is_pinned(gpu, array.ctypes.data)) == (
         ONES,
         True,
@@ -69,7 +73,7 @@ def test_an_array_is_pinned_where_it_is_and_ready_on_leaving(gpu):
 def test_a_buffer_and_its_pinned_self_are_ordered_together(gpu):
     buffer = Buffer.alloc(SIZE, "uint8")
     with pin_in_place(buffer) as pinned:
-        pinned.copy_from_slice(0, on_gpu(gpu, ONES), stream=late(gpu))
+        arriving(gpu, pinned)
         assert buffer.get_owned_slice() == ONES
 
 
@@ -100,6 +104,7 @@ def test_the_array_itself_is_ordered_while_it_is_pinned(gpu, step):
     array = np.zeros(SIZE, np.uint8)
     with pin_in_place(array):
         on_gpu(gpu, ONES).read_into(0, array, stream=late(gpu))
+        gpu.racing()
         assert not step or Buffer.from_array(array[::step]).get_owned_slice() == ONES[::step]
     assert array.tobytes() == ONES
 
@@ -109,3 +114,22 @@ def test_a_read_only_mapping_can_be_pinned(gpu, tmp_path):
     with pin_in_place(np.load(tmp_path / "data.npy", mmap_mode="r")) as pinned:
         assert pinned.readonly
         assert pinned.to(MemoryType.GPU).to_numpy().tolist() == DATA.tolist()
+
+
+def test_a_pin_waits_for_another_thread_to_finish_unpinning_the_same_bytes(gpu, monkeypatch):
+    def pin():
+        with pin_in_place(array) as pinned:
+            return is_pinned(gpu, pinned.address)
+
+    def unregister_late(address):
+        leaving.set(), waiting.wait(10)
+        unregister(address)
+
+    array, runtime = np.zeros(SIZE, np.uint8), get_runtime()
+    unregister, leaving, waiting = runtime.cudaHostUnregister, threading.Event(), threading.Event()
+    monkeypatch.setattr(runtime, "cudaHostUnregister", unregister_late)
+    monkeypatch.setattr(pinning, "sleep", lambda _: waiting.set())
+    with ThreadPoolExecutor(1) as other:
+        first = other.submit(pin)
+        assert (leaving.wait(60), pin(), first.result()) == (True, True, True)
+    assert not is_pinned(gpu, array.ctypes.data)

@@ -1,6 +1,8 @@
 import pytest
 
+from devmem import MemoryType
 from tests.cuda import targets
+from tests.cuda.conftest import MANAGED
 from tests.support import run_python
 
 PRELUDE = """
@@ -11,10 +13,11 @@ PRELUDE = """
 """
 
 
-def test_a_forked_child_uses_and_frees_nothing_of_cudas(gpu):
-    source = """
+@pytest.mark.parametrize("kind", [MemoryType.GPU, MANAGED])
+def test_a_forked_child_uses_and_frees_nothing_of_cudas(gpu, kind):
+    source = f"""
         stream, pool = cuda.Stream(), mr.PoolResource(cuda.DeviceResource())
-        kinds = MemoryType.PINNED, MemoryType.MANAGED, pool
+        kinds = MemoryType.PINNED, MemoryType.{kind.name}, pool
         buffers = [Buffer.from_array(b"abc", it, stream=stream) for it in kinds]
         host = Buffer.from_array(b"abc")
         buffers[2].copy_from_slice(0, host, stream=stream)
@@ -84,8 +87,8 @@ def test_the_real_library_with_no_gpu_names_the_cause(major):
 
 def test_a_missing_library_says_what_to_install():
     source = """
-        from devmem import library
-        library.searches = lambda *_: [("everywhere", [])]
+        from devmem._core import loader
+        loader.searches = lambda *_: [("everywhere", [])]
         try:
             print(cuda.is_available())
             Buffer.alloc(4, "uint8", MemoryType.PINNED)

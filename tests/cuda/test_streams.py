@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 from devmem import Buffer, ClosedError, CudaError, DataTypeError, MemoryType, RangeError, cuda, mr
-from devmem.mr import ordering
+from devmem.cuda import runtime
+from devmem.mr import _ordering as ordering
+from tests.cuda.conftest import MANAGED
 from tests.mr.test_opaque import Tokens
 from tests.support import RecordingResource
 
@@ -24,6 +26,14 @@ def late(gpu):
     return gpu.delay(cuda.Stream(gpu.last_device))
 
 
+def arriving(gpu, target, data=ONES):
+    """Returns `target`, with a copy of `data` to it that is queued and has not begun."""
+    source = Buffer.from_array(data, MemoryType.GPU, device_id=gpu.last_device)
+    target.copy_from_slice(0, source, stream=late(gpu))
+    gpu.racing(target)
+    return target
+
+
 READERS = {
     "bytes": Buffer.get_owned_slice,
     "array": lambda it: it.to_numpy().tobytes(),
@@ -37,15 +47,13 @@ READERS = {
 
 @pytest.mark.parametrize("read", READERS.values(), ids=READERS)
 def test_a_read_waits_for_a_queued_write(gpu, resource, read):
-    target = Buffer.alloc(SIZE, "uint8", resource)
-    target.copy_from_slice(0, on_gpu(gpu, ONES), stream=late(gpu))
-    assert read(target) == ONES
+    assert read(arriving(gpu, Buffer.alloc(SIZE, "uint8", resource))) == ONES
 
 
-@pytest.mark.parametrize("memory", [MemoryType.CPU, MemoryType.PINNED, MemoryType.MANAGED])
+@pytest.mark.parametrize("memory", [MemoryType.CPU, MemoryType.PINNED, MANAGED])
 @pytest.mark.parametrize("share", [Buffer.as_numpy, Buffer.as_memoryview])
 def test_a_new_host_view_waits(gpu, memory, share):
-    assert bytes(share(on_gpu(gpu, ONES).to(memory, stream=late(gpu)))) == ONES
+    assert bytes(share(arriving(gpu, Buffer.alloc(SIZE, "uint8", memory)))) == ONES
 
 
 @pytest.mark.parametrize("share", [Buffer.as_numpy, Buffer.as_memoryview])
@@ -53,27 +61,29 @@ def test_a_new_host_view_waits(gpu, memory, share):
 def test_copying_from_an_earlier_host_view_waits(gpu, share, step):
     pinned = Buffer.alloc(SIZE, "uint8", MemoryType.PINNED)
     view = share(pinned)[::step]
-    pinned.copy_from_slice(0, on_gpu(gpu, ONES), stream=late(gpu))
+    arriving(gpu, pinned)
     assert Buffer.from_array(view).get_owned_slice() == ONES[::step]
 
 
 @pytest.mark.parametrize("queued", [False, True])
 def test_a_write_waits_for_a_queued_read(gpu, resource, queued):
     source, target = Buffer.from_array(ONES, resource), on_gpu(gpu, bytes(SIZE))
+    twos, second = (on_gpu(gpu, TWOS), cuda.Stream(gpu.last_device)) if queued else (TWOS, None)
     target.copy_from_slice(0, source, stream=late(gpu))
-    second = cuda.Stream(gpu.last_device) if queued else None
-    source.copy_from_slice(0, on_gpu(gpu, TWOS) if queued else TWOS, stream=second)
+    gpu.racing(source)
+    source.copy_from_slice(0, twos, stream=second)
     assert (source.get_owned_slice(), target.get_owned_slice()) == (TWOS, ONES)
 
 
 def test_a_host_copy_comes_after_the_kernels_on_its_stream(gpu):
     pinned, stream = Buffer.alloc(SIZE, "uint8", MemoryType.PINNED), late(gpu)
     gpu.kernel(stream, pinned.address, 1, SIZE)
+    gpu.racing()
     assert Buffer.from_array(pinned, stream=stream).get_owned_slice() == ONES
 
 
 def test_copies_are_queued_and_wait_only_for_what_conflicts(double):
-    block, first, second = on_gpu(double, ONES + ONES), late(double), late(double)
+    block, first, second = on_gpu(double, ONES + ONES), cuda.Stream(1), cuda.Stream(1)
     block.copy_from_slice(0, TWOS, stream=first)
     block.view(SIZE).clone(stream=first)
     assert block.view(SIZE).clone(stream=second).get_owned_slice() == ONES
@@ -82,7 +92,7 @@ def test_copies_are_queued_and_wait_only_for_what_conflicts(double):
 
 
 def test_many_queued_copies_keep_the_books_short(double):
-    block, stream = on_gpu(double, bytes(100)), late(double)
+    block, stream = on_gpu(double, bytes(100)), cuda.Stream(1)
     for offset in range(100):
         block.copy_from_slice(offset, bytes([offset]), stream=stream)
     assert len(block._use().allocation.pending) == 1
@@ -93,7 +103,7 @@ def test_many_queued_copies_keep_the_books_short(double):
 def test_a_queued_copy_keeps_both_ends_until_it_is_done(double, resource, finish):
     ends = mr.TrackingResource(resource), mr.TrackingResource(cuda.DeviceResource(1))
     source, target = (Buffer.from_array(ONES, end) for end in ends)
-    stream, last = late(double), target.view()
+    stream, last = cuda.Stream(1), target.view()
     target.copy_from_slice(0, source, stream=stream)
     source.close(), target.close()
     assert [end.current_bytes for end in ends] == [SIZE, SIZE]
@@ -111,29 +121,39 @@ def test_a_queued_copy_keeps_both_ends_until_it_is_done(double, resource, finish
 
 
 def test_temporaries_and_a_closed_stream_survive_their_queued_work(gpu, resource):
+    on_host = resource.memory_type in (MemoryType.CPU, MemoryType.PINNED)
     with late(gpu) as stream:
-        Buffer.alloc(SIZE, "uint8", resource, stream=stream).close()
+        with Buffer.alloc(SIZE, "uint8", resource, zero=not on_host, stream=stream):
+            gpu.racing()
         buffer = Buffer.from_array(np.ones(SIZE, np.uint8), resource, stream=stream)
-        buffer.copy_from_slice(1, buffer.view(0, SIZE - 1), stream=stream)
+        stream.synchronize()
+        buffer.copy_from_slice(1, buffer.view(0, SIZE - 1), stream=gpu.delay(stream))
+        if on_host:
+            assert gpu.forget_delays() == [True]  # the host made that copy, after a wait
+        else:
+            gpu.racing()
     with pytest.raises(ClosedError):
         buffer.clone(stream=stream)
     assert buffer.get_owned_slice() == ONES
 
 
 def test_a_block_from_a_stream_is_usable_at_once_on_another(gpu, resource):
+    ones = on_gpu(gpu, ONES)
     buffer = Buffer.alloc(SIZE, "uint8", resource, zero=False, stream=late(gpu))
-    buffer.copy_from_slice(0, on_gpu(gpu, ONES), stream=cuda.Stream(gpu.last_device))
+    gpu.racing()
+    buffer.copy_from_slice(0, ones, stream=cuda.Stream(gpu.last_device))
     assert buffer.get_owned_slice() == ONES
 
 
 @pytest.mark.parametrize("same_stream", [False, True])
 def test_a_block_is_not_reused_under_the_kernels_of_its_stream(gpu, resource, same_stream):
     if resource.memory_type is MemoryType.CPU:
-        resource = mr.PoolResource(cuda.ManagedResource())
+        resource = mr.PoolResource(cuda.MemoryPool(gpu.last_device))
     stream = cuda.Stream(gpu.last_device)
     with Buffer.alloc(SIZE, "uint8", resource, stream=stream) as first:
         stream.synchronize()
         gpu.kernel(gpu.delay(stream), first.address, 2, SIZE)
+        gpu.racing()
     second = Buffer.alloc(SIZE, "uint8", resource, stream=stream if same_stream else None)
     stream.synchronize()
     assert second.get_owned_slice() == bytes(SIZE)
@@ -141,9 +161,9 @@ def test_a_block_is_not_reused_under_the_kernels_of_its_stream(gpu, resource, sa
 
 def test_opaque_memory_is_copied_after_queued_work(gpu):
     opaque, pinned = Buffer.from_array(TWOS, Tokens()), Buffer.alloc(SIZE, "u1", MemoryType.PINNED)
-    pinned.copy_from_slice(0, on_gpu(gpu, ONES), stream=late(gpu))
-    assert pinned.to(Tokens()).to(MemoryType.GPU).get_owned_slice() == ONES
+    assert arriving(gpu, pinned).to(Tokens()).to(MemoryType.GPU).get_owned_slice() == ONES
     earlier = pinned.to(cuda.DeviceResource(gpu.last_device), stream=late(gpu))
+    gpu.racing()
     opaque.read_into(0, pinned)
     assert (earlier.get_owned_slice(), pinned.get_owned_slice()) == (ONES, TWOS)
 
@@ -170,17 +190,17 @@ def test_a_collected_buffer_is_freed_first_and_on_its_own_stream(gpu):
 
 
 def test_detach_waits_for_queued_work(gpu):
-    pinned = on_gpu(gpu, ONES).to(MemoryType.PINNED, stream=late(gpu))
+    pinned = arriving(gpu, Buffer.alloc(SIZE, "uint8", MemoryType.PINNED))
     resource, address = pinned.resource, pinned.detach()
     assert ctypes.string_at(address, SIZE) == ONES
     resource.deallocate_sync(address, SIZE)
 
 
 def test_memory_held_only_by_queued_copies_is_reclaimed_before_running_out(gpu):
-    limited, stream = mr.LimitingResource(cuda.PinnedResource(), SIZE), late(gpu)
-    target = on_gpu(gpu, bytes(SIZE))
+    limited, target = mr.LimitingResource(cuda.PinnedResource(), SIZE), on_gpu(gpu, bytes(SIZE))
     for data in (ONES, TWOS):
-        target.copy_from_slice(0, Buffer.from_array(data, limited), stream=stream)
+        target.copy_from_slice(0, Buffer.from_array(data, limited), stream=late(gpu))
+        gpu.racing()
     assert target.get_owned_slice() == TWOS
 
 
@@ -188,6 +208,7 @@ def test_a_stream_of_either_device_copies_between_them_and_no_other_does(two_gpu
     source = Buffer.from_array(ONES, MemoryType.GPU, device_id=1)
     for device in (0, 1):
         moved = source.to(cuda.MemoryPool(0), stream=two_gpus.delay(cuda.Stream(device)))
+        two_gpus.racing()
         assert moved.get_owned_slice() == ONES
     with pytest.raises(RangeError, match="stream is on device 0, and the memory on 1"):
         source.copy_from_slice(0, TWOS, stream=cuda.Stream(0))
@@ -201,6 +222,7 @@ def test_one_stream_can_wait_for_another(gpu, by_event):
     first, second = late(gpu), cuda.Stream(gpu.last_device, priority=-1)
     gpu.kernel(first, pinned.address, 1, SIZE)
     second.wait(first.record() if by_event else first)
+    gpu.racing()
     second.synchronize()
     assert pinned.get_owned_slice() == ONES
     assert first.query()
@@ -210,6 +232,7 @@ def test_events_time_the_work_between_them(gpu):
     start = cuda.Event(gpu.last_device).record()
     stream = late(gpu)
     end = stream.record()
+    gpu.racing()
     assert 0 < start.elapsed_time(end) < 60_000
     assert end.query()
     for other in (cuda.Event(gpu.last_device), stream.record(timing=False)):
@@ -239,6 +262,7 @@ def test_other_libraries_streams_are_used_and_kept_alive(gpu, spelling):
     assert cuda.Stream.wrap(foreign(stream, spelling), gpu.last_device) == stream
     copy = buffer.to(cuda.MemoryPool(gpu.last_device), stream=foreign(stream, spelling))
     del stream
+    gpu.racing()
     assert copy.get_owned_slice() == ONES
 
 
@@ -248,6 +272,7 @@ def test_a_buffer_outlives_a_stream_that_its_own_library_closed(gpu):
     assert buffer.get_owned_slice() == ONES
     gpu.kernel(gpu.delay(stream), buffer.address, 2, SIZE)
     stream.close()
+    gpu.racing()
     buffer.close()
     pool.trim()
     assert pool.used_bytes == 0
@@ -274,19 +299,21 @@ def test_what_is_not_a_cuda_stream_is_refused(gpu, stream):
         on_gpu(gpu, ONES).copy_from_slice(0, TWOS, stream=stream)
 
 
-def test_a_free_does_not_break_another_librarys_graph_capture(double, resource):
-    stream = late(double)
-    buffer = Buffer.alloc(8, "uint8", resource, stream=stream)
-    stream.synchronize()
-    busy = on_gpu(double, ONES).clone(stream=late(double))
-    double.dll.double_set_capturing(1)
-    buffer.close(), resource.close(), busy.close()
-    double.dll.double_set_capturing(0)
-    assert (double.faults(), double.dll.double_take_capture_mode()) == ([], 0)
+@pytest.mark.parametrize("driver", [12020, 13000])
+def test_a_streams_device_is_asked_for_only_if_the_driver_can_say(double, driver, monkeypatch):
+    major, minor = cuda.runtime_version()
+    driver = max(driver, major * 1000)
+    double.dll.double_set_driver_version(driver)
+    try:
+        monkeypatch.setattr(runtime.LIBRARY, "bound", runtime.Cudart(double.dll))
+        found = cuda.Stream.wrap(foreign(cuda.Stream(1), "protocol")).device_id
+    finally:
+        double.dll.double_set_driver_version(major * 1000 + minor * 10)
+    assert found == (major > 11 and driver == 13000)
 
 
 def test_threads_may_queue_on_shared_streams_and_blocks(gpu):
-    streams, host = [late(gpu), late(gpu)], RecordingResource()
+    streams, host = [cuda.Stream(gpu.last_device) for _ in range(2)], RecordingResource()
     block, wrong = on_gpu(gpu, bytes(8)), []
 
     def work(index):
@@ -305,8 +332,8 @@ def test_threads_may_queue_on_shared_streams_and_blocks(gpu):
     assert (wrong, block.get_owned_slice(), host.blocks) == ([], bytes([99] * 8), {})
 
 
-def test_any_number_of_copies_may_finish_together(gpu):
-    stream, depths = late(gpu), set()
+def test_any_number_of_copies_may_finish_together(double):
+    stream, depths = cuda.Stream(1), set()
 
     class Watching(cuda.DeviceResource):
         def deallocate_sync(self, *block):
@@ -314,7 +341,7 @@ def test_any_number_of_copies_may_finish_together(gpu):
             super().deallocate_sync(*block)
 
     for _ in range(200):
-        Buffer.from_array(b"abcd", Watching(gpu.last_device), stream=stream)
+        Buffer.from_array(b"abcd", Watching(1), stream=stream)
     stream.synchronize()
     assert max(depths) - len(inspect.stack(0)) < 30
 
@@ -336,6 +363,54 @@ def test_a_pool_outlives_the_stream_that_a_block_was_freed_on(gpu):
         address = pool.allocate(stream, SIZE)
         gpu.kernel(stream, address, 2, SIZE)
         pool.deallocate(stream, address, SIZE)
+    gpu.racing()
     assert Buffer.from_array(ONES, pool).get_owned_slice() == ONES
     with pytest.raises(DataTypeError, match="not a memory resource"):
         Buffer.alloc(1, "uint8", cuda.Stream())
+
+
+def alias(buffer, start=0):
+    place = buffer.address + start, SIZE, "uint8", buffer.memory_type
+    return Buffer.from_address(*place, device_id=buffer.device_id, owner=buffer)
+
+
+@pytest.mark.parametrize("read", READERS.values(), ids=READERS)
+@pytest.mark.parametrize("borrowed", ["writer", "reader", "writer and reader"])
+def test_a_read_waits_for_a_write_through_another_object(gpu, resource, read, borrowed):
+    buffer = Buffer.alloc(SIZE, "uint8", resource)
+    writer, reader = (alias(buffer) if it in borrowed else buffer for it in ("writer", "reader"))
+    arriving(gpu, writer)
+    assert read(reader) == ONES
+
+
+def test_a_write_waits_for_a_read_through_another_object(gpu):
+    buffer = on_gpu(gpu, ONES)
+    earlier = alias(buffer).clone(stream=late(gpu))
+    gpu.racing()
+    buffer.copy_from_slice(0, TWOS)
+    assert earlier.get_owned_slice() == ONES
+
+
+def test_borrowed_memory_waits_only_for_what_conflicts(double):
+    block, stream = on_gpu(double, ONES + ONES), cuda.Stream(1)
+    alias(block).copy_from_slice(0, TWOS, stream=stream)
+    block.view(SIZE).clone(stream=stream)
+    assert alias(block, SIZE).get_owned_slice() == ONES
+    assert not stream.query()
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        *READERS.values(),
+        lambda it: it.to(MemoryType.CPU).get_owned_slice(),
+        lambda it: it.clone(stream=cuda.Stream(it.device_id)).get_owned_slice(),
+        lambda it: it.as_numpy().tobytes(),
+    ],
+)
+def test_a_read_of_exported_mapped_memory_comes_after_the_default_stream(gpu, read):
+    buffer = Buffer.alloc(SIZE, "uint8", cuda.PinnedResource(gpu.last_device, mapped=True))
+    address, _ = buffer.__cuda_array_interface__["data"]
+    gpu.kernel(gpu.delay(cuda.Stream.default(gpu.last_device)), address, 1, SIZE)
+    gpu.racing()
+    assert read(buffer) == ONES

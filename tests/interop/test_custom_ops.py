@@ -25,6 +25,14 @@ def test_a_custom_op_library_lasts_as_long_as_its_session(tmp_path):
     del options
     assert session.run(None, {"x": [2]}) == [6]
 
+    options = session.get_session_options()
+    for entries in (1, 1, 2):  # the library's contents are part of a cached model's key
+        if entries == 2:
+            (tmp_path / "next.so").write_bytes(library.read_bytes() + b"another build")
+            (tmp_path / "next.so").replace(library)
+        assert ort.InferenceSession(MODEL, options, cache=tmp_path).run(None, {"x": [2]}) == [6]
+        assert len(list(tmp_path.glob("models-1/*/model.onnx"))) == entries
+
 
 def test_a_missing_custom_op_library_is_named(tmp_path):
     options = ort.SessionOptions()

@@ -1,7 +1,9 @@
+import os
 import subprocess
 import sys
 
 import numpy as np
+import pytest
 from huggingface_hub import hf_hub_download
 
 from devmem import ort
@@ -9,11 +11,14 @@ from examples import similar_sentences as example
 from tests.support import ROOT
 
 
-def test_two_workers_give_what_one_process_gives(tmp_path):
+@pytest.mark.parametrize("cache", ["", "cache"])
+def test_two_workers_give_what_one_process_gives(tmp_path, cache):
     lines = [f"{sentence}\fTake {take}." for take in range(12) for sentence in example.SENTENCES]
     (tmp_path / "corpus.txt").write_text("\n".join(lines))
     command = [sys.executable, ROOT / "examples" / "embed_on_dask.py", "corpus.txt", "out.npy"]
-    printed = subprocess.check_output(command, cwd=tmp_path, text=True)
+    variables = {**os.environ, "DEVMEM_MODEL_CACHE": cache and str(tmp_path / cache)}
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True, env=variables)
+    assert len(list(tmp_path.glob("cache/models-1/*/model.onnx"))) == bool(cache)
     assert "Completed" in printed
 
     options = ort.SessionOptions()

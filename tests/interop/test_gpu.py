@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from devmem import Buffer, MemoryType, cuda
-from devmem.mr import ordering
+from devmem.mr import _ordering as ordering
+from tests.cuda.conftest import MANAGED, load_target
 
 pytestmark = pytest.mark.skipif(not cuda.is_available(), reason="needs a GPU")
-COUNT = 2**26  # enough for a missing wait to show
+COUNT = 2**16
 
 
 @pytest.fixture(autouse=True)
@@ -29,24 +30,44 @@ def torch():
 
 
 def queued_upload(value, memory=MemoryType.GPU):
+    """A Buffer of zeros, with a copy of `value` to it that has not begun."""
+    gpu, buffer = load_target("gpu"), Buffer.alloc(COUNT, "int32", memory)
     pinned = Buffer.from_array(np.full(COUNT, value, np.int32), MemoryType.PINNED)
-    return pinned.to(memory, stream=cuda.Stream())
+    buffer.copy_from_slice(0, pinned, stream=gpu.delay(cuda.Stream()))
+    gpu.racing()
+    return buffer
 
 
-@pytest.mark.parametrize("memory", [MemoryType.GPU, MemoryType.MANAGED])
+def queue_an_increment(array, stream):
+    """Adds 1 now, which loads the kernel, and queues another that has not begun."""
+    gpu = load_target("gpu")
+    array += 1
+    gpu.delay(cuda.Stream.wrap(stream))
+    array += 1
+    gpu.racing()
+
+
+@pytest.mark.parametrize("memory", [MemoryType.GPU, MANAGED])
 @pytest.mark.parametrize("protocol", ["from_dlpack", "asarray"])
 def test_cupy_sees_a_queued_upload(cupy, protocol, memory):
-    buffer = queued_upload(3, memory)
     with cupy.cuda.Stream(non_blocking=True):
-        array = getattr(cupy, protocol)(buffer)
-        assert (array.data.ptr, bool((array == 3).all())) == (buffer.address, True)
+        for value in (2, 3):  # the first time, compiling the kernels outlasts the delay
+            buffer = queued_upload(value, memory)
+            array = getattr(cupy, protocol)(buffer)
+            assert (array.data.ptr, bool((array == value).all())) == (buffer.address, True)
+            del array, buffer  # a later drop would wait for the device, and so end the next race
 
 
-def test_torch_sees_a_queued_upload(torch):
+def test_torch_sees_a_queued_upload_through_dlpack(torch):
     with torch.cuda.stream(torch.cuda.Stream()):
-        assert (torch.from_dlpack(queued_upload(3)) == 3).all()
-    for memory in (MemoryType.GPU, MemoryType.MANAGED):
-        assert (torch.as_tensor(queued_upload(4, memory), device="cuda") == 4).all()
+        for value in (2, 3):
+            assert (torch.from_dlpack(queued_upload(value)) == value).all()
+
+
+@pytest.mark.parametrize("memory", [MemoryType.GPU, MANAGED])
+def test_torch_sees_a_queued_upload_through_the_array_interface(torch, memory):
+    for value in (2, 3):
+        assert (torch.as_tensor(queued_upload(value, memory), device="cuda") == value).all()
 
 
 def test_torch_takes_pinned_memory_as_a_pinned_cpu_tensor(torch):
@@ -59,23 +80,21 @@ def test_we_see_cupys_queued_kernels(cupy, protocol):
         def __init__(self, array):
             self.array, self.__cuda_array_interface__ = array, array.__cuda_array_interface__
 
-    with cupy.cuda.Stream(non_blocking=True):
+    with cupy.cuda.Stream(non_blocking=True) as stream:
         array = cupy.zeros(COUNT, np.int32)
-        for _ in range(50):
-            array += 1
+        queue_an_increment(array, stream)
         buffer = Buffer.wrap(array if protocol == "dlpack" else Described(array))
     assert buffer.address == array.data.ptr
-    assert (buffer.clone(stream=cuda.Stream()).to_numpy() == 50).all()
+    assert (buffer.clone(stream=cuda.Stream()).to_numpy() == 2).all()
 
 
 def test_we_see_torchs_queued_kernels(torch):
     with torch.cuda.stream(torch.cuda.Stream()):
         tensor = torch.zeros(COUNT, dtype=torch.int32, device="cuda")
-        for _ in range(50):
-            tensor += 1
+        queue_an_increment(tensor, torch.cuda.current_stream())
         buffer = Buffer.wrap(tensor)
     assert (buffer.memory_type, buffer.address) == (MemoryType.GPU, tensor.data_ptr())
-    assert (buffer.to_numpy() == 50).all()
+    assert (buffer.to_numpy() == 2).all()
 
 
 def cuda_core_stream():

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import tiny_models
 from devmem import AccessError, Buffer, MemoryType, RangeError, mr, ort
+from devmem._core.handle import state_of
 from tests.support import run_python
 
 PROVIDER = plugin.get_ep_name()
@@ -197,3 +198,37 @@ def test_a_captured_graph_is_held_to_its_first_memory(device):
     options = ort.RunOptions()
     options.add_run_config_entry("gpu_graph_id", "-1")
     np.testing.assert_equal(session.run(None, {"x": X}, options), [X * 2])
+
+
+@pytest.mark.parametrize("settings", [{}, {"enableGraphCapture": "1"}])
+def test_a_steppers_state_stays_on_the_device(device, settings):
+    with on_webgpu(tiny_models.mix("2, 4"), device, **settings) as session:
+        stepper = session.stepper({"total": "a"}, {"a": X}, {"c": X})
+        for turn in range(2, 6):
+            np.testing.assert_equal(stepper.step({"b": X}), [turn * X * X])
+        steps = state_of(stepper)
+        assert steps.read(steps.carried, 0).allocation.memory_type is MemoryType.OPAQUE
+        np.testing.assert_equal(stepper.state(), {"a": 5 * X})
+        stepper.reset()
+        np.testing.assert_equal(stepper.step({"b": X}, ["total"]), [2 * X])
+
+
+def test_devices_can_be_listed_while_other_threads_load_and_unload_plugins():
+    source = """
+        import os, threading
+        import onnxruntime_ep_webgpu as plugin
+        from devmem import ort
+
+        def churn(thread):
+            for name in (f"{thread}.{it}" for it in range(40)):
+                ort.register_execution_provider_library(name, plugin.get_library_path())
+                ort.unregister_execution_provider_library(name)
+
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # the plugin prints a notice as it loads
+        threads, seen = [threading.Thread(target=churn, args=[it]) for it in range(3)], set()
+        [it.start() for it in threads]
+        while not seen or any(it.is_alive() for it in threads):
+            seen.update(it.ep_name for it in ort.get_ep_devices())
+        print(*seen)
+    """
+    assert set(run_python(source).split()) <= {"CPUExecutionProvider", PROVIDER}

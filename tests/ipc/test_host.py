@@ -1,6 +1,7 @@
+import mmap
 import os
 import pickle
-import signal
+import struct
 import subprocess
 import sys
 
@@ -16,14 +17,18 @@ from devmem import (
     ipc,
     mr,
 )
-from tests.support import ROOT, run_python
+from devmem.ipc import _segment
+from tests.support import PETABYTE, ROOT, WINDOWS, run_python
 
 SHARED = ipc.SharedMemoryResource()
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it goes through /proc")
 
 
 def traces():
+    if WINDOWS:  # whose shared memory is in no folder, and goes with its last handle
+        return None
     with open("/proc/self/maps") as maps:
-        mapped = [line for line in maps if "/dev/shm/devmem_" in line]
+        mapped = [line for line in maps if "/devmem_" in line and "(deleted)" in line]
     named = [it for it in os.listdir("/dev/shm") if it.startswith("devmem_") and "triton" not in it]
     return len(os.listdir("/proc/self/fd")), mapped, named
 
@@ -46,7 +51,7 @@ def test_another_process_reads_and_writes_the_same_memory():
     buffer = Buffer.from_array([1, 2, 3, 4], mr.TrackingResource(SHARED), dtype="int16")
     with ipc.share(buffer.view(2, 6, shape=(2, 1))) as export:
         printed = run_python(source, export.ticket)
-    assert printed == r"<Buffer int16[2, 1], 4 bytes, CPU> b'\x02\x00\x03\x00'"
+    assert printed == f"<Buffer int16[2, 1], 4 bytes, CPU> {struct.pack('2h', 2, 3)}"
     assert buffer.to_numpy().tolist() == [1, 2, 9, 4]
 
 
@@ -95,12 +100,13 @@ def test_an_exporter_that_is_killed_leaves_its_importers_whole():
     with subprocess.Popen([sys.executable, "-c", source], env=os.environ | paths, **pipes) as child:
         ticket = child.stdout.readline().strip()
         attached = ipc.attach(ticket)
-        child.send_signal(signal.SIGKILL)
+        child.kill()
     assert attached.get_owned_slice() == b"abc"
     with pytest.raises(ClosedError):
         ipc.attach(ticket)
 
 
+@pytest.mark.uses("fork")
 def test_a_forked_child_shares_the_memory_and_withdraws_nothing():
     source = """
         import os, sys
@@ -126,7 +132,9 @@ def test_a_ticket_that_was_altered_reaches_no_other_memory(tmp_path):
             (export.ticket[:-1], RangeError),
             (f"{prefix}:{pid}-{number}-{10**15}-{name}", RangeError),
             (f"{prefix}:{pid}-{number}-5-{name}", RangeError),
-            (f"{prefix}:{pid}-{other.fileno()}-{size}-{name}", ClosedError),
+            (f"{prefix}:{pid}-{number}-{size}-devmem_{0:020}", ClosedError),
+            # Windows finds it by its name alone.
+            *[(f"{prefix}:{pid}-{other.fileno()}-{size}-{name}", ClosedError)] * (not WINDOWS),
         ]:
             with pytest.raises(error):
                 ipc.attach(ticket)
@@ -148,6 +156,72 @@ def test_other_memory_is_refused_and_never_copied(make):
         ipc.share(make())
 
 
+def test_a_denied_attach_advises_prctl_only_where_there_is_one(monkeypatch):
+    def deny(*_, **__):
+        raise PermissionError
+
+    with ipc.share(Buffer.alloc(1, "uint8", SHARED)) as export:
+        monkeypatch.setattr(mmap, "mmap", deny)
+        with pytest.raises(AccessError, match="another user's") as caught:
+            ipc.attach(export.ticket)
+    assert ("prctl" in str(caught.value)) == (sys.platform == "linux")
+    del caught  # whose frames hold the descriptor
+
+
 def test_more_than_the_system_has_is_refused_at_once():
-    with pytest.raises(OutOfMemoryError, match="shm-size"):
-        Buffer.alloc(2**50, "uint8", SHARED)
+    with pytest.raises(OutOfMemoryError, match="bytes of shared memory"):
+        Buffer.alloc(PETABYTE, "uint8", SHARED)
+
+
+@linux_only
+def test_a_segment_never_has_a_name_that_a_kill_could_leave(monkeypatch):
+    monkeypatch.delattr("_posixshmem.shm_open")
+    with ipc.share(Buffer.from_array(b"a", SHARED)) as export:
+        pid, number, *_ = export.ticket.partition(":")[2].split("-")
+        assert os.readlink(f"/proc/{pid}/fd/{number}").startswith("/memfd:")
+        assert not os.get_inheritable(int(number))
+
+
+@linux_only
+@pytest.mark.parametrize("memfd_create", [None, lambda *_: -1], ids=["absent", "refused"])
+def test_without_memfd_a_name_is_removed_at_once(memfd_create, monkeypatch):
+    monkeypatch.setattr(_segment, "_memfd_create", lambda: memfd_create)
+    names = traces()[2]
+    with ipc.share(Buffer.from_array(b"a", SHARED)) as export:
+        assert (ipc.attach(export.ticket).get_owned_slice(), traces()[2]) == (b"a", names)
+
+
+@linux_only
+def test_a_descriptor_that_is_reused_during_an_attach_means_that_the_export_closed(monkeypatch):
+    def close_and_reuse(path, flags):
+        export.close()
+        return real_open(os.devnull, flags)
+
+    export, real_open = ipc.share(Buffer.alloc(1, "uint8", SHARED)), os.open
+    monkeypatch.setattr(os, "open", close_and_reuse)
+    with pytest.raises(ClosedError, match="stopped sharing"):
+        ipc.attach(export.ticket)
+
+
+@linux_only
+def test_an_exporter_that_is_dead_and_not_yet_reaped_is_not_taken_for_another_users():
+    source = """
+        import os
+        from devmem import Buffer, ClosedError, ipc
+
+        read, write = os.pipe()
+        if not (pid := os.fork()):
+            export = ipc.share(Buffer.alloc(1, "uint8", ipc.SharedMemoryResource()))
+            os.write(write, export.ticket.encode())
+            os._exit(0)
+        os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+        attach = ipc.attach
+        if not os.getuid():  # whom nothing is denied
+            os.setuid(65534)
+        try:
+            attach(os.read(read, 200).decode())
+        except ClosedError as error:
+            print(error)
+        os.wait()
+    """
+    assert run_python(source).endswith("has ended")

@@ -125,6 +125,7 @@ def test_a_release_never_waits_for_a_lock(name):
         assert not thread.is_alive()
 
 
+@pytest.mark.uses("fork")
 def test_a_lock_held_across_a_fork_does_not_stop_the_child():
     source = """
         import os, threading, warnings

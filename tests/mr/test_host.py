@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from devmem import ClosedError, OutOfMemoryError, RangeError, mr
@@ -21,8 +23,9 @@ def test_bad_requests_are_refused(nbytes, alignment):
 
 
 def test_too_much_is_out_of_memory():
-    with pytest.raises(OutOfMemoryError, match=str(2**62)):
-        mr.HostResource().allocate_sync(2**62, 8)
+    nbytes = min(2**62, sys.maxsize)  # with 32 bits, it is the alignment that makes it too much
+    with pytest.raises(OutOfMemoryError, match=str(nbytes)):
+        mr.HostResource().allocate_sync(nbytes, 256)
 
 
 def test_a_closed_resource_still_takes_its_blocks_back():
@@ -33,6 +36,7 @@ def test_a_closed_resource_still_takes_its_blocks_back():
     resource.deallocate_sync(address, 8, 8)
 
 
+@pytest.mark.uses("glibc")
 def test_an_interrupt_while_asking_for_huge_pages_leaks_nothing(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

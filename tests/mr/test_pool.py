@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import pytest
@@ -10,7 +11,7 @@ from tests.mr.test_adaptors import Stream
 from tests.support import RecordingResource
 
 
-@given(st.integers(0, 2**62))
+@given(st.integers(0, sys.maxsize // 2 + 1))
 def test_rounding_wastes_at_most_a_quarter(nbytes):
     size = size_class(nbytes)
     assert nbytes <= size <= max(256, nbytes + nbytes // 4)

@@ -4,7 +4,8 @@ import tiny_models
 
 ENDLESS = """endless (float[1] x) => (float[1] y) {
     always = Constant<value = bool {1}>()
-    y = Loop("", always, x) <body = body (int64 i, bool go, float[1] v) => (bool on, float[1] w) {
+    n = Constant<value = int64 {9223372036854775807}>()
+    y = Loop(n, always, x) <body = body (int64 i, bool go, float[1] v) => (bool on, float[1] w) {
         on = Identity(go)
         w = Neg(v)
     }>

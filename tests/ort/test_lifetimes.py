@@ -114,7 +114,8 @@ def test_closes_may_race_runs():
 @pytest.mark.parametrize(
     "ending", ["sys.exit()", "del session, call; sys.exit()", "session.close()"]
 )
-def test_a_forked_child_cannot_use_what_it_inherited_and_exits_cleanly(ending):
+@pytest.mark.uses("fork")
+def test_a_forked_child_cannot_use_a_call_that_needs_threads_and_exits_cleanly(ending):
     source = f"""
         import warnings
         warnings.simplefilter("ignore", DeprecationWarning)  # about forking with threads
@@ -124,11 +125,10 @@ def test_a_forked_child_cannot_use_what_it_inherited_and_exits_cleanly(ending):
         if os.fork():
             print(os.wait()[1], session.run(None, {{"x": x}})[0].sum())
         else:
-            for attempt in ("call()", "session.run(None, dict(x=x))"):
-                try:
-                    eval(attempt)
-                except ForkError as error:
-                    print("fork" in str(error))
+            try:
+                call()
+            except ForkError as error:
+                print("fork" in str(error), session.run(None, dict(x=x))[0].sum() == 8)
             own = ort.InferenceSession(model, options)
             print(own.run(None, {{"x": result}})[0].sum())
             {ending}
@@ -175,6 +175,7 @@ def test_exit_while_daemon_threads_are_in_the_library_is_clean(work):
     assert run_python(PRELUDE + source, timeout=25) == "leaving"
 
 
+@pytest.mark.uses("glibc")
 def test_the_native_heap_stays_level():
     """This also sees what has no handle: statuses, names and the library's own objects."""
     source = """
@@ -221,6 +222,7 @@ def test_an_exit_handler_can_wait_for_a_daemon_thread_to_finish_its_runs():
     assert run_python(source + PRELUDE + rest, timeout=25) == "8.0"
 
 
+@pytest.mark.uses("POSIX signals")
 def test_interrupts_never_leave_a_prepared_call_stuck():
     source = """
         import signal

@@ -1,15 +1,18 @@
 import copy
 import gzip
 import os
+import pickle
+import sys
+from pathlib import Path
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 
 import tiny_models
 from devmem import DataType, DataTypeError, LibraryError, OrtError, RangeError, ort
-from devmem.ort.api import get_api
+from devmem._core.handle import state_of
+from devmem.ort._api import get_api
 
 MODEL = tiny_models.double()
 X = np.ones((1, 4), np.float32)
@@ -17,6 +20,8 @@ X = np.ones((1, 4), np.float32)
 
 @pytest.mark.official
 def test_the_version_is_the_librarys():
+    import onnxruntime
+
     assert ort.get_version_string() == onnxruntime.__version__
     assert ort.get_available_providers() == onnxruntime.get_available_providers()
 
@@ -35,13 +40,20 @@ def test_a_model_loads_from_any_path_or_bytes(tmp_path):
             assert session.run(None, {"x": X})[0].tolist() == [[2] * 4]
 
 
-def test_external_data_is_found_beside_the_model(tmp_path, load):
+def test_external_data_is_found_beside_the_model_unless_it_would_be_misread(
+    tmp_path, load, monkeypatch
+):
     model = onnx.load_from_string(
         tiny_models.build("g (float[4] x) => (float[4] y) {y = Mul(x, w)}")
     )
     model.graph.initializer.append(onnx.numpy_helper.from_array(np.float32([1, 2, 3, 4]), "w"))
     onnx.save(model, tmp_path / "m.onnx", save_as_external_data=True, size_threshold=0)
-    assert load(tmp_path / "m.onnx").run(None, {"x": X[0]})[0].tolist() == [1, 2, 3, 4]
+    if sys.byteorder == "little":
+        assert load(tmp_path / "m.onnx").run(None, {"x": X[0]})[0].tolist() == [1, 2, 3, 4]
+    monkeypatch.setattr(sys, "byteorder", "big")
+    with pytest.raises(LibraryError, match="wrong byte order"):
+        load(tmp_path / "m.onnx")
+    load(MODEL)
 
 
 @pytest.mark.parametrize("as_file", [False, True])
@@ -82,7 +94,10 @@ def test_a_faulty_graph_gives_the_librarys_own_error():
     assert caught.value.code == 10
 
 
+@pytest.mark.uses("onnxruntime package")
 def test_inputs_and_outputs_are_described_as_the_official_package_does(load):
+    import onnxruntime
+
     model = tiny_models.build(
         """g (float[N, ?, 3] a, string b, seq(int64[2]) c, optional(double[2]) d,
               map(int64, float) e, bool[] f, float[1] w) => (float[N, ?, 3] y)
@@ -116,9 +131,10 @@ def test_options_reach_the_library(load, tmp_path):
     options.add_session_config_entry("session.save_model_format", "ORT")
     options.add_free_dimension_override_by_name("N", 7)
     get_api()
-    threads = len(os.listdir("/proc/self/task"))
+    tasks = Path("/proc/self/task") if sys.platform == "linux" else None
+    threads = tasks and len(os.listdir(tasks))
     session = load(MODEL, options)
-    assert len(os.listdir("/proc/self/task")) == threads + 3
+    assert not tasks or len(os.listdir(tasks)) == threads + 3
     assert session.get_inputs()[0].shape == [7, 4]
     assert (tmp_path / "optimized").read_bytes()[4:8] == b"ORTM"
 
@@ -204,3 +220,68 @@ def test_available_providers_are_used_and_the_cpus_options_ignored(load):
 def test_malformed_arguments_are_refused(arguments):
     with pytest.raises((TypeError, ValueError), match=r"provider|SessionOptions"):
         ort.InferenceSession(MODEL, **arguments)
+
+
+@pytest.mark.since(18)
+def test_external_data_can_come_from_memory(rt, tmp_path):
+    weights = np.arange(300, dtype=np.float32)
+    model = onnx.load_from_string(
+        tiny_models.build("g (float[300] x) => (float[300] y) { y = Add(x, w) }")
+    )
+    model.graph.initializer.append(onnx.numpy_helper.from_array(weights, "w"))
+    onnx.save(model, tmp_path / "m.onnx", save_as_external_data=True, location="w.bin")
+    contents = (tmp_path / "w.bin").read_bytes()
+    (tmp_path / "w.bin").unlink()
+    options = rt.SessionOptions()
+    options.add_external_initializers_from_files_in_memory(["w.bin"], [contents], [len(contents)])
+    sessions = [rt.InferenceSession(tmp_path / "m.onnx", options)]
+    if rt is ort:
+        sessions.append(pickle.loads(pickle.dumps(sessions[0])))
+        with pytest.raises(RangeError):
+            options.add_external_initializers_from_files_in_memory(["w.bin"], [b"abc"], [4])
+    for session in sessions:
+        assert np.array_equal(session.run(None, {"x": weights})[0], 2 * weights)
+
+
+@pytest.mark.since(22)
+def test_a_load_can_be_cancelled(rt):
+    options = rt.SessionOptions()
+    options.set_load_cancellation_flag(True)
+    with pytest.raises(Exception, match="cancel") as caught:
+        rt.InferenceSession(MODEL, options)
+    assert caught.typename == "ModelLoadCanceled"
+    options.set_load_cancellation_flag(False)
+    assert rt.InferenceSession(MODEL, options).run(None, {"x": X})[0].sum() == 8
+
+
+@pytest.mark.since(22)
+def test_a_load_in_progress_is_cancelled_and_the_cache_does_not_remember_it(tmp_path):
+    options = ort.SessionOptions()
+
+    def cancel(devices, *_):
+        options.set_load_cancellation_flag(True)
+        return devices[:1]
+
+    options.set_provider_selection_policy_delegate(cancel)
+    with pytest.raises(ort.ModelLoadCanceled):
+        ort.InferenceSession(MODEL, options)
+
+    options = ort.SessionOptions()
+    options.set_load_cancellation_flag(True)
+    with pytest.raises(ort.ModelLoadCanceled):
+        ort.InferenceSession(MODEL, options, cache=tmp_path)
+    assert state_of(ort.InferenceSession(MODEL, cache=tmp_path)).why_not_cached is None
+
+
+def test_a_session_can_let_go_of_the_models_bytes():
+    data = bytes(bytearray(MODEL))
+    unshared = sys.getrefcount(data)
+    with ort.InferenceSession(data) as session:
+        assert session._model_bytes is data
+        session.release_model_bytes()
+        assert sys.getrefcount(data) == unshared
+        for _ in range(4):
+            assert session.run(None, {"x": X})[0].sum() == 8
+        for needs_them in (session.set_providers, lambda: pickle.dumps(session)):
+            with pytest.raises(ort.Fail, match="release_model_bytes"):
+                needs_them()

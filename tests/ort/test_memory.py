@@ -20,7 +20,9 @@ from devmem import (
     ort,
 )
 from devmem.ort import AllocationDevice, MemoryInfo, OrtAllocatorType, OrtMemType
-from devmem.ort.api import get_api
+from devmem.ort._api import get_api
+from devmem.ort.memory_info import copy_of
+from tests.support import PETABYTE
 
 
 def test_memory_info_gives_back_what_it_was_made_from():
@@ -61,7 +63,7 @@ def test_cpu_access_is_right_in_every_version(device, accessible, memory_type):
     info = MemoryInfo(device)
     assert (info.is_cpu_accessible, info.memory_type) == (accessible, memory_type)
     assert info.allocation_device is device
-    assert MemoryInfo._copy_of(info._pointer) == info
+    assert copy_of(info) == info
 
 
 def test_what_came_in_1_23_works_or_names_that_version():
@@ -130,7 +132,9 @@ def test_a_block_can_be_detached_and_freed_by_hand_once(allocator):
         allocator.free(address)
 
 
-@pytest.mark.parametrize(("count", "error"), [(2**50, OutOfMemoryError), (2**64 - 1, RangeError)])
+@pytest.mark.parametrize(
+    ("count", "error"), [(PETABYTE, OutOfMemoryError), (2**64 - 1, RangeError)]
+)
 def test_a_huge_block_is_a_clean_error(allocator, count, error):
     with pytest.raises(error):
         allocator.alloc(count, "uint8")

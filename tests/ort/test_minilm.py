@@ -33,6 +33,12 @@ def test_outputs_are_bit_identical_to_the_official_packages(load, path, batch, l
         assert np.asarray(result).tobytes() == expected.tobytes()
 
 
+def test_the_cache_changes_no_bit(load, path, tmp_path):
+    tokens = example.tokenize(example.SENTENCES)
+    results = {load(path, cache=it).run(None, tokens)[0].tobytes() for it in (False, tmp_path)}
+    assert (len(results), len(list(tmp_path.glob("models-1/*/weights-*")))) == (1, 1)
+
+
 def test_the_example_pairs_sentences_by_meaning(monkeypatch, capsys):
     monkeypatch.setattr("sys.argv", ["example"])
     example.main()

@@ -1,4 +1,6 @@
+import inspect
 import json
+import pkgutil
 from pathlib import Path
 
 import numpy as np
@@ -8,33 +10,114 @@ import pytest
 
 import tiny_models
 from devmem import LibraryError, ort
-from devmem.ort.api import get_api
-from tests.support import ROOT, run_python
+from devmem.ort import capi
+from devmem.ort._api import get_api
+from tests.support import OFFICIAL_IS_LOADED, ROOT, run_python
 
 X = np.ones((1, 4), np.float32)
-CLASSES = ["InferenceSession", "SessionOptions", "RunOptions", "IOBinding", "OrtValue"]
 
 
 def public(thing):
     return {name for name in dir(thing) if not name.startswith("_")}
 
 
+def official_things():
+    """Each public name of the package and of its `capi` modules, with devmem's twin or None."""
+    from onnxruntime.capi import onnxruntime_inference_collection, onnxruntime_pybind11_state
+
+    for module in (onnxruntime, onnxruntime_pybind11_state, onnxruntime_inference_collection):
+        for name in public(module):
+            theirs = getattr(module, name)
+            home = getattr(theirs, "__name__" if inspect.ismodule(theirs) else "__module__", None)
+            in_capi = None if module is onnxruntime else getattr(capi, name, None)
+            if (home or "onnxruntime").startswith("onnxruntime"):  # and not a mere import
+                yield name, theirs, getattr(ort, name, in_capi)
+
+
 @pytest.mark.official
 @pytest.mark.needs("onnxruntime", "1.32")
-def test_each_official_name_is_here_or_is_documented_as_left_out():
-    incidental = {"capi", "contextlib", "import_capi_exception", "onnxruntime_validation"}
-    incidental |= {"cuda_version", "package_name", "version"}
-    missing = public(onnxruntime) - public(ort) - incidental
-    for name in [*CLASSES, "OrtMemoryInfo", "OrtEpDevice", "ModelMetadata", "NodeArg"]:
-        missing |= public(getattr(onnxruntime, name)) - public(getattr(ort, name))
-    page = (ROOT / "docs" / "onnxruntime-differences.md").read_text()
-    assert sorted(name for name in missing if f"`{name}`" not in page) == []
+def test_each_official_name_and_member_is_here_or_the_manual_says_why_not():
+    page = (ROOT / "docs" / "onnxruntime-differences.md").read_text(encoding="utf-8")
+    rows = [it.split("|")[1:3] for it in page.partition("## What is absent")[2].splitlines()]
+    excused = {it for row in rows if row and row[1].strip() for it in row[0].split("`")[1::2]}
+    missing = set()
+    for name, theirs, ours in official_things():
+        if ours is None:
+            missing.add(name)
+        elif inspect.isclass(theirs) and name not in excused:
+            made = ours() if name == "AdapterFormat" else ours
+            missing |= {f"{name}.{it}" for it in public(theirs) if not hasattr(made, it)}
+    # pybind11's enums have these as attributes of the class, and Python's of each member.
+    missing = {it for it in missing if not it.endswith((".name", ".value"))} - excused
+    assert sorted(it for it in missing if it.rpartition(".")[2] not in excused) == []
 
 
+@pytest.mark.official
+@pytest.mark.needs("onnxruntime", "1.32")
+def test_each_official_capi_module_imports():
+    names = [it.name for it in pkgutil.iter_modules(onnxruntime.capi.__path__)]
+    names = [it for it in names if not it.startswith(("_", "lib")) and it != "onnxruntime"]
+    source = """
+        import importlib, sys, devmem.ort
+        devmem.ort.install_as_onnxruntime()
+        print(len([importlib.import_module(f"onnxruntime.capi.{it}") for it in sys.argv[1:]]))
+    """
+    assert int(run_python(source, *names)) == len(names) > 5
+
+
+def parameters_of(function):
+    named = inspect.signature(function).parameters.values()
+    return [it.name for it in named if it.kind is it.POSITIONAL_OR_KEYWORD and it.name != "self"]
+
+
+@pytest.mark.official
+@pytest.mark.needs("onnxruntime", "1.32")
+def test_what_the_official_package_has_in_python_takes_the_same_arguments_here():
+    pairs = {}
+    for name in public(onnxruntime) & set(ort.__all__):
+        theirs, ours = getattr(onnxruntime, name), getattr(ort, name)
+        pairs[name] = theirs, ours
+        for member in (public(theirs) | {"__init__"}) if inspect.isclass(theirs) else ():
+            pairs[f"{name}.{member}"] = getattr(theirs, member), getattr(ours, member, None)
+    written = {name: pair for name, pair in pairs.items() if all(map(inspect.isfunction, pair))}
+    differing = []
+    for name, pair in written.items():
+        theirs, ours = map(parameters_of, pair)
+        if theirs != ours[: len(theirs)] and not inspect.getfullargspec(pair[1]).varargs:
+            differing.append(name)
+    assert (len(written) > 60, differing) == (True, ["OrtValue.__init__"])
+
+
+@pytest.mark.official
+@pytest.mark.needs("onnxruntime", "1.32")
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        "rt.LoraAdapter().Load('absent')",
+        "rt.AdapterFormat.read_adapter(this_file)",
+        "rt.OrtArenaCfg({'odd': 1})",
+        "rt.get_ep_devices()[0].create_sync_stream()",
+        "rt.InferenceSession(model).set_ep_dynamic_options({})",
+        "rt.OrtMemoryInfo('odd', rt.OrtAllocatorType(1), 0, rt.OrtMemType.DEFAULT)",
+        "rt.SessionOptions().add_external_initializers_from_files_in_memory(['a'], [b'a'], [])",
+        "rt.SparseTensor.sparse_coo_from_numpy(two, X[0], two, rt.OrtDevice.make('cpu', 0))",
+    ],
+)
+def test_what_is_a_runtime_error_in_the_official_package_is_one_here(rt, mistake):
+    names = {"rt": rt, "model": tiny_models.double(), "X": X, "this_file": __file__}
+    with pytest.raises(RuntimeError):
+        exec(mistake, {**names, "two": np.int64([3, 3])})
+
+
+@pytest.mark.official
 def test_enums_have_the_official_members_and_values():
-    for name in public(onnxruntime) & public(ort):
-        for member, value in getattr(getattr(onnxruntime, name), "__members__", {}).items():
-            assert int(getattr(ort, name)[member]) == int(value)
+    compared = 0
+    for _, theirs, ours in official_things():
+        members = getattr(theirs, "__members__", {}) if inspect.isclass(ours) else {}
+        for member, value in members.items():
+            assert int(ours[member]) == int(value)
+            compared += 1
+    assert compared > 15
 
 
 def test_options_have_the_official_defaults():
@@ -142,9 +225,13 @@ def test_import_onnxruntime_can_be_made_to_give_ours():
             InferenceSession(tiny_models.double()).run(None, {"x": [1]})
         except Theirs:
             print(rt.__version__, importlib.util.find_spec("onnxruntime") is not None)
-        print("pybind11" in open("/proc/self/maps").read())
+        print(%s)
     """
-    assert run_python(source).split() == [ort.get_version_string(), "True", "False"]
+    assert run_python(source % OFFICIAL_IS_LOADED).split() == [
+        ort.get_version_string(),
+        "True",
+        "False",
+    ]
 
 
 def test_it_is_too_late_once_the_official_package_is_imported():

@@ -1,5 +1,6 @@
 import copy
 import pickle
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import tiny_models
 from devmem import ClosedError, ort
+from devmem.ort.options import settings_of
 from tests.support import run_python
 
 X = np.ones((3, 4), "f4")
@@ -53,6 +55,7 @@ def test_a_path_is_found_from_another_process_and_folder(load, tmp_path, monkeyp
     assert run_python(source) == "[[2. 4. 6. 8.]]"
 
 
+@pytest.mark.uses("POSIX files")
 def test_paths_keep_their_meaning(load, tmp_path, monkeypatch):
     (tmp_path / "v2" / "bin").mkdir(parents=True)
     (tmp_path / "current").symlink_to("v2/bin")
@@ -66,6 +69,7 @@ def test_paths_keep_their_meaning(load, tmp_path, monkeypatch):
     assert not Path("optimized.onnx").exists()
 
 
+@pytest.mark.uses("fork")
 def test_a_forked_child_can_load_again_what_it_inherited():
     source = """
         import copy, os, tiny_models, warnings
@@ -92,7 +96,9 @@ def test_the_providers_that_were_asked_for_are_tried_again(load):
 def test_a_chosen_device_is_found_again():
     options, (cpu, *_) = ort.SessionOptions(), ort.get_ep_devices()
     options.add_provider_for_devices([cpu], {})
-    assert pickle.loads(pickle.dumps(options))._providers == options._providers
+    assert (
+        settings_of(pickle.loads(pickle.dumps(options))).providers == settings_of(options).providers
+    )
 
 
 def test_a_subclass_keeps_its_attributes_and_a_closed_session_is_refused():
@@ -108,3 +114,31 @@ def test_format_1_opens(tmp_path, monkeypatch):
     with pickle.loads(FORMAT_1) as session:
         assert session.get_inputs()[0].shape == [3, 4]
         assert session.get_session_options().execution_mode is ort.ExecutionMode.ORT_PARALLEL
+
+
+class Locked(ort.InferenceSession):
+    """It leaves out what cannot be pickled, and makes it again."""
+
+    def __init__(self, model):
+        super().__init__(model)
+        self.model, self.lock = model, threading.Lock()
+
+    def __getstate__(self):
+        return {"model": self.model}
+
+
+class Reloading(Locked):
+    def __setstate__(self, state):
+        self.__init__(state["model"])
+
+
+class Restoring(Locked):
+    def __setstate__(self, state):
+        self.model, self.lock = state["model"], threading.Lock()
+
+
+@pytest.mark.parametrize("kind", [Locked, Reloading, Restoring])
+def test_a_subclass_says_how_it_is_pickled(kind):
+    twin = pickle.loads(pickle.dumps(kind(tiny_models.double())))
+    assert twin.run(None, {"x": X})[0].sum() == 24
+    assert (twin.model, hasattr(twin, "lock")) == (tiny_models.double(), kind is not Locked)

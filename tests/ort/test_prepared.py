@@ -32,7 +32,7 @@ def test_an_output_that_is_an_input_or_a_constant_is_written_each_time(load):
 
 
 def test_a_call_works_again_after_a_failure(load):
-    x, i, y = np.float32([1, 2, 3]), np.array([0]), np.zeros(1, "f4")
+    x, i, y = np.float32([1, 2, 3]), np.int64([0]), np.zeros(1, "f4")
     call = load(models.GATHER).prepare({"x": x, "i": i}, {"y": y})
     for index in range(3):
         i[0] = 9

@@ -17,10 +17,10 @@ from devmem import (
     ort,
 )
 from tests.ort import models
-from tests.support import Producer, RecordingResource
+from tests.support import SWAPPED, Producer, RecordingResource, dtype_param
 
 X = np.arange(8, dtype=np.float32).reshape(2, 4)
-# The first run takes the plain path, the next two the direct one, and later ones are replayed.
+# The first run is planned, the next two reuse its frame, and later ones are staged.
 EVERY_PATH = range(5)
 
 
@@ -54,7 +54,7 @@ SINCE = {"uint4": 20, "int4": 20, "float8_e8m0fnu": 32, "uint2": 32, "int2": 32}
 @pytest.mark.parametrize(
     "dtype",
     [
-        pytest.param(it, marks=pytest.mark.since(SINCE.get(str(it), 16)))
+        dtype_param(it, pytest.mark.since(SINCE.get(str(it), 16)))
         for it in DataType
         if not str(it).startswith(("bytes", "complex", "float4"))  # the CPU has no kernels for two
     ],
@@ -177,8 +177,8 @@ def test_a_failed_run_leaves_the_session_usable(load, caplog):
     session, x = load(models.GATHER), np.float32([1, 2, 3])
     for _ in EVERY_PATH:
         with pytest.raises(ort.InvalidArgument, match="out of data bounds"):
-            session.run(None, {"x": x, "i": np.array([9])})
-        assert session.run(None, {"x": x, "i": np.array([1])})[0] == 2
+            session.run(None, {"x": x, "i": np.int64([9])})
+        assert session.run(None, {"x": x, "i": np.int64([1])})[0] == 2
     assert caplog.text.count("out of data bounds") == len(EVERY_PATH)
 
 
@@ -238,7 +238,7 @@ def test_out_is_written_even_for_an_input_or_a_constant(load):
     [
         (np.zeros((2, 4), "f4", order="F"), AccessError),
         (np.zeros((2, 8), "f4")[:, ::2], AccessError),
-        (np.zeros((2, 4), ">f4"), AccessError),
+        (np.zeros((2, 4), f"{SWAPPED}f4"), AccessError),
         (np.frombuffer(bytes(32), "f4").reshape(2, 4), AccessError),
         (
             np.frombuffer(mmap.mmap(-1, 32, access=mmap.ACCESS_READ), "f4").reshape(2, 4),
@@ -304,6 +304,7 @@ def test_a_run_releases_the_gil_and_can_be_terminated(load):
     timer.join()
 
 
+@pytest.mark.uses("memory arena")
 def test_run_options_apply_on_every_path_and_can_be_reset(double):
     options = ort.RunOptions()
     options.log_severity_level = 4

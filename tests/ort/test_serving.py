@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import queue
 import sys
 import threading
@@ -12,10 +13,10 @@ import pytest
 
 import tiny_models
 from devmem import Buffer, DataTypeError, RangeError, ort
-from devmem.ort.job import Job
+from devmem.ort._run.job import Job
 from tests.ort import models
 from tests.ort.test_lifetimes import PRELUDE
-from tests.support import heap_in_use, run_python
+from tests.support import heap_in_use, run_python, without_noise
 
 X = np.ones((1, 4), np.float32)
 
@@ -55,13 +56,16 @@ def test_a_bad_timeout_is_refused(double, timeout, error):
         double.run(None, {"x": X}, timeout=timeout)
 
 
-def test_ctrl_c_stops_a_run_that_has_a_timeout():
+# A Windows console raises Ctrl-C in a new thread, where os.kill would end the process.
+@pytest.mark.parametrize("receiver", ["thread"] if os.name == "nt" else ["process", "thread"])
+def test_ctrl_c_stops_a_run_that_has_a_timeout(receiver):
     source = """
         import signal
         signal.signal(signal.SIGINT, signal.default_int_handler)
         options.log_severity_level = 4
         session = ort.InferenceSession(tiny_models.build(models.ENDLESS), options)
-        timer = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))
+        send = {"thread": signal.raise_signal, "process": lambda it: os.kill(os.getpid(), it)}
+        timer = threading.Timer(0.1, send[sys.argv[1]], [signal.SIGINT])
         timer.start()
         try:
             session.run(None, {"x": [1]}, timeout=600)
@@ -69,7 +73,7 @@ def test_ctrl_c_stops_a_run_that_has_a_timeout():
             [it.join() for it in threading.enumerate() if it is not threading.main_thread()]
             print("stopped")
     """
-    assert run_python(PRELUDE + source, timeout=25) == "stopped"
+    assert run_python(PRELUDE + source, receiver, timeout=25) == "stopped"
 
 
 def test_concurrent_tasks_each_get_their_own_answer(double):
@@ -141,7 +145,7 @@ def test_native_messages_go_to_logging_and_not_to_stderr(load, caplog, capfd):
     (record,) = caplog.records
     assert (record.name, record.levelno, record.log_id) == ("devmem.ort", logging.ERROR, "mine")
     assert "out of data bounds" in record.getMessage()
-    assert capfd.readouterr().err == ""
+    assert without_noise(capfd.readouterr().err.replace(os.linesep, "\n")) == ""
 
 
 def test_the_default_severity_can_be_lowered(load, caplog):
@@ -154,6 +158,7 @@ def test_the_default_severity_can_be_lowered(load, caplog):
     assert logging.INFO in {record.levelno for record in caplog.records}
 
 
+@pytest.mark.uses("glibc", "memory arena")
 def test_trim_and_close_give_the_arena_back(load):
     session = load("g (float[N] x) => (float y) { t = Neg(x) y = ReduceSum<keepdims = 0>(t) }")
     x = np.ones(2**24, np.float32)
@@ -222,3 +227,96 @@ def test_ctrl_c_within_a_log_handler_is_not_lost():
             print("interrupted")
     """
     assert run_python(PRELUDE + source) == "interrupted"
+
+
+@pytest.mark.parametrize("error", ["KeyboardInterrupt", "SystemExit", "ZeroDivisionError"])
+@pytest.mark.uses("POSIX signals")
+def test_a_signal_during_a_run_that_then_logs_raises_in_the_caller(error):
+    source = f"""
+        import logging, signal
+        logging.getLogger("devmem.ort").addHandler(logging.NullHandler())
+        # Its declared shape is off, so each run ends by logging a warning.
+        graph = "g (float[N, N] x) => (float[1, 1] y) {{ m = MatMul(x, x) y = Neg(m) }}"
+        session, x = ort.InferenceSession(tiny_models.build(graph)), np.ones((500, 500), "f4")
+        mine, caught = {error}("mine"), []
+
+        def handler(*_):
+            raise mine
+
+        signal.signal(signal.SIGALRM, handler)
+        session.run(None, {{"x": x}})
+        for _ in range(10):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 0.0005)
+                while signal.getitimer(signal.ITIMER_REAL)[0]:
+                    session.run(None, {{"x": x}})
+                session.run(None, {{"x": x}})
+            except BaseException as error:
+                caught.append(error is mine)
+        print(sum(caught))
+    """
+    assert run_python(PRELUDE + source) == "10"
+
+
+@pytest.mark.uses("POSIX signals")
+def test_interrupts_never_leave_a_run_with_a_timeout_stuck_or_going():
+    source = """
+        import random, signal
+        session, y = ort.InferenceSession(model, options), x.copy()
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        sys.unraisablehook = lambda _: None  # Python drops an interrupt that strikes in a __del__
+        random.seed(0)
+        for turn in range(1500):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-6, 3e-4))
+                while signal.getitimer(signal.ITIMER_REAL)[0]:
+                    session.run(None, {"x": x}, out={"y": y}, timeout=60)
+                time.sleep(0)
+            except KeyboardInterrupt:
+                pass
+            y[:] = 7
+            assert session.run(None, {"x": x * turn}, timeout=60)[0].sum() == 8 * turn
+            assert y.sum() == 28
+        session.close()
+        print("done")
+    """
+    assert run_python(PRELUDE + source, timeout=120) == "done"
+
+
+def test_the_thread_of_a_timeout_ends_with_its_session():
+    source = """
+        options.intra_op_num_threads = 1
+        session = ort.InferenceSession(model, options)
+        for end in (session.trim, session.close):
+            for _ in range(5):
+                session.run(None, {"x": x}, timeout=60)
+            print(len(sys._current_frames()))
+            end()
+            while len(sys._current_frames()) > 1:
+                time.sleep(0.001)
+    """
+    assert run_python(PRELUDE + source, timeout=25).split() == ["2", "2"]
+
+
+def test_a_run_that_gets_no_thread_is_never_made(double, monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    y = np.zeros((1, 4), "f4")
+    with monkeypatch.context() as patch:
+        patch.setattr(threading.Thread, "start", refuse)
+        with pytest.raises(RuntimeError, match="new thread"):
+            asyncio.run(double.arun(None, {"x": X}, out={"y": y}))
+    assert asyncio.run(double.arun(None, {"x": X}))[0].sum() == 8
+    assert y.sum() == 0
+
+
+def test_a_log_handler_that_fails_does_not_stop_the_run():
+    source = """
+        import logging
+        logging.getLogger("devmem.ort").addFilter(lambda _: 1 / 0)
+        sys.unraisablehook = lambda it: print(it.exc_type.__name__)
+        session = ort.InferenceSession(tiny_models.build(models.LIAR))
+        print(session.run(None, {"x": [1, 2, 3, 0]})[0].size)
+    """
+    assert run_python(PRELUDE + source).split()[-2:] == ["ZeroDivisionError", "3"]

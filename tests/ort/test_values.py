@@ -2,7 +2,6 @@
 
 import gc
 
-import ml_dtypes
 import numpy as np
 import onnx
 import pytest
@@ -148,10 +147,11 @@ def test_a_bad_update_or_copy_changes_nothing(data, error):
     np.testing.assert_equal(value.numpy(), X)
 
 
+@pytest.mark.uses("ml_dtypes")
 def test_onnx_type_numbers_name_what_numpy_lacks(double):
     bfloat16 = onnx.TensorProto.BFLOAT16
     value = OrtValue.ortvalue_from_numpy_with_onnx_type(np.uint16([0x3F80]), bfloat16)
-    np.testing.assert_array_equal(value.numpy(), np.ones(1, ml_dtypes.bfloat16), strict=True)
+    np.testing.assert_array_equal(value.numpy(), np.ones(1, "bfloat16"), strict=True)
     value.update_inplace(np.uint16([0x4000]))
     packed = OrtValue.ortvalue_from_numpy_with_onnx_type(
         np.uint8([0x21, 0]), onnx.TensorProto.UINT4
@@ -183,3 +183,20 @@ def test_weights_can_come_from_memory_that_the_session_keeps_alive(load, tmp_pat
     del inside, outside
     for session in sessions:
         np.testing.assert_equal(session.run(None, {"x": [1] * 4}), [X[1]])
+
+
+def test_a_void_array_is_taken_as_strings(rt):
+    model = tiny_models.build("g (string[N] x) => (string[N] y) { y = Identity(x) }")
+    given = np.array([b"abc", b"def"], "V3")
+    assert rt.InferenceSession(model).run(None, {"x": given})[0].tolist() == ["abc", "def"]
+
+
+def test_a_wrong_map_key_is_a_runtime_error(rt):
+    model = tiny_models.build(
+        "g (map(int64, float) x) => (float[1, 2] y) "
+        "{ y = ai.onnx.ml.DictVectorizer <int64_vocabulary = [1, 2]> (x) }"
+    )
+    session = rt.InferenceSession(model)
+    assert session.run(None, {"x": {2: 5.0}})[0].tolist() == [[0, 5]]
+    with pytest.raises(RuntimeError):
+        session.run(None, {"x": {1: 1.0, "two": 5.0}})

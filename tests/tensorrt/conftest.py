@@ -2,7 +2,7 @@ import functools
 
 import pytest
 
-from devmem.tensorrt import api
+from devmem.tensorrt._abi import api
 from tests.cuda.conftest import gpu  # noqa: F401
 from tests.tensorrt import targets
 

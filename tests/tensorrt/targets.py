@@ -13,12 +13,12 @@ from pathlib import Path
 import pytest
 
 from devmem import LibraryError, tensorrt
-from devmem.tensorrt import api, releases
+from devmem.tensorrt._abi import api, releases
 from tests.cuda import targets as cuda_targets
 from tests.support import ROOT, run_python
 from tests.tensorrt import models
 
-RELEASES = [*(f"10.{minor}" for minor in range(17)), "11.0", "11.1", "1.5", "1.6"]
+RELEASES = [f"{major}.{minor}" for major, minor in releases.SUPPORTED]
 CUDA = "13"
 CACHE = cuda_targets.CACHE
 SOURCES = Path(__file__).parent / "double"
@@ -28,7 +28,7 @@ def names():
     chosen = os.environ.get("DEVMEM_TEST_TENSORRT")
     if chosen:
         return chosen.split(",")
-    return ["gpu"] if cuda_targets.names() == ["gpu"] else ["10.3", "11.1", "1.6"]
+    return ["gpu"] if cuda_targets.names() == ["gpu"] else ["10.3", "11.4", "1.7"]
 
 
 def on(*chosen):
@@ -48,13 +48,26 @@ def installed(name):
     return folder
 
 
+def layouts_header():
+    """Tells the double which header lays out each release. See double/object.h."""
+    lines = []
+    for module in sorted(set(releases.SUPPORTED.values())):
+        lines += [f"namespace {module} {{", f'#include "{module}.h"', "}"]
+        lines += ["#undef TENSORRT_RELEASE", "#undef TENSORRT_RTX"]
+    rows = (f"X({major}, {minor}, {it})" for (major, minor), it in releases.SUPPORTED.items())
+    return "\n".join([*lines, f"#define EACH_RELEASE(X) {' '.join(rows)}", ""])
+
+
 @functools.cache
 def build_double():
     cudart = cuda_targets.build_double(CUDA)
     path = cudart.with_name("tensorrt_double.so")
-    sources = [*SOURCES.iterdir(), *(ROOT / "headers").glob("tensorrt*.h"), cudart]
+    headers = [*(ROOT / "headers").glob("tensorrt*.h"), *(ROOT / "headers").glob("tensorrt/*")]
+    sources = [*SOURCES.iterdir(), *headers, Path(releases.__file__), cudart]
     if not path.exists() or path.stat().st_mtime < max(it.stat().st_mtime for it in sources):
-        includes = [ROOT / "headers", *cuda_targets.nvidia_folder(CUDA).glob("*/include")]
+        path.with_name("tensorrt_layouts.h").write_text(layouts_header())
+        includes = [ROOT / "headers", path.parent]
+        includes += cuda_targets.nvidia_folder(CUDA).glob("*/include")
         # Several copies are loaded at once, and must share nothing.
         flags = [
             "-std=gnu++20",

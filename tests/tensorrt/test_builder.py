@@ -4,7 +4,8 @@ import os
 import pytest
 
 from devmem import DataTypeError, LibraryError, RangeError, TensorRTError, tensorrt
-from devmem.tensorrt import api, errors
+from devmem.tensorrt import errors
+from devmem.tensorrt._abi import api
 from tests.tensorrt import models, targets
 
 
@@ -39,7 +40,7 @@ def test_targets_are_an_option_of_rtx_alone(double):
 FINE = models.BATCHES[0]
 
 
-@targets.on("1.6")
+@targets.on("1.7")
 @pytest.mark.parametrize(
     ("options", "error", "words"),
     [

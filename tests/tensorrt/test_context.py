@@ -31,6 +31,7 @@ def test_with_no_stream_the_run_is_complete_and_follows_the_default_stream(trt, 
     seen = y.as_numpy()
     context.set_tensor_address("tensor_4", y)
     gpu.kernel(gpu.delay(cuda.Stream.default()), x.address, 0, 4)
+    gpu.racing()
     context.enqueue_v3()
     assert seen.tolist() == [4]
     assert "default stream" not in caplog.text
@@ -94,6 +95,7 @@ def test_a_buffer_that_will_not_do_is_refused_and_the_earlier_one_stays(trt):
     assert y.to_numpy().tolist() == [4]
 
 
+@pytest.mark.managed
 def test_managed_memory_is_used_in_place(trt):
     context, x, y = (
         trt.context("chain"),
@@ -202,7 +204,7 @@ def test_a_format_that_is_not_row_major_is_refused(double):
         double.context("vectorized").run({"x": [1]})
 
 
-@on("10.15", "1.6")
+@on("10.15", "1.7")
 def test_an_output_that_must_be_its_input_may_overlap_it(double):
     context, cache = double.context("cache"), on_gpu([1])
     assert double.engine("cache").get_aliased_input_tensor("present") == "past"
@@ -240,6 +242,7 @@ def test_a_run_follows_queued_copies_and_later_writes_follow_it(trt, gpu):
     ten, twenty = on_gpu([10]), on_gpu([20])
     x.copy_from_slice(0, ten, stream=gpu.delay(first))
     context.enqueue_v3(gpu.delay(second))
+    gpu.racing()
     x.copy_from_slice(0, twenty, stream=third)
     third.synchronize()
     assert y.to_numpy().tolist() == [14]
@@ -247,9 +250,11 @@ def test_a_run_follows_queued_copies_and_later_writes_follow_it(trt, gpu):
 
 def test_runs_of_one_context_on_two_streams_take_turns(trt, gpu):
     context, first, second = trt.context("chain"), cuda.Stream(), cuda.Stream()
-    for stream in (gpu.delay(first), second):
-        bind_chain(context)
-        context.enqueue_v3(stream)
+    bind_chain(context)
+    context.enqueue_v3(gpu.delay(first))
+    bind_chain(context)
+    gpu.racing()
+    context.enqueue_v3(second)
     second.synchronize()
     assert first.query()
 

@@ -10,7 +10,7 @@ from tests.tensorrt.support import Hook, bind_chain, on_gpu
 from tests.tensorrt.targets import on
 
 
-@on("11.1")
+@on("11.4")
 def test_any_order_of_closes_leaves_a_queued_run_whole(trt, gpu, live_handles):
     for order in list(itertools.permutations(range(5)))[:: 1 if trt.is_double else 17]:
         runtime, stream = tensorrt.Runtime(), cuda.Stream()
@@ -18,6 +18,7 @@ def test_any_order_of_closes_leaves_a_queued_run_whole(trt, gpu, live_handles):
         context = engine.create_execution_context()
         x, y = bind_chain(context)
         context.enqueue_v3(gpu.delay(stream))
+        gpu.racing()
         for index in order:
             (runtime, engine, context, stream, x)[index].close()
         assert y.to_numpy().tolist() == [4]
@@ -31,6 +32,7 @@ def test_a_queued_run_keeps_what_has_been_unbound_since(trt, gpu):
     context.set_tensor_address("tensor_0", on_gpu([1]))
     context.set_tensor_address("tensor_4", y := on_gpu([0]))
     context.enqueue_v3(gpu.delay(stream))
+    gpu.racing()
     bind_chain(context, 50)
     assert y.to_numpy().tolist() == [5]
 

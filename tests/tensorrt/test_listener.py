@@ -73,7 +73,7 @@ def test_debug_states_choose_what_is_seen(trt):
         context.get_debug_state("other")
 
 
-@on("10.11", "10.12", "11.1", "1.6")
+@on("10.11", "10.12", "11.4", "1.7")
 def test_unfused_tensors_are_seen_where_the_release_can_show_them(trt):
     if (10, 0) <= trt.release < (10, 12):
         with pytest.raises(TensorRTError, match=r"has no setUnfused.*later release"):

@@ -70,7 +70,7 @@ def use_everything(trt):
     context.run({"a": [[1, 2, 3, 4]], "b": [[1, 2, 3, 4]]})
 
 
-@on("11.1")
+@on("11.4")
 def test_an_error_in_any_call_is_raised_and_leaks_nothing(double):
     double.trace()
     use_everything(double)

@@ -17,7 +17,7 @@ def ctrl_c():
     assert signal.signal(signal.SIGINT, previous) is signal.default_int_handler
 
 
-@on("11.1")
+@on("11.4")
 def test_a_forked_child_can_neither_use_nor_free_what_it_inherited(trt, tmp_path):
     source = """
         import os, warnings
@@ -41,7 +41,7 @@ def test_a_forked_child_can_neither_use_nor_free_what_it_inherited(trt, tmp_path
     assert trt.run_python(source, tmp_path).split() == ["refused"] * 3 + ["0", "[4.]"]
 
 
-@on("10.3", "11.1")
+@on("10.3", "11.4")
 def test_exit_is_clean_with_objects_open_work_queued_and_a_daemon_running(trt, tmp_path):
     source = """
         import atexit, ctypes, numpy, threading

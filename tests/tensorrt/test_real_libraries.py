@@ -55,7 +55,7 @@ def test_rtx_is_found_logs_and_makes_a_runtime():
         print(*(it.getMessage() for it in records if "Detected" in it.getMessage()))
     """
     found, allowed, levels, detected = run("rtx", source)
-    assert found.startswith("1.6.")
+    assert found.startswith("1.7.")
     assert found.endswith("tensorrt_rtx_libs/libtensorrt_rtx.so.1")
     assert (allowed, levels) == ("True", "DEBUG INFO")
     assert "1 inputs and 1 output" in detected
@@ -81,7 +81,7 @@ def test_rtx_builds_the_contracts_models_and_heeds_each_option(tmp_path):
 
         one = chain((8, 6))
         print(one == chain((8, 6)) != chain((8, 6), detailed_layers=True))
-        print(len(one) < len(chain((8, 6), (12, 0))))
+        print(len({one, chain((12, 0)), chain((8, 6), (12, 0))}) == 3)
         options = dict(workspace_bytes=2**20, optimization_level=1, debug_unfused_tensors=True)
         print(b"tensor_0" in chain((8, 6), **options))
         print(fails(chain, (9, 0)))
@@ -92,7 +92,7 @@ def test_rtx_builds_the_contracts_models_and_heeds_each_option(tmp_path):
     *built, target, operator, cut_off, profile = run("rtx", source, tmp_path / "model.onnx")
     assert built == ["True False", "False False", "False True", *["True"] * 4]
     assert target.startswith("TensorRTError 3: choosing the target sm_90 failed")
-    assert "in node Odd: Op type Odd is not supported" in operator
+    assert "parsing the model as ONNX failed: in node Odd: " in operator
     assert "Failed to parse the ONNX model" in cut_off
     assert profile.startswith("TensorRTError 4: building the engine failed")
 

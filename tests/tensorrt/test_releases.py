@@ -5,21 +5,23 @@ import sys
 
 import pytest
 
-from devmem import LibraryError, library, tensorrt
-from devmem.tensorrt import api, releases
+from devmem import LibraryError, tensorrt
+from devmem._core import loader
+from devmem.tensorrt._abi import api, releases
+from tests.support import ROOT
 from tests.tensorrt import targets
 from tests.tensorrt.support import rows
 
 
-def test_the_tests_know_every_release_that_is_accepted():
-    accepted = set()
-    for release in ((major, minor) for major in range(20) for minor in range(30)):
-        try:
-            releases.layers_of(release)
-        except OSError:
-            continue
-        accepted.add("{}.{}".format(*release))
-    assert accepted == set(targets.RELEASES)
+def newest(major):
+    return max(minor for it, minor in releases.SUPPORTED if it == major)
+
+
+def test_the_manual_and_the_remedy_name_the_newest_releases():
+    manual = (ROOT / "docs" / "tensorrt.md").read_text(encoding="utf-8")
+    assert f"| 10.0 to 10.{newest(10)}, 11.0 to 11.{newest(11)} |" in manual
+    assert f"| 1.5 to 1.{newest(1)} |" in manual
+    assert f"libs==1.{newest(1)}.*" in loader.TENSORRT.remedy
 
 
 @targets.on(*targets.RELEASES)
@@ -37,13 +39,16 @@ def test_each_release_is_called_through_its_own_slots(double):
 
 @pytest.fixture
 def unloaded(monkeypatch):
-    monkeypatch.setattr(api, "LIBRARY", library.Once(library.TENSORRT, api.Api))
+    monkeypatch.setattr(api, "LIBRARY", loader.Once(loader.TENSORRT, api.Api))
 
 
-@targets.on("11.1")
+@targets.on("11.4")
 @pytest.mark.parametrize(
     "name",
-    ["TensorRT 10.17", "TensorRT 11.2", "TensorRT 12.0", "TensorRT-RTX 1.4", "TensorRT-RTX 1.7"],
+    [
+        *(releases.name_of((major, newest(major) + 1)) for major in (1, 10, 11)),
+        *("TensorRT 12.0", "TensorRT-RTX 1.4"),
+    ],
 )
 def test_another_release_is_refused_before_any_virtual_call(double, unloaded, name, tmp_path):
     path = targets.install_double(tmp_path, name.split()[1])
@@ -54,7 +59,7 @@ def test_another_release_is_refused_before_any_virtual_call(double, unloaded, na
     assert ctypes.CFUNCTYPE(ctypes.c_char_p)(("double_take_trace", ctypes.CDLL(path)))() == b""
 
 
-@targets.on("11.1")
+@targets.on("11.4")
 def test_tensorrt_8_is_refused_by_name(double, unloaded, tmp_path):
     source, path = "int getInferLibVersion(void) { return 8602; }", tmp_path / "libnvinfer.so.8"
     subprocess.run(["cc", "-shared", "-xc", "-", "-o", path], input=source, text=True, check=True)

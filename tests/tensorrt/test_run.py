@@ -28,11 +28,14 @@ FORMS = {
 }
 
 
-def test_any_inputs_in_any_order_of_shapes_give_numpys_results(trt):
-    context, forms = trt.context("pair"), st.sampled_from(list(FORMS))
-    memories = st.sampled_from([None, *(it for it in MemoryType if it is not MemoryType.OPAQUE)])
+@pytest.mark.parametrize("managed", [False, pytest.param(True, marks=pytest.mark.managed)])
+def test_any_inputs_in_any_order_of_shapes_give_numpys_results(trt, managed):
+    context = trt.context("pair")
+    forms = st.sampled_from([it for it in FORMS if managed or it != "managed"])
+    left_out = {MemoryType.OPAQUE, *[MemoryType.MANAGED] * (not managed)}
+    memories = st.sampled_from([None, *(it for it in MemoryType if it not in left_out)])
 
-    @settings(max_examples=40)
+    @settings(max_examples=30)
     @given(st.integers(0, 8), forms, forms, memories, st.booleans())
     def check(count, first, second, memory, queued):
         a, b, stream = rows(count), rows(count, 100), cuda.Stream() if queued else None

@@ -1,6 +1,6 @@
 """Drives the double with NVIDIA's own Python bindings, and prints the methods that they reached.
 
-    python witness.py RELEASE BINDINGS_FOLDER DOUBLE MODELS_FOLDER
+    python witness.py RELEASE BINDINGS_FOLDER DOUBLE MODELS_FOLDER CONSTANTS_AS_JSON
 
 Those bindings were compiled from NVIDIA's headers, and the double is laid out from ours. So each
 right answer here shows that a slot is where headers/ says, and takes what it says.
@@ -179,6 +179,20 @@ double.cudaDeviceSynchronize()
 assert load("vectorized").get_tensor_format("x", 0) == trt.TensorFormat.CHW32
 if is_rtx or release >= (10, 15):
     assert load("cache").get_aliased_input_tensor("present") == "past"
+
+# No call shows a constant that the double takes on trust, or a method that an interface has gained.
+ENUMS = {"Severity": trt.ILogger.Severity, "ErrorCode": trt.ErrorCodeTRT}
+for name, value in json.loads(sys.argv[5]).items():
+    enum, _, member = name.partition("_k")
+    if enum != "OptProfileSelector":  # which Python lacks, and the profiles above have shown
+        assert int(getattr(ENUMS.get(enum) or getattr(trt, enum), member)) == value, name
+for interface, known in {
+    trt.ILogger: {"log"},
+    trt.IDebugListener: {"process_debug_tensor"},
+    trt.IOutputAllocator: {"reallocate_output", "reallocate_output_async", "notify_shape"},
+}.items():
+    methods = {it for it in vars(interface) if it.islower() and not it.startswith("_")}
+    assert methods <= known, methods
 
 calls, faults = double.double_take_trace().decode(), double.double_take_faults().decode()
 print(json.dumps({"calls": sorted(set(calls.split())), "faults": sorted(set(faults.splitlines()))}))

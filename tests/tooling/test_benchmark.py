@@ -1,10 +1,10 @@
 import pytest
 
 import benchmark
-from benchmarks import Case, buffers, growth, inference, startup
+from benchmarks import Case, buffers, growth, inference, sizes, startup, steps
 
 
-@pytest.mark.parametrize("suite", [inference, buffers, startup, growth])
+@pytest.mark.parametrize("suite", [inference, sizes, steps, buffers, startup, growth])
 def test_each_quick_case_agrees_with_its_peer_and_is_reported(suite):
     for case in suite.cases():
         if not any(slow in case.work for slow in ("MiB", "pool", "100,000", "memory", "numpy")):
@@ -17,6 +17,6 @@ def test_a_wrong_result_is_never_timed(unit):
         benchmark.measure(Case("work", "peer", lambda: (1, 1), lambda: (1, 2), unit=unit), rounds=2)
 
 
-def test_a_missed_goal_is_marked():
-    case = Case("work", "peer", lambda: (3, None), lambda: (2, None), 1.1, unit="ms")
-    assert "| **1.50** | 1.50 to 1.50 | 1.1, missed |" in benchmark.measure(case, rounds=2)
+def test_a_row_gives_the_ratio_its_quartiles_and_both_costs():
+    case = Case("work", "peer", lambda: (3, None), lambda: (2, None), unit="ms")
+    assert "| **1.50** | 1.50 to 1.50 | 3.00 ms | 2.00 ms |" in benchmark.measure(case, rounds=2)

@@ -1,17 +1,16 @@
 """Spoils a copy of one of our headers, and expects the check to say how."""
 
 import shutil
-from pathlib import Path
 
-import nvidia
 import pytest
 
 import check_abi
+from tests.cuda.targets import CACHE
 
 
 def check(library, include, name, old, new, tmp_path):
     ours = shutil.copytree(check_abi.HEADERS, tmp_path / "ours")
-    for header in ours.iterdir():
+    for header in ours.rglob("*.h"):
         header.write_text(header.read_text().replace(old, new))
     return check_abi.main([library, str(include), "--ours", str(ours / name)])
 
@@ -24,14 +23,20 @@ def check(library, include, name, old, new, tmp_path):
         ("cudaMalloc(void **, size_t)", "cudaMalloc(void **, int)", "function cudaMalloc:"),
         ("cudaFree(void *)", "cudaFree(void *, int)", "function cudaFree:"),
         ("cudaFreeHost(", "cudaFreeHosts(", "function cudaFreeHosts: the maker does not"),
-        ("*devicePointer, *hostPointer", "*hostPointer, *devicePointer", "offset of cudaPointer"),
-        ("unused[64]", "unused[56]", "size of struct cudaMemPoolProps"),
-        ("int id;", "unsigned id;", "type of cudaMemLocation.id"),
+        ("    int device;\n", "    long before; int device;\n", "offset of cudaPointer"),
+        ("char bytes[16]", "char bytes[8]", "size of struct CUuuid_st"),
+        ("cudaError_t cudaDeviceReset(void);", "", "function cudaDeviceReset: ours lacks it"),
+        ("cudaErrorNotReady = 600,", "", "constant cudaErrorNotReady: ours lacks it"),
+        (
+            "struct cudaHostNodeParams {",
+            "struct other {",
+            "cudaHostNodeParams: ours lacks it",
+        ),
+        ("unsigned timeoutMs;", "int timeoutMs;", "type of cudaExternalSemaphoreWaitParams.params"),
     ],
 )
 def test_a_difference_from_nvidias_headers_is_caught(old, new, report, tmp_path, capsys):
-    include = Path(nvidia.__path__[0], "cu13", "include")
-    assert check_abi.main(["cudart", str(include)]) == 0
+    include = CACHE / "cuda13" / "nvidia" / "cu13" / "include"
     assert check("cudart", include, "cudart13.h", old, new, tmp_path) == 1
     assert report in capsys.readouterr().out
 
@@ -39,15 +44,24 @@ def test_a_difference_from_nvidias_headers_is_caught(old, new, report, tmp_path,
 @pytest.mark.parametrize(
     ("old", "new", "report"),
     [
-        ("void *CreateStatus;", "", "offset of OrtApi.Run: ours is 64, the maker's is 72"),
-        ("*DisableProfiling, *EnableMemPattern", "*EnableMemPattern, *DisableProfiling", "offset"),
+        ("OrtStatus *(*CreateStatus)", "//", "offset of OrtApi.Run: ours is 64, the maker's is 72"),
+        (
+            "OrtStatus *(*DisableProfiling)(",
+            "void *DisableProfiling; //",
+            "ours lacks",
+        ),
+        (
+            "OrtStatus *(*SignalSemaphore)",
+            "void (*SignalSemaphore)",
+            "type of OrtInteropApi",
+        ),
         ("size_t *starts", "uint32_t *starts", "type of OrtApi.GetStr"),
     ],
 )
 def test_a_moved_or_changed_slot_is_caught(old, new, report, tmp_path, capsys):
-    shutil.copy(check_abi.HEADERS / "onnxruntime.h", tmp_path / "onnxruntime_c_api.h")
-    assert check_abi.main(["onnxruntime", str(tmp_path)]) == 0
-    assert check("onnxruntime", tmp_path, "onnxruntime.h", old, new, tmp_path) == 1
+    theirs = shutil.copytree(check_abi.HEADERS, tmp_path / "theirs")
+    (theirs / "onnxruntime_c_api.h").write_text('#include "onnxruntime_structs.h"')
+    assert check("onnxruntime", theirs, "onnxruntime_structs.h", old, new, tmp_path) == 1
     assert report in capsys.readouterr().out
 
 

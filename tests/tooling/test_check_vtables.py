@@ -55,14 +55,13 @@ int getInferLibVersion(void);
 """
 
 
-def check(folder, old="#ifdef", new="#ifdef", layer=""):
+def check(folder, old="#ifdef", new="#ifdef"):
     files = {
         "NvInfer.h": THEIRS,
         "NvInferVersion.h": "#define NV_TENSORRT_MAJOR 11\n#define NV_TENSORRT_MINOR 1\n",
         "NvInferPlugin.h": "",
         "tensorrt.h": OURS,
-        "tensorrt11.h": "",
-        "tensorrt11_enterprise.h": layer,
+        "tensorrt11.h": '#define TENSORRT_RELEASE 1100\n#include "tensorrt.h"\n',
     }
     for name, text in files.items():
         (folder / name).write_text(text.replace(old, new))
@@ -104,12 +103,12 @@ def test_a_difference_is_caught(old, new, report, tmp_path, capsys):
     assert report in capsys.readouterr().out
 
 
-def test_a_later_header_overrides_a_slot(tmp_path, capsys):
-    layer = "struct VEngine_vtable { void *unused[3]; void (*load)(void *, int); };"
-    assert check(tmp_path, layer=layer) == 1
+def test_the_layout_that_is_checked_is_the_releases_own(tmp_path, capsys):
+    moved = "\n#if TENSORRT_RELEASE == 1100\nvoid *unused3;\n#endif\nvoid *unused[2];"
+    assert check(tmp_path, "void *unused[2];", moved) == 1
     assert "VEngine_vtable.load: ours is 24" in capsys.readouterr().out
 
 
 def test_a_release_that_devmem_refuses_is_not_a_pass(tmp_path, capsys):
-    assert check(tmp_path, "MINOR 1", "MINOR 2") == 2
-    assert "TensorRT 11.2" in capsys.readouterr().err
+    assert check(tmp_path, "MINOR 1", "MINOR 99") == 2
+    assert "TensorRT 11.99" in capsys.readouterr().err

@@ -9,8 +9,8 @@ import pytest
 
 import c_declarations
 import generate
-from devmem import library
-from devmem_raw import tensorrt, tensorrt10, tensorrt11
+from devmem._core import loader
+from devmem_raw import tensorrt, tensorrt10, tensorrt11, tensorrt11_rtx
 
 
 def test_the_committed_bindings_are_what_the_headers_give():
@@ -18,11 +18,11 @@ def test_the_committed_bindings_are_what_the_headers_give():
 
 
 def test_a_changed_header_makes_them_stale(tmp_path, monkeypatch, capsys):
-    headers = shutil.copytree(generate.HEADERS, tmp_path / "headers")
-    with (headers / "dlpack.h").open("a") as header:
-        header.write("#define ADDED 1\n")
-    monkeypatch.setattr(generate, "HEADERS", headers)
-    assert generate.main(["--check"]) == 1
+    header, output = Path(shutil.copy(generate.HEADERS / "dlpack.h", tmp_path)), tmp_path / "raw"
+    monkeypatch.setattr(generate, "HEADERS", tmp_path)
+    assert generate.main(["--output", str(output)]) == 0
+    header.write_text(f"{header.read_text()}#define ADDED 1\n")
+    assert generate.main(["--check", "--output", str(output)]) == 1
     assert ": dlpack.py." in capsys.readouterr().out
 
 
@@ -32,7 +32,7 @@ def test_generated_structs_have_the_compilers_size(header):
     structs = {
         value.__name__: ctypes.sizeof(value)
         for value in module.values()
-        if hasattr(value, "_fields_") and value is not ctypes.Structure
+        if hasattr(value, "_fields_") and not value.__name__.startswith("_anonymous")
     }
     records = c_declarations.read(header).records
     assert structs == {name: records[name].size for name in structs}
@@ -51,9 +51,15 @@ def test_an_sdks_own_header_gives_complete_bindings(tmp_path):
     module = runpy.run_path(str(tmp_path / "cuda_runtime_api.py"))
     assert len(module["PROTOTYPES"]) > 250
     assert (module["cudaStreamLegacy"], module["cudaStreamPerThread"]) == (1, 2)
-    functions, _ = library.load(library.CUDART, module["Functions"])
+    functions, _ = loader.load(loader.CUDART, module["Functions"])
     assert functions.cudaGetErrorName(module["cudaErrorNoDevice"]) == b"cudaErrorNoDevice"
 
 
 def test_a_struct_from_an_included_header_is_the_same_class():
     assert tensorrt10.Dims64 is tensorrt11.Dims64 is tensorrt.Dims64
+
+
+def test_layouts_share_the_tables_that_are_the_same_and_no_others():
+    assert tensorrt11_rtx.VCudaEngine_vtable is tensorrt11.VCudaEngine_vtable
+    offsets = [it.VTensor_vtable.isShapeTensor.offset for it in (tensorrt11, tensorrt11_rtx)]
+    assert [it // ctypes.sizeof(ctypes.c_void_p) for it in offsets] == [15, 11]

@@ -1,15 +1,27 @@
+import tempfile
+
 import pytest
 
 import triton_models
 from devmem import triton
-from devmem.triton import flight, outputs
+from devmem.triton._responses import outputs, pending
+from tests.triton.support import leftovers
 
 
 @pytest.fixture(scope="session")
 def shared_server(tmp_path_factory):
-    """Starting one takes seconds. Its path has all that a shell would trip on."""
+    """Starting one takes seconds. Its path has all that a shell would trip on.
+
+    No model here may raise from `execute`, after which the backend sometimes never unloads it. So
+    "raises" returns its error, and test_process.py has the model that does raise.
+    """
     repository = tmp_path_factory.mktemp("triton") / "mes modèles; $(touch x) 'a'"
     triton_models.write(repository, *triton_models.MODELS)
+    source = repository / "raises" / "1" / "model.py"
+    before, after = source.read_text().split("raise ValueError('no good')")
+    source.write_text(
+        f"{before}return pb.InferenceResponse(error=pb.TritonError('no good')){after}"
+    )
     with triton.Server(model_repository=repository, strict_model_config=True) as server:
         yield server
 
@@ -17,5 +29,17 @@ def shared_server(tmp_path_factory):
 @pytest.fixture
 def server(shared_server, live_handles):
     yield shared_server
-    assert flight.have_landed(list(flight._FLIGHTS.copy().values()), 30)
+    assert pending.wait_for_all(list(pending.PENDING.copy().values()), 30)
     assert outputs.BLOCKS == {}
+
+
+@pytest.fixture
+def repository(tmp_path, tmp_path_factory, monkeypatch):
+    """For `serve`. Afterwards, no process, shared-memory file or private folder may be left."""
+    made = tmp_path_factory.mktemp("folders") / "made"
+    made.touch()
+    with tempfile.TemporaryDirectory() as private:
+        monkeypatch.setenv("TMPDIR", private)
+        monkeypatch.setenv("FOLDERS_MADE", str(made))
+        yield tmp_path
+        assert leftovers() == []

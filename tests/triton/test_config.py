@@ -3,7 +3,7 @@
 import pytest
 
 from devmem import triton
-from devmem.triton import config, repository
+from devmem.triton._python_backend import config, repository
 
 
 @pytest.mark.parametrize(

@@ -12,22 +12,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from devmem import Buffer, DataType, DataTypeError, DevmemError, MemoryType, RangeError, mr, triton
-from devmem.mr import ordering
-from devmem.triton import flight, outputs
-from devmem.triton.api import LIBRARY
-from devmem_raw import tritonserver
+from devmem.mr import _ordering as ordering
+from devmem.triton._api import LIBRARY
+from devmem.triton._responses import outputs, pending
 from tests.support import Producer, RecordingResource
 
 X = np.float32([1, 2, 3])
 ENDLESS = {"x": [-1]}
 
 
-def landed():
-    return flight.have_landed(list(flight._FLIGHTS.copy().values()), 30)
-
-
-def test_the_library_exports_all_that_we_declare():
-    assert [name for name in tritonserver.PROTOTYPES if not hasattr(LIBRARY.get()._raw, name)] == []
+def all_finished():
+    return pending.wait_for_all(list(pending.PENDING.copy().values()), 30)
 
 
 def test_data_and_memory_types_agree_with_the_library():
@@ -76,7 +71,9 @@ FORMS = [
     st.sampled_from([1, 2000]),
     st.sampled_from(FORMS),
 )
-def test_the_tuned_path_of_run_matches_the_plain_one(server, model, name, values, scale, form):
+def test_run_gives_the_same_with_request_fields_as_without(
+    server, model, name, values, scale, form
+):
     def outcome(**plain):
         try:
             results = server.model(model).run({name: x}, **plain)
@@ -125,8 +122,8 @@ def test_an_ensemble(server):
 
 
 def test_requests_are_batched(server):
-    pending = [server.model("batched").infer(inputs={"x": [[it]]}) for it in range(4)]
-    results = [{k: v.to_numpy().item() for k, v in next(it).outputs.items()} for it in pending]
+    sent = [server.model("batched").infer(inputs={"x": [[it]]}) for it in range(4)]
+    results = [{k: v.to_numpy().item() for k, v in next(it).outputs.items()} for it in sent]
     assert results == [{"y": 2 * it, "size": 4} for it in range(4)]
 
 
@@ -171,7 +168,7 @@ def test_a_stream_ends_with_a_final_response(server):
         server.model("stream").run(ENDLESS)
 
 
-def test_a_model_that_raises(server):
+def test_a_model_that_answers_with_an_error(server):
     with pytest.raises(triton.InternalError, match="no good"):
         server.model("raises").run({"x": X})
     (response,) = server.model("raises").infer(inputs={"x": X}, raise_on_error=False)
@@ -214,7 +211,7 @@ def test_an_input_is_not_copied_and_is_kept_until_triton_is_done(server):
     assert tracking.current_bytes == 8
     assert next(second).outputs["y"].to_numpy().tolist() == [0, 7]
     assert next(first).final
-    assert (landed(), tracking.current_bytes) == (True, 0)
+    assert (all_finished(), tracking.current_bytes) == (True, 0)
 
 
 @pytest.mark.parametrize("fields", [{}, {"priority": 0}])
@@ -223,6 +220,22 @@ def test_run_has_let_go_of_its_inputs_when_it_returns(server, fields):
     for _ in range(100):
         with Buffer.alloc(1, "float32", room_for_one) as x:
             assert server.model("same").run({"x": x}, **fields)["y"].to_numpy() == 0
+
+
+@pytest.mark.parametrize("fields", [{}, {"priority": 0}])
+def test_run_releases_its_inputs_itself_even_if_triton_finishes_first(server, fields, monkeypatch):
+    threads, submit = [], pending.PendingRequest.submit
+    release = lambda _: threads.append(threading.current_thread())  # noqa: E731
+    x = Buffer.from_address(X.ctypes.data, 3, "f4", MemoryType.CPU, release=release)
+
+    def submit_and_fall_behind(request):
+        x.close()
+        submit(request)
+        assert all_finished()
+
+    monkeypatch.setattr(pending.PendingRequest, "submit", submit_and_fall_behind)
+    server.model("same").run({"x": x}, **fields)
+    assert threads == [threading.current_thread()]
 
 
 def test_inputs_are_released_on_a_thread_that_is_not_tritons(server):
@@ -281,6 +294,18 @@ def test_an_async_stream_and_its_queue_both_get_every_response(server):
     assert (iterated, [it.final for it in queued]) == (queued, [False, False, True])
 
 
+def test_an_async_stream_may_be_asked_for_before_there_is_a_loop(server):
+    async def read(stream):
+        return [it.final async for it in stream]
+
+    model = server.model("stream")
+    assert asyncio.run(read(model.async_infer(inputs={"x": [2]}))) == [False, False, True]
+    endless = model.async_infer(inputs=ENDLESS)
+    with pytest.raises(asyncio.TimeoutError):
+        asyncio.run(asyncio.wait_for(read(endless), 0.1))
+    assert (endless.closed, all_finished()) == (True, True)
+
+
 def test_cancelling_ends_a_stream_and_a_request_in_the_batcher(server):
     stream = server.model("stream").infer(inputs=ENDLESS, raise_on_error=False)
     next(stream)
@@ -299,7 +324,7 @@ def test_an_abandoned_iterator_cancels_and_frees_its_responses(server):
     stream = server.model("stream").infer(inputs=ENDLESS, output_memory_type=tracking)
     assert len(list(itertools.islice(stream, 5))) == 5
     del stream
-    assert (landed(), tracking.current_bytes) == (True, 0)
+    assert (all_finished(), tracking.current_bytes) == (True, 0)
 
 
 def test_a_cancelled_task_cancels_its_request(server):
@@ -314,7 +339,7 @@ def test_a_cancelled_task_cancels_its_request(server):
             await asyncio.wait_for(read(), 0.1)
         return stream.closed
 
-    assert (asyncio.run(main()), landed()) == (True, True)
+    assert (asyncio.run(main()), all_finished()) == (True, True)
     gc.collect()
 
 
@@ -323,7 +348,7 @@ def test_a_slow_reader_of_an_endless_stream_is_cut_off_at_the_bound(server, thro
     also = queue.SimpleQueue() if through_a_queue else None
     fields = {"inputs": ENDLESS, "max_buffered_bytes": 10 * 1024, "response_queue": also}
     stream = server.model("stream").infer(raise_on_error=False, **fields)
-    assert landed()
+    assert all_finished()
     responses = [also.get() for _ in range(also.qsize())] if also else list(stream)
     assert len(responses) == 12
     assert "max_buffered_bytes" in str(responses[-1].error)
@@ -337,7 +362,7 @@ def test_the_bound_counts_bytes_and_what_a_busy_event_loop_has_not_queued_yet(se
     async def main():
         also, fields = Theirs(), {"inputs": {"x": [-1] * 1024}, "max_buffered_bytes": 10 * 4096}
         server.model("stream").async_infer(response_queue=also, **fields).close()
-        assert landed()
+        assert all_finished()
         await asyncio.sleep(0)
         return asyncio.Queue.qsize(also)
 
@@ -372,10 +397,13 @@ def test_an_interrupt_while_sending_leaves_nothing_in_flight(server, was_sent, m
             yield from map(*arguments)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(flight, "map", interrupted, raising=False)
+    def choose(function, *arguments):
+        return (interrupted if function is LIBRARY.get().infer else map)(function, *arguments)
+
+    monkeypatch.setattr(pending, "map", choose, raising=False)
     with pytest.raises(KeyboardInterrupt):
         server.model("plain").run({"x": X})
-    assert landed()
+    assert all_finished()
 
 
 def test_an_input_is_sent_only_after_the_copies_queued_on_it(server):

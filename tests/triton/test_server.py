@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import shutil
@@ -7,8 +8,9 @@ from pathlib import Path
 import pytest
 
 import triton_models
-from devmem import ClosedError, LibraryError, triton
-from devmem.triton import ModelControlMode, Server, workspace
+from devmem import ClosedError, DevmemError, LibraryError, triton
+from devmem.triton import ModelControlMode, Server
+from devmem.triton._python_backend import stub
 from tests.support import ROOT
 
 FEED = {"x": [1]}
@@ -55,7 +57,7 @@ def test_a_whole_life_leaves_the_process_as_it_was_and_the_outputs_valid(tmp_pat
     environment = dict(os.environ)
     triton_models.write(tmp_path, "plain", "slow", "stream", "pid")
     with Server(model_repository=tmp_path) as server:
-        model, folder = server.model("plain"), server._running()._workspace.path
+        model, folder = server.model("plain"), server._use().workspace.path
         y, pid = model.run(FEED)["y"], server.model("pid").run(FEED)["y"].to_numpy().item()
         slow = server.model("slow").infer(inputs={"x": [0.5]})
         endless = server.model("stream").infer(inputs={"x": [-1]}, raise_on_error=False)
@@ -160,6 +162,24 @@ def test_bad_options_are_refused(options, error):
         Server(**options).start()
 
 
+def test_a_refused_request_does_not_hold_up_the_stop_while_its_error_lives(tmp_path):
+    triton_models.write(tmp_path, "plain")
+    refused = [
+        {"inputs": {"x": object()}},
+        {"inputs": {"z": [1]}},
+        {"inputs": FEED, "priority": -1},
+    ]
+    errors = []
+    with Server(model_repository=tmp_path) as server:
+        model = server.model("plain")
+        for call, fields in itertools.product((model.run, model.infer), refused):
+            with pytest.raises(DevmemError) as caught:
+                call(**fields)
+            errors.append(caught.value)
+    del caught
+    errors.clear()
+
+
 def test_numpy_2_in_the_stub_is_reported_with_its_remedy(tmp_path):
     python = os.environ["DEVMEM_TEST_NUMPY2_PYTHON"]
     with pytest.raises(LibraryError, match=r'has numpy 2.*pip install "numpy<2"'):
@@ -169,6 +189,7 @@ def test_numpy_2_in_the_stub_is_reported_with_its_remedy(tmp_path):
 def test_a_missing_libpython_is_reported_with_its_remedy(tmp_path, monkeypatch):
     version = f"{sys.version_info[0]}.{sys.version_info[1]}"
     (tmp_path / f"libpython{version}.so.1.0").write_text("not a library")
-    monkeypatch.setattr(workspace, "_describe", lambda _: (version, str(tmp_path)))
+    python = stub.describe(sys.executable)._replace(libpython_folder=str(tmp_path))
+    monkeypatch.setattr(stub, "describe", lambda _: python)
     with pytest.raises(LibraryError, match=f"needs libpython{version}.so: install"):
         Server(model_repository=tmp_path).start()

@@ -1,4 +1,4 @@
-"""The cases that tools/benchmark.py times. Each module is a suite, with a `cases()`."""
+"""The cases that tools/benchmark.py times. A suite is a module with a `cases()`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ class Case(NamedTuple):
     peer_name: str
     ours: Callable[[], Any]
     peer: Callable[[], Any]
-    target: float | None = None
     written: Callable[[], tuple[Any, Any]] = lambda: (None, None)
     unit: str | None = None
     """If given, each callable measures itself, and returns its cost in this unit and its result."""
+    rounds: int = 101
+    """The most pairs of samples to take."""

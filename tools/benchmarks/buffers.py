@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,16 +12,50 @@ from benchmarks import Case
 from devmem import Buffer, mr
 
 LARGE = 2**26
+BATCH = 200
 
 
 def cases() -> Iterator[Case]:
-    yield from _copies("64 B", 64, 2.5, 1.5)
-    yield from _copies("64 MiB", LARGE, 1.05, 1.05)
+    yield _small_allocation()
+    yield _first_copy()
+    yield from _copies("64 B", 64)
+    yield from _copies("64 MiB", LARGE)
     yield _allocation("Allocate, fill and free 64 MiB", mr.HostResource())
-    yield _allocation("The same from a pool", mr.PoolResource(mr.HostResource()), 0.7)
+    yield _allocation("The same from a pool", mr.PoolResource(mr.HostResource()))
 
 
-def _copies(label: str, nbytes: int, in_target: float, out_target: float) -> Iterator[Case]:
+def _small_allocation() -> Case:
+    return Case(
+        "`Buffer.alloc`, 64 B",
+        "`np.zeros`",
+        lambda: Buffer.alloc(16, "float32"),
+        lambda: np.zeros(16, np.float32),
+    )
+
+
+def _first_copy() -> Case:
+    """Each side writes once to each of a batch of targets, which are made outside the timing."""
+    source = np.arange(16, dtype=np.float32)
+
+    def ours() -> tuple[float, Any]:
+        buffers = [Buffer.alloc(16, "float32") for _ in range(BATCH)]
+        start = time.perf_counter()
+        for buffer in buffers:
+            buffer.copy_from_slice(0, source)
+        return (time.perf_counter() - start) / BATCH * 1e6, buffers[-1].to_numpy()
+
+    def peer() -> tuple[float, Any]:
+        arrays = [np.zeros(16, np.float32) for _ in range(BATCH)]
+        start = time.perf_counter()
+        for array in arrays:
+            array[0:16] = source
+        return (time.perf_counter() - start) / BATCH * 1e6, arrays[-1]
+
+    work = "The first `copy_from_slice` into a Buffer, 64 B from an array"
+    return Case(work, "`a[i:j] = b`", ours, peer, unit="µs")
+
+
+def _copies(label: str, nbytes: int) -> Iterator[Case]:
     """Each side has 64 bytes before the range and after it."""
     source = np.random.default_rng(0).random(nbytes // 4, np.float32)
     data, end, stop = source.tobytes(), 16 + source.size, 64 + nbytes
@@ -42,17 +77,16 @@ def _copies(label: str, nbytes: int, in_target: float, out_target: float) -> Ite
     ):
         buffer.as_numpy()[:] = array[:] = 0
         work = f"`copy_from_slice`, {label} from {form}"
-        yield Case(work, "`a[i:j] = b`", ours, peer, in_target, written)
+        yield Case(work, "`a[i:j] = b`", ours, peer, written)
     yield Case(
         f"`get_owned_slice`, {label}",
         "`a[i:j].tobytes()`",
         lambda: buffer.get_owned_slice(64, stop),
         lambda: array[16:end].tobytes(),
-        out_target,
     )
 
 
-def _allocation(work: str, resource: Any, target: float | None = None) -> Case:
+def _allocation(work: str, resource: Any) -> Case:
     def fill(array: Any) -> Any:
         array.fill(7)
         return array[-1]
@@ -62,5 +96,4 @@ def _allocation(work: str, resource: Any, target: float | None = None) -> Case:
         "`np.empty`",
         lambda: fill(Buffer.alloc(LARGE, "uint8", resource, zero=False).as_numpy()),
         lambda: fill(np.empty(LARGE, np.uint8)),
-        target,
     )

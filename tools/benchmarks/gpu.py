@@ -65,8 +65,7 @@ def _beside_cupy(label: str, size: int) -> Iterator[Case]:
     for name, peer in peers.items():
         device.copy_from_slice(0, np.zeros(size, np.uint8))
         theirs.fill(0)
-        target = None if size < LARGE else 0.7 if "pageable" in name else 1.02
-        yield Case(f"{label} {name}", "CuPy", ours[name], peer, target, written)
+        yield Case(f"{label} {name}", "CuPy", ours[name], peer, written)
 
 
 def _cuda_core() -> tuple[Any, Any]:
@@ -98,7 +97,7 @@ def _beside_cuda_core(label: str, size: int) -> Iterator[Case]:
         return (device.to_numpy(), pinned.as_numpy()), (on_device.to_numpy(), host.as_numpy())
 
     for name, peer in peers.items():
-        yield Case(f"{label} {name}", "cuda.core", ours[name], peer, written=written)
+        yield Case(f"{label} {name}", "cuda.core", ours[name], peer, written)
 
 
 def _allocation() -> Iterator[Case]:
@@ -110,7 +109,6 @@ def _allocation() -> Iterator[Case]:
         "CuPy",
         lambda: Buffer.alloc(BLOCK, "uint8", cached, zero=False).nbytes,
         lambda: cupy.empty(BLOCK, np.uint8).nbytes,
-        1.5,
     )
     _, gpu = _cuda_core()
     their_stream = gpu.create_stream()

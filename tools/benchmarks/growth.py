@@ -14,7 +14,6 @@ import tiny_models
 from benchmarks import Case
 from devmem import Buffer, mr, ort
 
-LEVEL = 1.25
 _OPERATIONS = 1000
 
 
@@ -26,11 +25,11 @@ def cases() -> Iterator[Case]:
     ):
         many, few = (partial(_among_buffers, count, resource) for count in (100_000, 1_000))
         work = f"A Buffer from {name}, among 100,000"
-        yield Case(work, "Among 1,000", many, few, LEVEL, unit="µs")
+        yield Case(work, "Among 1,000", many, few, unit="µs")
     one = _summing(1)
-    for name, out in (("`run`", None), ("`run` on the plain path", dict[str, Any]())):
+    for name, out in (("`run`", None), ("`run`, checking every input in full", dict[str, Any]())):
         many, few = (partial(_per_input, _summing(count), one, out) for count in (100, 10))
-        yield Case(f"{name}: each further input, of 100", "Of 10", many, few, LEVEL, unit="µs")
+        yield Case(f"{name}: each further input, of 100", "Of 10", many, few, unit="µs")
 
 
 def _among_buffers(count: int, resource: Any) -> tuple[float, bytes]:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import itertools
+import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any, Callable
 
 import numpy as np
@@ -13,35 +15,37 @@ import tiny_models
 from benchmarks import Case
 from devmem import Buffer, MemoryType, ort
 
-SIZES = {"4 KiB": 12, "32 KiB": 15, "128 KiB": 17, "1 MiB": 20, "8 MiB": 23, "64 MiB": 26}
-_ROW_BYTES = 16
+# Each of the 1,466 shapes that a matrix of at most 1 KiB can have.
+_MATRICES = [(n, m) for n in range(1, 257) for m in range(1, 256 // n + 1)]
+_WARM_UP = 66
 
 
 def cases() -> Iterator[Case]:
     for name, model in (("1 in, 1 out", tiny_models.double), ("3 in, 2 out", tiny_models.mix)):
-        yield _run(f"{name}: static shapes", model("1, 4"), [(1, 4)], 0.6)
-        yield _run(f"{name}: Buffers in", model("1, 4"), [(1, 4)], convert=Buffer.from_array)
-        yield _run(f"{name}: dynamic shapes, steady", model(), [(1, 4)], 0.95)
-        yield _run(f"{name}: 32 shapes in turn", model(), [(n, 4) for n in range(1, 33)], 1.2)
-        # Of these 1,466, the cache of shapes can hold 64.
-        new = [(n, m) for n in range(1, 257) for m in range(1, 256 // n + 1)]
-        yield _run(f"{name}: new shapes", model("N, M"), new, 2.0)
+        yield runs(f"{name}: static shapes", model("1, 4"), [(1, 4)])
+        yield runs(f"{name}: Buffers in", model("1, 4"), [(1, 4)], convert=Buffer.from_array)
+        yield runs(f"{name}: dynamic shapes, steady", model(), [(1, 4)])
+        yield runs(f"{name}: 32 shapes in turn", model(), [(n, 4) for n in range(1, 33)])
+        yield runs(f"{name}: 1,466 shapes in turn", model("N, M"), _MATRICES)
+        yield _new_shapes(f"{name}: a new shape on every call", model("N, M"))
         yield _prepared(f"{name}: prepared call", model("1, 4"))
-    for label, power in SIZES.items():
-        shapes = [(2**power // _ROW_BYTES, 4)] * 2
-        yield _run(f"An input of {label}", tiny_models.double(), shapes, 1.1)
     yield from _other_forms()
+    yield runs("A sequence of 5,000 maps out", tiny_models.scores(), [(5000, 3)])._replace(
+        rounds=25
+    )
 
 
 def sessions(model: Any, threads: int = 0) -> tuple[ort.InferenceSession, Any]:
+    return session_of(ort, model, threads), session_of(onnxruntime, model, threads)
+
+
+def session_of(package: Any, model: Any, threads: int | None = 0, **keywords: Any) -> Any:
     """Idle threads do not spin, or one side's would take the cores while the other is timed."""
-    pair = []
-    for package in (ort, onnxruntime):
-        options = package.SessionOptions()
+    options = package.SessionOptions()
+    if threads is not None:
         options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        pair.append(package.InferenceSession(model, options, ["CPUExecutionProvider"]))
-    return pair[0], pair[1]
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return package.InferenceSession(model, options, ["CPUExecutionProvider"], **keywords)
 
 
 def _feeds(session: Any, shapes: Iterable[tuple[int, ...]]) -> list[dict[str, Any]]:
@@ -49,11 +53,10 @@ def _feeds(session: Any, shapes: Iterable[tuple[int, ...]]) -> list[dict[str, An
     return [{name: random.random(shape, np.float32) for name in names} for shape in shapes]
 
 
-def _run(
+def runs(
     work: str,
     model: bytes,
     shapes: Iterable[tuple[int, ...]],
-    target: float | None = None,
     convert: Callable[[Any], Any] = np.asarray,
 ) -> Case:
     ours, peer = sessions(model)
@@ -65,8 +68,24 @@ def _run(
         "`run`",
         lambda: ours.run(None, next(our_feeds)),
         lambda: peer.run(None, next(peer_feeds)),
-        target,
     )
+
+
+def _new_shapes(work: str, model: bytes) -> Case:
+    """Each sample has a session of its own and gives it each shape once, so no cache can help."""
+    feeds = _feeds(session_of(ort, model), _MATRICES)
+
+    def sample(package: Any) -> tuple[float, Any]:
+        session = session_of(package, model, threads=1)
+        for feed in feeds[:_WARM_UP]:
+            session.run(None, feed)
+        timed, started = feeds[_WARM_UP:], time.perf_counter()
+        for feed in timed:
+            results = session.run(None, feed)
+        return (time.perf_counter() - started) * 1e6 / len(timed), results
+
+    ours, peer = partial(sample, ort), partial(sample, onnxruntime)
+    return Case(work, "`run`", ours, peer, unit="µs", rounds=25)
 
 
 def _prepared(work: str, model: bytes) -> Case:
@@ -84,7 +103,6 @@ def _prepared(work: str, model: bytes) -> Case:
         "`run_with_iobinding`",
         lambda: call(),
         lambda: peer.run_with_iobinding(binding),
-        0.65,
         lambda: (our_results, peer_results),
     )
 

@@ -18,19 +18,19 @@ def cases() -> Iterator[Case]:
     path = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
     ours, peer = sessions(path)
     for batch in (1, 32):
-        runs = (partial(it.run, None, _tokens(batch)) for it in (ours, peer))
-        yield Case(f"MiniLM, batch {batch}", "`run`", next(runs), next(runs), 1.02)
+        runs = (partial(it.run, None, tokens(batch)) for it in (ours, peer))
+        yield Case(f"MiniLM, batch {batch}", "`run`", next(runs), next(runs))
 
     with ThreadPoolExecutor(2) as threads:
 
         def together(session: Any) -> list[Any]:
             return list(threads.map(session.run, [None] * 8, feeds))
 
-        feeds, (ours, peer) = [_tokens(1)] * 8, sessions(path, threads=1)
+        feeds, (ours, peer) = [tokens(1)] * 8, sessions(path, threads=1)
         both = partial(together, ours), partial(together, peer)
-        yield Case("MiniLM, 8 runs on two threads", "`run`", *both, 1.02)
+        yield Case("MiniLM, 8 runs on two threads", "`run`", *both)
 
 
-def _tokens(batch: int) -> dict[str, Any]:
+def tokens(batch: int) -> dict[str, Any]:
     ids = np.random.default_rng(0).integers(1000, 20000, (batch, 32))
     return {"input_ids": ids, "attention_mask": ids // ids, "token_type_ids": ids * 0}

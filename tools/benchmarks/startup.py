@@ -33,14 +33,14 @@ _PEAK = 'print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])'
 def cases() -> Iterator[Case]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "model.onnx").write_bytes(tiny_models.double())
-        for work, script, unit, target in (
-            ("Start to first result, Buffers only", _BUFFERS, "ms", 0.45),
-            ("Peak memory, Buffers only", _BUFFERS, "MiB", 0.8),
-            ("Start to first result, with numpy", _ARRAYS.format("devmem.ort"), "ms", 1.05),
+        for work, script, unit in (
+            ("Start to first result, Buffers only", _BUFFERS, "ms"),
+            ("Peak memory, Buffers only", _BUFFERS, "MiB"),
+            ("Start to first result, with numpy", _ARRAYS.format("devmem.ort"), "ms"),
         ):
             ours = partial(_start, script, folder, unit)
             peer = partial(_start, _ARRAYS.format("onnxruntime"), folder, unit)
-            yield Case(work, "`onnxruntime`", ours, peer, target, unit=unit)
+            yield Case(work, "`onnxruntime`", ours, peer, unit=unit)
 
 
 def _start(script: str, folder: str, unit: str) -> tuple[float, str]:

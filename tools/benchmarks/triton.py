@@ -17,9 +17,8 @@ import numpy as np
 
 import triton_models
 from benchmarks import Case
-from benchmarks.growth import LEVEL
 from devmem import triton
-from devmem.triton import workspace
+from devmem.triton._python_backend import stub, workspace
 
 MODEL = "same"
 
@@ -32,18 +31,16 @@ def cases() -> Iterator[Case]:
         server = stack.enter_context(triton.Server(model_repository=repository))
         model = server.model(MODEL)
         official, client = _peers(stack, repository)
-        for label, nbytes, targets in (("16 B", 16, (0.7, 0.5)), ("4 MiB", 2**22, (None, 0.3))):
+        for label, nbytes in (("16 B", 16), ("4 MiB", 2**22)):
             x = np.arange(nbytes // 4, dtype=np.float32)
             ours, work = partial(_run, model, x), f"`run` of {label}"
-            yield Case(
-                work, "`tritonserver`'s `infer`", ours, partial(_infer, official, x), targets[0]
-            )
-            yield Case(work, "gRPC on loopback", ours, partial(_call, client, x), targets[1])
+            yield Case(work, "`tritonserver`'s `infer`", ours, partial(_infer, official, x))
+            yield Case(work, "gRPC on loopback", ours, partial(_call, client, x))
         both = (partial(_infer, it, np.ones(4, np.float32)) for it in (model, official))
         yield Case("`infer` of 16 B", "`tritonserver`'s `infer`", next(both), next(both))
         slow = server.model("slow")
         many, few = (partial(_in_flight, slow, count) for count in (10_000, 100))
-        yield Case("A request among 10,000 in flight", "Among 100", many, few, LEVEL, unit="µs")
+        yield Case("A request among 10,000 in flight", "Among 100", many, few, unit="µs")
 
 
 def _run(model: triton.Model, x: Any) -> Any:
@@ -80,10 +77,10 @@ def _peers(stack: contextlib.ExitStack, repository: Path) -> tuple[Any, Any]:
     import tritonserver
 
     path, space = triton.get_library_path(), workspace.Workspace()
-    wheel, libraries = workspace.find_wheel(path), Path(path).resolve().parent
+    wheel, libraries = stub.find_wheel(path), Path(path).resolve().parent
     assert wheel is not None, "this needs the nvidia-pytriton wheel"
     stack.callback(space.abandon)
-    backends = space.backends_from_wheel(wheel, libraries, None)
+    backends = stub.make_backends(space, wheel, libraries, None)
     shared_memory = {"shm-region-prefix-name": f"{space.shared_memory_prefix}official"}
     official = tritonserver.Server(
         model_repository=str(repository),

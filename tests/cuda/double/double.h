@@ -6,7 +6,13 @@
  *   - the host faults on device addresses, and on any block once it is freed;
  *   - queued work does nothing until something waits for it, and then no more than it must;
  *   - nothing synchronises implicitly, not even cudaFree;
- *   - a call must be made with the right device current.
+ *   - a call must be made with the right device current;
+ *   - a stream's graph capture is broken by each call that may break it;
+ *   - without concurrent access, the host faults on managed memory while any work is queued;
+ *   - after a sticky error every call fails, and queued work is never done.
+ *
+ * A caller can also be wrong to expect that a call will not block. So in the build for CUDA 12,
+ * frees and copies of pageable memory do wait, as they may on a GPU.
  *
  * Misuse is logged as a fault. Nothing is ever reused, so a dead handle stays recognisable.
  */
@@ -19,6 +25,7 @@ enum { DEVICES = 2, CAPACITY = 1 << 30 };
 
 typedef enum { DEVICE, MANAGED, PINNED, REGISTERED, IMPORTED } Kind;
 typedef struct Stream Stream;
+typedef struct Capture Capture;
 
 typedef struct Block {
     struct Block *next;
@@ -37,7 +44,7 @@ typedef struct {
 } Point;
 
 typedef struct {
-    enum { COPY, FILL, KERNEL, WAIT, BIRTH, DEATH } kind;
+    enum { COPY, FILL, KERNEL, HOST, WAIT, BIRTH, DEATH } kind;
     Block *to_block, *from_block; /* NULL for pageable memory */
     char *to;
     const char *from;
@@ -45,21 +52,52 @@ typedef struct {
     int value;
     Point point;
     void (*kernel)(void *to, const void *from, size_t size);
+    cudaHostFn_t function; /* which is given `to` */
 } Work;
 
+struct Stream {
+    int state, device;
+    bool legacy, blocking; /* each kind waits for the other */
+    Capture *capture;
+    Stream *next_busy;
+    bool busy;
+    Work *work;
+    size_t queued, done, room;
+};
+
 extern __thread int current_device;
-extern int live_objects;
+extern int live_objects, driver_version;
+extern bool calls_block, has_stopped;
 
 cudaError_t enter(void);
 cudaError_t leave(cudaError_t);
 cudaError_t fault(const char *format, ...);
 bool is_current(int device, const char *call);
-bool breaks_capture(const char *call);
+bool has_failed(void);
 
+Stream *stream_at(cudaStream_t, const char *call);
 Stream *find_stream(cudaStream_t, const char *call);
+void append(Stream *, Work);
 void enqueue(Stream *, Work);
+cudaError_t run_stream(Stream *);
+cudaError_t run_device(int device);
 bool is_queued_on(const Block *);
+bool is_any_work_queued(void);
 void perform(const Work *);
+void hide_managed_memory(bool);
+
+void add_to_graph(Capture *, Work);
+cudaError_t break_capture(Capture *, cudaError_t, const char *call);
+cudaError_t check_unsafe(const char *call);
+Capture *capture_on_device(int device, bool only_blocking);
+
+#define SET(target, value) (*(target) = (value), cudaSuccess)
+/* Evaluates `body` with a live `stream`. */
+#define WITH_STREAM(body)                                                                          \
+    ({                                                                                             \
+        Stream *stream = find_stream(handle, __func__);                                            \
+        stream ? (body) : cudaErrorInvalidResourceHandle;                                          \
+    })
 
 /* Each entry point runs under one lock, and can be made to fail before it does anything. */
 #define CALL(body)                                                                                 \
@@ -70,6 +108,6 @@ void perform(const Work *);
 /* A wait or a release still happens, as when CUDA reports an error from earlier work. */
 #define CALL_REGARDLESS(body)                                                                      \
     {                                                                                              \
-        cudaError_t injected = enter(), status = (body);                                           \
+        cudaError_t injected = enter(), status = has_stopped ? injected : (body);                  \
         return leave(injected ? injected : status);                                                \
     }

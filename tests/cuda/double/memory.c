@@ -46,6 +46,18 @@ static cudaError_t allocate(void **result, size_t size, Kind kind, int device) {
     return cudaSuccess;
 }
 
+static cudaError_t allocate_now(void **result, size_t size, Kind kind) {
+    return check_unsafe("an allocation") ?: allocate(result, size, kind, current_device);
+}
+
+void hide_managed_memory(bool hide) {
+    static bool hidden;
+    for (Block *block = blocks; block && hide != hidden; block = block->next)
+        if (block->kind == MANAGED)
+            mprotect(block->bytes, block->size, hide ? PROT_NONE : PROT_READ | PROT_WRITE);
+    hidden = hide;
+}
+
 static Block *find(const void *address) {
     for (Block *block = blocks; block; block = block->next)
         if ((size_t)((const char *)address - block->address) < block->size) return block;
@@ -82,7 +94,8 @@ static Block *claim(void *address, Kind kind, Kind or_kind, const char *call) {
 
 static cudaError_t release(void *address, Kind kind, Kind or_kind, const char *call) {
     Block *block = claim(address, kind, or_kind, call);
-    breaks_capture(call);
+    check_unsafe(call);
+    if (block && calls_block) run_device(block->device);
     return block ? (bury(block), cudaSuccess) : cudaErrorInvalidValue;
 }
 
@@ -98,15 +111,16 @@ static cudaError_t pin(char *address, size_t size, unsigned flags) {
 }
 
 cudaError_t cudaMalloc(void **result, size_t size)
-    CALL(allocate(result, size, DEVICE, current_device))
+    CALL(allocate_now(result, size, DEVICE))
 cudaError_t cudaMallocManaged(void **result, size_t size, unsigned flags)
-    CALL(flags == cudaMemAttachGlobal ? allocate(result, size, MANAGED, current_device)
+    CALL(flags == cudaMemAttachGlobal ? allocate_now(result, size, MANAGED)
                                       : fault("managed flags %u", flags))
 cudaError_t cudaHostAlloc(void **result, size_t size, unsigned flags)
-    CALL(flags & cudaHostAllocPortable ? allocate(result, size, PINNED, current_device)
+    CALL(flags & cudaHostAllocPortable ? allocate_now(result, size, PINNED)
                                        : fault("pinned for one device only"))
+cudaError_t cudaMallocHost(void **result, size_t size) CALL(allocate_now(result, size, PINNED))
 cudaError_t cudaHostRegister(void *address, size_t size, unsigned flags)
-    CALL(pin(address, size, flags))
+    CALL(check_unsafe(__func__) ?: pin(address, size, flags))
 cudaError_t cudaFree(void *address) CALL_REGARDLESS(release(address, DEVICE, MANAGED, __func__))
 cudaError_t cudaFreeHost(void *address) CALL_REGARDLESS(release(address, PINNED, PINNED, __func__))
 cudaError_t cudaHostUnregister(void *address)
@@ -187,6 +201,7 @@ void perform(const Work *work) {
     else if (!is_usable(work->to_block) || !is_usable(work->from_block)) return;
     else if (work->kind == DEATH) bury(work->to_block);
     else if (work->kind == FILL) memset(work->to, work->value, work->size);
+    else if (work->kind == HOST) work->function(work->to);
     else if (work->kind == KERNEL) work->kernel(work->to, work->from, work->size);
     else memcpy(work->to, work->from, work->size);
 }
@@ -211,7 +226,9 @@ static cudaError_t copy(void *to, int to_device, const void *from, int from_devi
     work.from = resolve(from, size, from_device, &work.from_block);
     if (!stream || !work.to || !work.from) return cudaErrorInvalidValue;
     if (work.to < work.from + size && work.from < work.to + size) return fault("a copy overlaps");
-    return enqueue(stream, work), cudaSuccess;
+    enqueue(stream, work);
+    bool is_pageable = !work.to_block || !work.from_block;
+    return calls_block && is_pageable && !stream->capture ? run_stream(stream) : cudaSuccess;
 }
 
 static cudaError_t fill(void *to, int value, size_t size, cudaStream_t handle) {
@@ -222,10 +239,25 @@ static cudaError_t fill(void *to, int value, size_t size, cudaStream_t handle) {
     return work.to_block ? (enqueue(stream, work), cudaSuccess) : fault("a fill of pageable memory");
 }
 
+static cudaError_t check_end(const void *address, bool on_device) {
+    Block *block = find(address);
+    bool fits = block ? on_device || block->address == block->bytes : !on_device;
+    return fits ? cudaSuccess : fault("a copy of the wrong kind");
+}
+
+static cudaError_t check_kind(void *to, const void *from, enum cudaMemcpyKind kind) {
+    if (kind == cudaMemcpyDefault) return cudaSuccess;
+    return check_end(to, kind & cudaMemcpyHostToDevice)
+               ?: check_end(from, kind & cudaMemcpyDeviceToHost);
+}
+
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
                             cudaStream_t handle)
-    CALL(kind == cudaMemcpyDefault ? copy(to, current_device, from, current_device, size, handle)
-                                   : fault("only cudaMemcpyDefault is modelled"))
+    CALL(check_kind(to, from, kind) ?: copy(to, current_device, from, current_device, size, handle))
+cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind) {
+    cudaError_t status = cudaMemcpyAsync(to, from, size, kind, NULL);
+    return status || kind == cudaMemcpyDeviceToDevice ? status : cudaStreamSynchronize(NULL);
+}
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
                                 size_t size, cudaStream_t handle)
     CALL(copy(to, to_device, from, from_device, size, handle))
@@ -274,6 +306,7 @@ static cudaError_t create_pool(cudaMemPool_t *result, const struct cudaMemPoolPr
 
 static cudaError_t allocate_later(void **result, size_t size, Pool *pool, cudaStream_t handle) {
     Stream *stream = find_stream(handle, "a pooled allocation");
+    if (stream && stream->capture) return fault("a block that only a graph's launches can use");
     cudaError_t status = stream ? allocate(result, size, DEVICE, pool->device) : 1;
     if (status) return status;
     blocks->unborn = true;
@@ -286,6 +319,7 @@ static cudaError_t free_later(void *address, cudaStream_t handle) {
     Stream *stream = find_stream(handle, "cudaFreeAsync");
     Block *block = find(address);
     if (!stream || !block || !block->pool) return fault("cudaFreeAsync of an unpooled block");
+    if (stream->capture) return fault("a captured free of a block that is not the graph's");
     int device = current_device;
     current_device = block->device; /* any device's stream may free it */
     block = claim(address, DEVICE, DEVICE, "cudaFreeAsync");
@@ -312,9 +346,11 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool_handle)
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool_handle, size_t keep)
     CALL(WITH_POOL(trim(pool, keep)))
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool_handle, enum cudaMemPoolAttr it, void *value)
-    CALL(WITH_POOL((memcpy(value, attribute_of(pool, it), 8), cudaSuccess)))
+    CALL(check_unsafe(__func__) ?:
+         WITH_POOL((memcpy(value, attribute_of(pool, it), 8), cudaSuccess)))
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool_handle, enum cudaMemPoolAttr it, void *value)
-    CALL(WITH_POOL((memcpy(attribute_of(pool, it), value, 8), cudaSuccess)))
+    CALL(check_unsafe(__func__) ?:
+         WITH_POOL((memcpy(attribute_of(pool, it), value, 8), cudaSuccess)))
 cudaError_t cudaMallocFromPoolAsync(void **result, size_t size, cudaMemPool_t pool_handle,
                                     cudaStream_t handle)
     CALL(WITH_POOL(allocate_later(result, size, pool, handle)))

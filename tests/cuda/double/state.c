@@ -6,22 +6,31 @@
 #include <string.h>
 
 __thread int current_device;
-int live_objects;
+int live_objects, driver_version = CUDART_VERSION;
+bool calls_block = CUDART_VERSION / 1000 == 12, has_stopped;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static __thread cudaError_t last_error;
-static __thread enum cudaStreamCaptureMode capture_mode;
 static char faults[4096];
 static long calls, failing_call;
 static cudaError_t failure;
-static bool capturing, concurrent_managed_access = true;
+static bool concurrent_managed_access = true;
+
+static bool is_sticky(cudaError_t code) {
+    return code == cudaErrorIllegalAddress || code == cudaErrorLaunchTimeout ||
+           code == cudaErrorAssert ||
+           (code >= cudaErrorHardwareStackError && code <= cudaErrorLaunchFailure);
+}
 
 cudaError_t enter(void) {
     pthread_mutex_lock(&lock);
-    return ++calls == failing_call ? failure : cudaSuccess;
+    hide_managed_memory(false);
+    if (++calls == failing_call) has_stopped = is_sticky(failure);
+    return calls == failing_call || has_stopped ? failure : cudaSuccess;
 }
 
 cudaError_t leave(cudaError_t status) {
+    hide_managed_memory(!concurrent_managed_access && is_any_work_queued());
     pthread_mutex_unlock(&lock);
     if (status && status != cudaErrorNotReady) last_error = status;
     return status;
@@ -38,16 +47,11 @@ cudaError_t fault(const char *format, ...) {
 }
 
 /* After an injected failure, the switch itself may have been what failed. */
-static bool has_failed(void) { return failing_call && calls >= failing_call; }
+bool has_failed(void) { return failing_call && calls >= failing_call; }
 
 bool is_current(int device, const char *call) {
     return device == current_device || has_failed() ||
            !fault("%s for device %d with device %d current", call, device, current_device);
-}
-
-bool breaks_capture(const char *call) {
-    return capturing && !has_failed() && capture_mode != cudaStreamCaptureModeRelaxed &&
-           fault("%s during another library's graph capture", call);
 }
 
 const char *double_take_faults(void) {
@@ -61,8 +65,12 @@ void double_fault(const char *text) { enter(), fault("%s", text), leave(cudaSucc
 void double_count_objects(int change) { enter(), live_objects += change, leave(cudaSuccess); }
 int double_live_objects(void) { return live_objects; }
 int double_calls(void) { return calls; }
-void double_fail_call(int nth, cudaError_t code) { calls = 0, failing_call = nth, failure = code; }
-void double_set_capturing(int on) { capturing = on; }
+void double_fail_call(int nth, cudaError_t code) {
+    calls = 0, failing_call = nth, failure = code, has_stopped = false;
+}
+void double_set_driver_version(int version) { driver_version = version; }
+int double_calls_block(void) { return calls_block; }
+void double_set_calls_block(int on) { calls_block = on; }
 void double_set_concurrent_managed_access(int on) { concurrent_managed_access = on; }
 
 const char *cudaGetErrorName(cudaError_t code) {
@@ -73,14 +81,14 @@ const char *cudaGetErrorString(cudaError_t code) { return code ? "a failure" : "
 cudaError_t cudaGetLastError(void) {
     cudaError_t code = last_error;
     last_error = cudaSuccess;
-    return code;
+    return has_stopped ? failure : code;
 }
+cudaError_t cudaPeekAtLastError(void) { return has_stopped ? failure : last_error; }
 
-#define SET(target, value) (*(target) = (value), cudaSuccess)
 static bool exists(int device) { return device >= 0 && device < DEVICES; }
 
 cudaError_t cudaRuntimeGetVersion(int *version) CALL(SET(version, CUDART_VERSION))
-cudaError_t cudaDriverGetVersion(int *version) CALL(SET(version, CUDART_VERSION))
+cudaError_t cudaDriverGetVersion(int *version) CALL(SET(version, driver_version))
 cudaError_t cudaGetDeviceCount(int *count) CALL(SET(count, DEVICES))
 cudaError_t cudaGetDevice(int *device) CALL(SET(device, current_device))
 cudaError_t cudaSetDevice(int device)
@@ -90,6 +98,7 @@ static cudaError_t describe(struct cudaDeviceProp *properties, int device) {
     if (!exists(device)) return cudaErrorInvalidDevice;
     memset(properties, 0x5a, sizeof *properties);
     snprintf(properties->name, sizeof properties->name, "Double %d", device);
+    properties->major = 8, properties->minor = 6 + device;
     return cudaSuccess;
 }
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device)
@@ -110,16 +119,3 @@ static cudaError_t get_attribute(int *value, enum cudaDeviceAttr attribute, int 
 }
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device)
     CALL(get_attribute(value, attribute, device))
-
-static cudaError_t exchange(enum cudaStreamCaptureMode *mode) {
-    enum cudaStreamCaptureMode previous = capture_mode;
-    capture_mode = *mode;
-    return SET(mode, previous);
-}
-cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode)
-    CALL(exchange(mode))
-enum cudaStreamCaptureMode double_take_capture_mode(void) {
-    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
-    exchange(&mode);
-    return mode;
-}

@@ -113,7 +113,7 @@ struct IBuilderConfig : Object {
 
     IBuilderConfig(Object *builder) : Object(table_of<IBuilderConfig>, builder) {}
     void note(const string &key, size_t value) { settings += " " + key + std::to_string(value); }
-    void setFlag(v10::BuilderFlag flag) { note("flag=", flag); }
+    void setFlag(int flag) { note("flag=", flag); }
     int32_t addOptimizationProfile(const IOptimizationProfile *profile) {
         return profiles.push_back(profile), profiles.size() - 1;
     }
@@ -123,7 +123,7 @@ struct IBuilderConfig : Object {
     }
     void setBuilderOptimizationLevel(int32_t level) { note("level=", level); }
     bool setNbComputeCapabilities(int32_t count) { return targets = count, true; }
-    bool setComputeCapability(rtx::ComputeCapability target, int32_t index) {
+    bool setComputeCapability(int target, int32_t index) {
         return index < targets && (note("sm=", target), true);
     }
 };

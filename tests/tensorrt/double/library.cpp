@@ -1,6 +1,7 @@
 /* Lays the methods out as the release's tables have them, and exports the C functions. */
 #include <cstdio>
 #include <dlfcn.h>
+#include <type_traits>
 #include <utility>
 
 #include "builder.h"
@@ -17,21 +18,25 @@ template <int... slots> static void clear(Table &table, std::integer_sequence<in
 template <class Class> static void place(size_t offset, void *thunk) {
     Table &table = table_of<Class>;
     if (!table.slots[0]) clear(table, std::make_integer_sequence<int, SLOTS>());
-    for (void *&slot : table.slots)
-        if (slot == thunk) slot = (void *)undeclared<-1>; /* this layer moves it */
     table.slots[offset / sizeof thunk] = thunk;
 }
 
-/* The assignment has the compiler compare each method's type with its slot's. */
+/* A function's type with `int` for each enum, since each layout has enums of its own. */
+template <class Type> using Plain = std::conditional_t<std::is_enum_v<Type>, int, Type>;
+template <class Result, class... Arguments>
+auto plain(Result (*)(Arguments...)) -> Result (*)(Plain<Arguments>...);
+
 #define SLOT(method)                                                                               \
-    if constexpr (requires(Layer it) { it.method; }) {                                             \
-        static const string name = string(kind) + "::" #method;                                    \
-        Thunk<&Class::method>::name = name.c_str();                                                \
-        decltype(Layer::method) thunk = Thunk<&Class::method>::call;                               \
-        place<Class>(offsetof(Layer, method), (void *)thunk);                                      \
+    if constexpr (requires(Vtable it) { it.method; }) {                                            \
+        using Ours = Thunk<&Class::method>;                                                        \
+        using Declared = decltype(plain(Vtable().method));                                         \
+        static_assert(std::is_same_v<Declared, decltype(plain(Ours::call))>);                      \
+        static char name[80];                                                                      \
+        Ours::name = strcat(strcpy(name, kind), "::" #method);                                     \
+        place<Class>(offsetof(Vtable, method), (void *)Ours::call);                                \
     }
 #define METHODS(Name, slots)                                                                       \
-    template <class Layer> static void lay_##Name() {                                              \
+    template <class Vtable> static void lay_##Name() {                                             \
         using Class = I##Name;                                                                     \
         const char *kind = #Name;                                                                  \
         slots                                                                                      \
@@ -65,11 +70,12 @@ METHODS(ExecutionContext, SLOT(setOptimizationProfileAsync) SLOT(setInputShape) 
         SLOT(setAllTensorsDebugState) SLOT(setUnfusedTensorsDebugState)
         SLOT(getUnfusedTensorsDebugState))
 
-#define LAY(layer, Name) lay_##Name<layer::V##Name##_vtable>()
-#define LAY_MAJOR(layer)                                                                           \
-    LAY(layer, Runtime), LAY(layer, CudaEngine), LAY(layer, ExecutionContext),                     \
-        LAY(layer, Builder), LAY(layer, BuilderConfig), LAY(layer, OptimizationProfile),           \
-        lay_Parser<layer::IParser_vtable>()
+#define LAY(layout, Name) lay_##Name<layout::V##Name##_vtable>()
+#define LAY_IF_PLAYED(major, minor, it)                                                            \
+    if (release_major == major && release_minor == minor)                                          \
+        LAY(it, Runtime), LAY(it, CudaEngine), LAY(it, ExecutionContext), LAY(it, Builder),        \
+            LAY(it, BuilderConfig), LAY(it, OptimizationProfile), LAY(it, NetworkDefinition),      \
+            LAY(it, Tensor), lay_Parser<it::IParser_vtable>();
 
 static struct Library {
     Library() {
@@ -81,17 +87,7 @@ static struct Library {
 
         LAY(, HostMemory), LAY(, EngineInspector), LAY(, Layer);
         lay_ParserError<IParserError_vtable>();
-        if (release_major == 10) {
-            LAY_MAJOR(v10), LAY(v10, NetworkDefinition), LAY(v10, Tensor);
-            if (release_minor == 8) LAY(v10_8, NetworkDefinition);
-            if (release_minor >= 11) LAY(v10_11, CudaEngine), LAY(v10_11, OptimizationProfile);
-            if (release_minor >= 12) LAY(v10_12, ExecutionContext), LAY(v10_12, NetworkDefinition);
-            if (release_minor >= 15) LAY(v10_15, CudaEngine);
-        } else if (release_major == 11) {
-            LAY_MAJOR(v11), LAY(enterprise, NetworkDefinition), LAY(enterprise, Tensor);
-        } else {
-            LAY_MAJOR(v11), LAY(rtx, NetworkDefinition), LAY(rtx, Tensor), LAY(rtx, BuilderConfig);
-        }
+        EACH_RELEASE(LAY_IF_PLAYED)
         /* getEngine, which only NVIDIA's bindings call. */
         Object *(*engine_of)(Inner *) = [](Inner *context) { return context->owner->parent; };
         place<IExecutionContext>(7 * sizeof(void *), (void *)engine_of);

@@ -24,30 +24,9 @@ extern "C" {
 #include "tensorrt.h"
 }
 
-namespace v10 {
-#include "tensorrt10.h"
-}
-namespace v10_8 {
-#include "tensorrt10_8.h"
-}
-namespace v10_11 {
-#include "tensorrt10_11.h"
-}
-namespace v10_12 {
-#include "tensorrt10_12.h"
-}
-namespace v10_15 {
-#include "tensorrt10_15.h"
-}
-namespace v11 {
-#include "tensorrt11.h"
-}
-namespace enterprise {
-#include "tensorrt11_enterprise.h"
-}
-namespace rtx {
-#include "tensorrt11_rtx.h"
-}
+/* targets.py writes this. It includes each numbered header in a namespace of its name, and defines
+ * EACH_RELEASE(X) as X(major, minor, namespace) for each release that devmem takes. */
+#include "tensorrt_layouts.h"
 
 using std::string;
 using Kernel = void(void *to, const void *from, size_t size);

@@ -1,0 +1,113 @@
+"""Python functions that native code can call, whatever becomes of the process around them.
+
+ctypes makes each from a libffi closure: a few instructions, and the address of what they call.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import os
+import sys
+from ctypes import c_void_p
+from functools import cache
+from typing import Any, Callable
+
+from devmem._core.handle import HAS_PYTHON_API, keep_forever
+from devmem._core.locks import new_lock
+from devmem._core.process import after_exit_handlers, after_fork
+
+_Target = c_void_p * 3  # a closure ends in its signature, its C function and that one's argument
+_LONGEST_CLOSURE = 16  # in words
+
+
+class _Making:
+    """Holds the lock around writing a closure, which a move to a new file meanwhile would lose."""
+
+    lock = new_lock()
+
+
+after_fork(lambda: setattr(_Making, "lock", new_lock()))
+
+
+def make(prototype: Any, function: Callable[..., Any]) -> Any:
+    """`function` as a C function of that ctypes `prototype`. It is never freed."""
+    with _Making.lock:
+        unshare_closures()
+        callback = keep_forever(prototype(function))
+    if _shared_mappings():
+        _unshare_in_children()
+    return callback
+
+
+@cache
+def _unshare_in_children() -> None:
+    """Ours may have made libffi's file, in which other libraries' callbacks would then collide."""
+    after_fork(unshare_closures)
+
+
+def outlive_python(callback: Any, holder: int) -> None:
+    """For a `callback` that the native object at the address `holder` keeps for good.
+
+    Once Python has ended, calling it does nothing. If a C program then starts Python again, the
+    holder still has the first callback, so that one is made to call the new one's function.
+    """
+    if not HAS_PYTHON_API:
+        return
+    # The environment is all that one interpreter can leave to the next.
+    name = f"_DEVMEM_CALLBACK_{holder:x}"
+    targets = [_target_of(callback)]
+    process, _, address = os.environ.get(name, "").partition(":")
+    if process and process == _address_space():
+        targets.append(_Target.from_address(int(address)))
+        with _Making.lock:
+            unshare_closures()
+            for word in (0, 2, 1):  # the function last, since another thread may call it meanwhile
+                targets[1][word] = targets[0][word]
+    harmless = ctypes.cast(ctypes.pythonapi["Py_IsInitialized"], c_void_p).value
+
+    @after_exit_handlers
+    def disarm() -> None:
+        unshare_closures()
+        for target in targets:
+            target[1] = harmless
+        os.putenv(name, f"{_address_space()}:{ctypes.addressof(targets[-1])}")
+
+
+def _address_space() -> str:
+    """Text that a fork keeps, and that the start of another program changes."""
+    if sys.platform != "linux":
+        return str(os.getpid())
+    at_random = 25  # a place on the first stack, which also moves with the size of the environment
+    return str(
+        ctypes.CFUNCTYPE(c_void_p, ctypes.c_ulong)(("getauxval", ctypes.CDLL(None)))(at_random)
+    )
+
+
+def _target_of(callback: Any) -> Any:
+    # The first field of ctypes' thunk is its closure, whose last is the thunk.
+    thunk, word = id(callback._objects["0"]), ctypes.sizeof(c_void_p)  # noqa: SLF001
+    closure = c_void_p.from_address(thunk + object.__basicsize__ + word).value or 0
+    targets = (_Target.from_address(closure + it * word) for it in range(_LONGEST_CLOSURE))
+    return next((it for it in targets if it[2] == thunk), _Target())
+
+
+def unshare_closures() -> None:
+    """Makes libffi's closures private to this process. Call it before making or changing one.
+
+    Where memory may not be both writable and executable, libffi maps one file twice. A fork shares
+    that file, and each process would then put its next closure in the same place.
+    """
+    if maps := _shared_mappings():
+        from devmem._core import closure_file
+
+        with contextlib.suppress(OSError):
+            closure_file.replace(maps)
+
+
+def _shared_mappings() -> str | None:
+    """The list of this process's mappings, if any is both shared and executable."""
+    with contextlib.suppress(OSError), open("/proc/self/maps", "rb") as file:
+        maps = file.read()
+        return os.fsdecode(maps) if b" r-xs " in maps else None
+    return None

@@ -1,0 +1,44 @@
+"""Helps errors say what is wrong: which tensor, which name was meant, and what a file really is."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TypeVar
+
+_Error = TypeVar("_Error", bound=Exception)
+
+ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+ONNX = b"\x08"  # the tag of a ModelProto's first field
+# What people mistake for a model, a plan or an array, by its first bytes.
+_FILE_SIGNATURES: dict[bytes | tuple[bytes, ...], str] = {
+    b"version https://git-lfs": "a git-LFS pointer; `git lfs pull` fetches the real file",
+    ZIP: "a zip archive, such as a PyTorch checkpoint; unpack it or export it to ONNX",
+    b"\x1f\x8b": "gzip-compressed; unpack it first",
+    b"\x80": "a pickle, which devmem never loads",
+    b"\x89HDF": "an HDF5 file, which devmem cannot read; if it is a Keras model, export it to ONNX",
+    b"GGUF": "a GGUF model, and not ONNX",
+    (b"\x89PNG", b"\xff\xd8\xff"): "an image",
+    b"<": "a web page; download the raw file",
+}
+
+
+def file_type(start: bytes) -> str | None:
+    """What a file that starts with these bytes is, as the words after "it is", if that is known."""
+    found = (what for magic, what in _FILE_SIGNATURES.items() if start.lstrip().startswith(magic))
+    return next(found, None)
+
+
+def about(subject: object, error: _Error) -> _Error:
+    """`error` itself, with the tensor or file that it concerns at the start of its message."""
+    error.args = (f"{subject}: {error}",)
+    return error
+
+
+def suggest(name: object, known: Collection[str], closeness: float = 0.6) -> str:
+    """The end of a message about a `name` that is not among `known`."""
+    import difflib
+
+    close = difflib.get_close_matches(str(name), known, n=1, cutoff=closeness)
+    if close:
+        return f"; did you mean {close[0]!r}?"
+    return f"; it has {', '.join(map(repr, list(known)[:20])) or 'none'}"

@@ -1,0 +1,48 @@
+"""Locks that an interrupt cannot leave held."""
+
+from __future__ import annotations
+
+import _thread
+import sys
+from typing import Any, Callable, TypeVar
+
+_Result = TypeVar("_Result")
+Lock = _thread.RLock
+_NATIVE: Any = Lock
+
+
+class _CarefulLock(_NATIVE):  # type: ignore[misc]
+    """From Python 3.14, signals are handled as a C `__enter__` returns, before the block begins.
+
+    They are not as a Python one returns. `__exit__` stays in C, where none can come before it.
+    """
+
+    __slots__ = ()
+
+    def __enter__(self) -> bool:
+        try:
+            self.acquire()
+        except BaseException:
+            if self._is_owned():  # and so it did not have to wait, or had finished waiting
+                self.release()
+            raise
+        return True
+
+
+def new_lock() -> Lock:
+    """A reentrant lock, for `with`. It is gevent's, if that has patched `threading`."""
+    threading = sys.modules.get("threading")  # which is slow to import
+    lock: Lock = getattr(threading, "RLock", _NATIVE)()
+    return _CarefulLock() if sys.version_info >= (3, 14) and type(lock) is _NATIVE else lock
+
+
+def if_free(lock: Lock, action: Callable[..., _Result], *arguments: object) -> _Result | None:
+    """Calls `action` under `lock`, or returns None at once if another thread holds that."""
+    try:
+        return action(*arguments) if lock.acquire(blocking=False) else None
+    finally:
+        # An interrupt may come just as `acquire` returns, so only the lock knows if it is held.
+        try:  # noqa: SIM105 (another could strike inside `suppress`)
+            lock.release()
+        except RuntimeError:
+            pass

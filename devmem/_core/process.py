@@ -1,0 +1,297 @@
+"""Tracks forks and interpreter exit, after which a native runtime may be unsafe to call."""
+
+from __future__ import annotations
+
+import _thread
+import atexit
+import contextlib
+import gc
+import os
+import sys
+import time
+from collections.abc import Iterator
+from functools import wraps
+from itertools import chain, compress, repeat, starmap
+from operator import attrgetter, itemgetter
+from types import CodeType, FrameType
+from typing import Any, Callable, TypeVar, cast
+
+from devmem.errors import ForkError
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+EXIT_WAIT_SECONDS = 30
+_FREE_THREADED = "free-threading" in sys.version
+
+
+def unpatched(name: str) -> Any:
+    """A function of `_thread` that concerns real threads, even once gevent has patched it."""
+    monkey = sys.modules.get("gevent.monkey")
+    return monkey.get_original("_thread", name) if monkey else getattr(_thread, name)
+
+
+get_ident: Callable[[], int] = unpatched("get_ident")
+
+
+class Process:
+    """Whether this process has been forked, or has begun to exit.
+
+    `identity` is a token that is replaced in a forked child. `running` is the same token, except
+    that it is `FORKS` from the start of one until the first call after it, and None once exit has
+    begun. An object keeps the token that it was created under, so one comparison tells a hot path
+    that all is as it was.
+    """
+
+    __slots__ = ("exiting_thread", "identity", "running")
+
+    def __init__(self) -> None:
+        self.identity = object()
+        self.running: object = self.identity
+        self.exiting_thread: int | None = None
+
+    def is_left_behind(self, get_ident: Callable[[], int] = get_ident) -> bool:
+        """Whether this is a daemon thread of a process that is exiting.
+
+        Whoever finds that `running` is not their token must ask this before they look at
+        `identity` or enter a library, since it also brings a fork's records up to date.
+        """
+        running: Any = self.running
+        if hasattr(running, "note_caller"):
+            running.note_caller()
+        return self.exiting_thread is not None and self.exiting_thread != get_ident()
+
+    def may_release(self, owner: object) -> bool:
+        """Whether this thread may release what has that identity, or None if it is anyone's."""
+        is_left_behind = self.is_left_behind()
+        return owner is None or (owner is self.identity and not is_left_behind)
+
+    def is_running(self, identity: object) -> bool:
+        """Whether this is the process of that `identity`, and it has not begun to exit."""
+        return not self.is_left_behind() and identity is self.identity and bool(self.running)
+
+    def end_thread_if_exiting(self) -> None:
+        """Ends the calling thread if another thread has begun to exit the process."""
+        if self.is_left_behind():
+            raise SystemExit  # which ends a thread quietly
+
+    def check(self, identity: object, what: str) -> None:
+        """Raises ForkError if `what`, which was created under `identity`, came through a fork.
+
+        During exit it ends a daemon thread instead.
+        """
+        self.end_thread_if_exiting()
+        if identity is not self.identity:
+            raise ForkError(
+                f"{what} was created before a fork, and only the parent process can use it: "
+                'create it in the child, or start processes with the "spawn" method'
+            )
+
+
+PROCESS = Process()
+_delaying_exit: set[CodeType] = set()
+_open_calls: dict[int, list[int]] = {}
+"""With no GIL: for each thread, a cell that counts the `delays_exit` functions that it is in."""
+_interrupters: list[Callable[[], contextlib.AbstractContextManager[object]]] = []
+_last_actions: list[Callable[[], object]] = []
+
+
+def after_fork(action: _Function) -> _Function:
+    """Runs `action` in every forked child."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=action)
+    return action
+
+
+def after_exit_handlers(action: _Function) -> _Function:
+    """Runs `action` at exit, once every exit handler has run and daemon threads are out of C."""
+    _last_actions.append(action)
+    return action
+
+
+def delays_exit(function: _Function) -> _Function:
+    """Makes exit wait for daemon threads to leave `function`, and a fork note who is in it.
+
+    A library's static destructors would otherwise free what such a thread is still using. With a
+    GIL this costs a call nothing, since the threads' stacks are read instead. With none, reading
+    another thread's stack can crash, so each call is counted.
+    """
+    if not _FREE_THREADED:
+        _delaying_exit.add(function.__code__)
+        return function
+    open_calls, this_thread = _open_calls, get_ident  # which outlive the module's globals
+
+    @wraps(function)
+    def counted(*args: Any, **kwargs: Any) -> Any:
+        thread = this_thread()
+        cell = open_calls.get(thread) or open_calls.setdefault(thread, [0])
+        cell[0] += 1  # no call comes between this and the `try`, so no interrupt does
+        try:
+            return function(*args, **kwargs)
+        finally:
+            cell[0] -= 1
+
+    return cast(_Function, counted)
+
+
+def cancels_at_exit(interrupter: Callable[[], Iterator[None]]) -> None:
+    """Registers a generator function that cancels long native calls while exit waits for them.
+
+    It cancels them, yields for as long as the wait lasts, and then allows calls again.
+    """
+    _interrupters.append(contextlib.contextmanager(interrupter))
+
+
+def _frames_of_other_threads() -> list[FrameType]:
+    """Every frame on their stacks, read in one step during which no other thread runs.
+
+    Python 3.11 makes a frame's object on demand, which can start the collector. A finalizer could
+    then deadlock, or let another thread return from the very frame that is being read.
+    """
+    innermost: dict[int, FrameType] = {}
+    frames: list[FrameType] = []
+    callers = filter(None, map(attrgetter("f_back"), frames))  # which grows as it is read
+    was_collecting: list[bool] = []
+    try:
+        _hook(
+            map(was_collecting.append, _calls(gc.isenabled)),
+            _calls(gc.disable),
+            map(innermost.update, _calls(sys._current_frames)),  # noqa: SLF001
+            map(innermost.pop, [get_ident()], [None]),
+            map(frames.extend, [chain(innermost.values(), callers)]),
+            # Enabled within the step, or another thread could fork with the collector off.
+            chain(starmap(gc.enable, compress([()], was_collecting)), [None]),
+        )()
+    except BaseException:
+        if any(was_collecting):
+            gc.enable()
+        raise
+    return frames
+
+
+def _others_are_busy() -> bool:
+    if _FREE_THREADED:
+        return any(cell[0] for thread, cell in _open_calls.copy().items() if thread != get_ident())
+    return any(frame.f_code in _delaying_exit for frame in _frames_of_other_threads())
+
+
+def _wait_for_daemon_threads() -> None:
+    PROCESS.exiting_thread, PROCESS.running = get_ident(), None
+    if _others_are_busy():
+        with contextlib.ExitStack() as stack:
+            for interrupter in _interrupters:
+                stack.enter_context(interrupter())
+            deadline = time.monotonic() + EXIT_WAIT_SECONDS
+            while _others_are_busy() and time.monotonic() < deadline:
+                time.sleep(0.001)
+
+
+def _calls(function: Callable[[], object]) -> Iterator[Any]:
+    return starmap(function, repeat(()))
+
+
+def _assignments(target: object, name: str, values: Iterator[object]) -> Iterator[None]:
+    return map(setattr, repeat(target), repeat(name), values)
+
+
+def _hook(*steps: Iterator[object]) -> Callable[[], object]:
+    """A function that advances each of `steps` in turn, with no Python code of its own."""
+    return map("".format, *steps).__next__  # which takes any arguments, and ignores them
+
+
+class _Forks:
+    """What the forks that this process has been through, as parent or child, have left behind.
+
+    A signal's handler runs as soon as any Python code does. In a fork's hook, its exception would
+    end the hook and be dropped. So the hooks keep their records with builtins alone.
+
+    Attributes:
+        era: A token that each fork replaces, on both sides.
+    """
+
+    def __init__(self) -> None:
+        self.era, self._parent = object(), 0
+        # For each thread that is forking: any reasons to think that another is inside a library.
+        self._under_way: dict[int, set[str]] = {}
+        self._behind: list[set[str]] = []  # the same, for each fork that led to this process
+
+        thread, under_way = _calls(get_ident), self._under_way
+        running = map(getattr, repeat(PROCESS), repeat("running"))
+        self_unless_exiting = map({None: None}.get, running, repeat(self))
+        new_era = _assignments(self, "era", _calls(object))
+        own_cell = map(_open_calls.get, thread, map(list, repeat([0])))
+        own_cell_once_cleared = map(itemgetter(0), zip(own_cell, _calls(_open_calls.clear)))
+        # Other threads go on until the fork itself, so from here on each call must report.
+        self.before = _hook(
+            _assignments(self, "_parent", _calls(os.getpid)),
+            map(under_way.__setitem__, thread, map(set, repeat(["unchecked"]))),
+            _assignments(PROCESS, "running", self_unless_exiting),
+            _calls(self._check_others),
+        )
+        self.after_in_parent = _hook(new_era, map(under_way.pop, thread, repeat(None)))
+        self.after_in_child = _hook(
+            new_era,
+            map(self._behind.append, map(under_way.get, thread, repeat({"unchecked"}))),
+            _calls(under_way.clear),
+            map(_open_calls.__setitem__, thread, own_cell_once_cleared),
+        )
+
+    @property
+    def busy(self) -> int:
+        """Counts the forks behind this process that caught another thread inside a library.
+
+        That thread is gone from the child, and any lock that it held there is held for ever.
+        """
+        return sum(map(bool, self._behind))
+
+    def any_since(self, era: object) -> bool:
+        """Whether another process may have inherited what this one had in that `era`."""
+        return bool(self._under_way) or era is not self.era
+
+    def _check_others(self) -> None:
+        if not _others_are_busy():
+            self._under_way[get_ident()].discard("unchecked")
+
+    def note_caller(self) -> None:
+        # A child drops what belonged to the other threads before it calls any hook.
+        if os.getpid() != self._parent:
+            PROCESS.__init__()  # type: ignore[misc]
+        elif not self._under_way:
+            PROCESS.running = PROCESS.running and PROCESS.identity
+            if self._under_way:  # another thread has begun a fork meanwhile
+                PROCESS.running = PROCESS.running and self
+        for thread, reasons in self._under_way.copy().items():
+            if thread != get_ident():
+                reasons.add("called")
+
+
+FORKS = _Forks()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=FORKS.before,
+        after_in_parent=FORKS.after_in_parent,
+        after_in_child=FORKS.after_in_child,
+    )
+
+
+class _AfterExitHandlers:
+    """Waits for daemon threads after every other exit handler, which may still need them.
+
+    CPython drops its handlers only once all have run, so a finalizer on one comes last.
+    """
+
+    exiting = False  # atexit also drops its handlers unrun, in a multiprocessing child
+
+    def __call__(self) -> None:
+        self.exiting = True
+        if sys.implementation.name != "cpython":
+            _wait_for_daemon_threads()
+
+    def __del__(self) -> None:
+        if self.exiting:
+            _wait_for_daemon_threads()
+            for action in _last_actions:
+                action()
+
+
+atexit.register(_AfterExitHandlers())
+after_fork(PROCESS.__init__)  # type: ignore[misc]

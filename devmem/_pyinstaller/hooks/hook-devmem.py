@@ -1,0 +1,9 @@
+"""Collects the modules that devmem imports by name: on first use, or for a pickle."""
+
+from PyInstaller.utils.hooks import collect_submodules
+
+# Each runtime is collected only for an application that imports it.
+_APART = {"__main__", "_pyinstaller", "cli", "ort", "tensorrt", "triton"}
+
+hiddenimports = [it for it in collect_submodules("devmem") if _APART.isdisjoint(it.split(".")[1:2])]
+hiddenimports += collect_submodules("devmem_raw")

@@ -1,0 +1,78 @@
+"""BYTES tensors, in Triton's framing: each string follows its length, a little-endian uint32."""
+
+from __future__ import annotations
+
+import math
+import struct
+from collections.abc import Iterable
+
+from devmem import ranges
+from devmem._tensor.view import TensorView
+from devmem.dtypes import DataType
+from devmem.errors import DataTypeError, RangeError
+
+_PREFIX = struct.Struct("<I")
+_MAX_LENGTH = 2**32 - 1
+
+
+def frame(items: Iterable[object], shape: tuple[int, ...]) -> TensorView:
+    """A tensor of `items`, which are bytes, or str to be stored as UTF-8."""
+    parts = []
+    for position, item in enumerate(items):
+        data = _encode(item, position)
+        length = ranges.bounded(len(data), 0, _MAX_LENGTH, "the length of a string")
+        parts += [_PREFIX.pack(length), data]
+    return TensorView.of_bytes(b"".join(parts), shape, DataType.BYTES)
+
+
+def unframe(tensor: TensorView) -> list[bytes]:
+    """The strings of a BYTES tensor, in row-major order."""
+    if tensor.dtype is not DataType.BYTES:
+        raise DataTypeError(f"strings need dtype bytes, and this is {tensor.dtype}")
+    data = tensor.read()
+    items: list[bytes] = []
+    stop = 0
+    while stop < len(data):
+        try:
+            _, start = ranges.extent(stop, _PREFIX.size, len(data))
+            _, stop = ranges.extent(start, _PREFIX.unpack_from(data, stop)[0], len(data))
+        except RangeError as error:
+            raise RangeError(f"string element {len(items)} runs past the end: {error}") from None
+        items.append(data[start:stop])
+    if tensor.holds_strings and len(items) != math.prod(tensor.shape):
+        raise RangeError(f"the bytes hold {len(items)} strings, but the shape is {tensor.shape}")
+    return items
+
+
+def decode(items: Iterable[bytes], encoding: str = "utf-8") -> list[str]:
+    """Decodes each string, or raises a DataTypeError that says which one failed."""
+    texts: list[str] = []
+    try:
+        for item in items:
+            texts.append(item.decode(encoding))
+    except UnicodeError as error:
+        raise DataTypeError(
+            f"string element {len(texts)} is not {encoding} ({error}): "
+            "Buffer.to_strings(encoding=None) gives the bytes"
+        ) from None
+    return texts
+
+
+def c_string(text: object, what: str, refusal: type[Exception]) -> bytes:
+    """Encodes `text` for a C function. A NUL, at which C would stop, raises `refusal`."""
+    if not isinstance(text, str):
+        raise DataTypeError(f"{what} must be a str, not {type(text).__name__}")
+    if "\0" in text:
+        raise refusal(f"{what} cannot contain a NUL character: {text!r}")
+    return text.encode(errors="surrogateescape")
+
+
+def _encode(item: object, position: int) -> bytes:
+    if isinstance(item, (bytes, bytearray)):
+        return bytes(item)
+    if not isinstance(item, str):
+        raise DataTypeError(f"element {position} is {type(item).__name__}, not str or bytes")
+    try:
+        return item.encode()
+    except UnicodeError as error:
+        raise DataTypeError(f"element {position} is not valid Unicode: {error}") from None

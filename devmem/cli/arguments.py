@@ -1,0 +1,246 @@
+"""The command's arguments."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import re
+from collections.abc import Collection
+from typing import Any, Callable
+
+import devmem
+from devmem._core import sizes
+from devmem.cli import console, limits
+from devmem.cli.libraries import INSTALLABLE, SPECS
+
+
+def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """The main parser, and that of each command by its name."""
+    parser = argparse.ArgumentParser(
+        prog="devmem",
+        description="Check and install native inference libraries, and try ONNX models on them.",
+        epilog="`devmem COMMAND --help` says more. The exit code is 0 for success, "
+        "1 for a failure and 2 for wrong arguments.",
+    )
+    parser.add_argument("--version", action="version", version=f"devmem {devmem.__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def subparser(name: str, summary: str, details: str, *examples: str) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.\n{details}",
+            epilog="examples:" + "".join(f"\n  devmem {name} {it}".rstrip() for it in examples),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    def command(*texts: str) -> Callable[..., Any]:
+        return subparser(*texts).add_argument
+
+    option = command(
+        "doctor",
+        "try each library, and say what mends those that do not work",
+        "The exit code is 1 if a library that you name does not work. With none named,\n"
+        "it is 1 if one is broken or if none works.",
+        "",
+        "onnxruntime --json",
+    )
+    option("libraries", nargs="*", type=_one_of(SPECS), metavar="LIBRARY", help=", ".join(SPECS))
+    option("--json", action="store_true", help="print the report as JSON")
+    option(
+        "--timeout",
+        type=_whole(1, 86400),
+        default=60,
+        metavar="SECONDS",
+        help="how long each library may take (default: %(default)s)",
+    )
+
+    option = command(
+        "install",
+        "put a library in your data folder, from its maker's wheel",
+        "pip fetches the wheel, even one built for another Python, and only the parts\n"
+        "that suit any Python are kept. DEVMEM_HOME names another folder for them.",
+        "onnxruntime",
+        "onnxruntime --gpu",
+        "cudart --version 12",
+        "triton --python python3.12",
+        "onnxruntime --wheel downloads/onnxruntime-*.whl",
+    )
+    library = {"type": _one_of(INSTALLABLE), "metavar": "LIBRARY", "help": ", ".join(INSTALLABLE)}
+    option("library", **library)
+    option("--version", type=_version, metavar="V", help="such as 1.23 (default: the newest)")
+    option(
+        "--wheel",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="use this wheel and no network; for triton, give it again with a numpy 1 wheel",
+    )
+    option("--gpu", action="store_true", help="for onnxruntime: the build with the CUDA provider")
+    option("--python", help="for triton: the Python that runs models (default: one that suits)")
+
+    option = command("uninstall", "remove a library that `install` put in place", "", "triton")
+    option("library", **library)
+
+    shim = subparser(
+        "shim",
+        "provide `onnxruntime` in this environment, as devmem",
+        "pip and uv then install the packages that require it, and `import onnxruntime`\n"
+        "gives devmem in every process. The official package is never replaced.",
+        "",
+        "--remove",
+        "--wheel wheels",
+    )
+    option = shim.add_mutually_exclusive_group().add_argument
+    option("--remove", action="store_true", help="take it out again")
+    option("--wheel", metavar="FOLDER", help="write it there as a wheel, and install nothing")
+
+    option = command(
+        "exec",
+        "run a command, and its children, with `onnxruntime` as devmem",
+        "It works beside the official package, and changes nothing on disk. The exit\n"
+        "code is the command's: 127 if there is no such command, 126 if it cannot run.",
+        "-- python app.py",
+        "-- gunicorn --workers 4 app:server",
+    )
+    option("command", nargs="+", metavar="COMMAND", help="the command, and then its arguments")
+
+    model = {"metavar": "MODEL", "help": "an .onnx or .ort file"}
+    provider = {
+        "action": "append",
+        "metavar": "NAME",
+        "help": "an execution provider, such as CUDA; repeat it for fallbacks (default: CPU)",
+    }
+    option = command(
+        "cache",
+        "fill, show or empty the cache of optimised models",
+        "Sessions use it if DEVMEM_MODEL_CACHE is 1 or a folder, or if they are given\n"
+        "`cache=`. `add` caches a model as a session with the default options loads it.",
+        "add model.onnx",
+        "list",
+        "clear --folder /var/cache/models",
+    )
+    option("action", choices=("add", "list", "clear"))
+    option("models", nargs="*", default=[], metavar="MODEL", help="for add: an .onnx file")
+    option("--folder", help="the cache (default: DEVMEM_MODEL_CACHE, or your own)")
+    option("--provider", **provider)
+    option("--json", action="store_true", help="for list: print it as JSON")
+
+    option = command("inspect", "show a model's inputs, outputs and metadata", "", "model.onnx")
+    option("model", **model)
+    option("--json", action="store_true", help="print them as JSON")
+    option("--provider", **provider)
+
+    option = command(
+        "run",
+        "run a model, and summarize or save its outputs",
+        "Numbers are converted to the model's types, unless an integer would change.\n"
+        f"Nothing is unpickled. An input has at most {limits.RANK} dimensions and "
+        f"{limits.STRINGS:,} strings,\nand JSON at most {console.size(limits.JSON_BYTES)}.",
+        "model.onnx x.npy",
+        "model.onnx 'x=[[1, 2, 3, 4]]'",
+        "model.onnx input_ids=ids.npy attention_mask=mask.json -o outputs.npz",
+        "model.onnx inputs.npz --repeat 1000",
+        "model.onnx --random --dim batch=8 --repeat 100",
+    )
+    option("model", **model)
+    option(
+        "inputs",
+        nargs="*",
+        default=[],
+        metavar="INPUT",
+        help="an .npy, .npz or JSON file, - for standard input, NAME=FILE or NAME=JSON",
+    )
+    option("--random", action="store_true", help="make up the inputs that are not given")
+    option(
+        "--dim",
+        action="append",
+        type=_dimension,
+        metavar="NAME=N",
+        help="with --random: the length of a named dimension, or of INPUT:AXIS (default: 1)",
+    )
+    option(
+        "--range",
+        action="append",
+        type=_range,
+        metavar="INPUT=LOW:HIGH",
+        help="with --random: an input's least and greatest value",
+    )
+    option("--seed", type=_whole(0, 2**64 - 1), metavar="N", help="with --random (default: 0)")
+    option("-o", "--output", type=_npz, metavar="FILE.npz", help="save the outputs there")
+    option("--fetch", action="append", metavar="NAME", help="compute this output (default: all)")
+    option(
+        "--repeat",
+        type=_whole(1, limits.REPEATS),
+        metavar="N",
+        help="after a first run, time N more and print percentiles",
+    )
+    option("--provider", **provider)
+    option("--threads", type=_whole(1, 1024), metavar="N", help="threads within an operator")
+    option(
+        "--max-input-size",
+        type=_size,
+        default=limits.INPUT_BYTES,
+        metavar="SIZE",
+        help=f"such as 500M or 8G (default: {console.size(limits.INPUT_BYTES)})",
+    )
+    return parser, commands.choices
+
+
+def _one_of(names: Collection[str]) -> Callable[[str], str]:
+    def check(text: str) -> str:
+        text = "triton" if text == "tritonserver" else text  # as its folder and variable have it
+        if text not in names:
+            hint = ", and give the file with --wheel" if text.endswith(".whl") else ""
+            raise argparse.ArgumentTypeError(f"{text!r}: choose from {', '.join(names)}{hint}")
+        return text
+
+    return check
+
+
+def _whole(least: int, most: int) -> Callable[[str], int]:
+    def check(text: str) -> int:
+        if not (re.fullmatch("[0-9]{1,20}", text) and least <= int(text) <= most):
+            raise argparse.ArgumentTypeError(
+                f"{text!r} is not a whole number from {least} to {most}"
+            )
+        return int(text)
+
+    return check
+
+
+def _dimension(text: str) -> tuple[str, int]:
+    name, _, length = text.rpartition("=")
+    if not name:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=N, such as batch=8")
+    return name, _whole(0, 2**63 - 1)(length)
+
+
+def _range(text: str) -> tuple[str, list[float]]:
+    name, _, span = text.rpartition("=")
+    with contextlib.suppress(ValueError):
+        low, high = (int(it) if it.lstrip("-").isdigit() else float(it) for it in span.split(":"))
+        if name and -1e300 < low <= high < 1e300:
+            return name, [low, high]
+    raise argparse.ArgumentTypeError(f"{text!r} is not INPUT=LOW:HIGH, such as input_ids=0:999")
+
+
+def _size(text: str) -> int:
+    nbytes = sizes.parse(text)
+    if nbytes is None:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size, such as 500M or 8G")
+    return nbytes
+
+
+def _version(text: str) -> str:
+    match = re.fullmatch(r"v?([0-9]{1,9}(\.[0-9]+)*(\.?(a|b|rc|post|dev)[0-9]+)*)", text)
+    if not match:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a version, such as 1.23 or 1.23.2")
+    return match[1]
+
+
+def _npz(text: str) -> str:
+    if not text.lower().endswith(".npz"):
+        raise argparse.ArgumentTypeError(f"{text!r} must end in .npz")
+    return text

@@ -1,0 +1,190 @@
+"""Blocks of pinned, GPU and managed memory."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from ctypes import c_void_p
+from functools import partial
+from typing import Any
+
+from devmem import ranges
+from devmem._core.handle import Finalizer, Handle
+from devmem._core.process import PROCESS, delays_exit
+from devmem.cuda._queues import LEGACY, Queue, any_is_capturing
+from devmem.cuda.resources import DeviceResource
+from devmem.cuda.runtime import get_runtime
+from devmem.cuda.streams import queue_of
+from devmem.dtypes import MemoryType
+from devmem.errors import AccessError, RangeError
+from devmem.mr import _ordering
+from devmem.mr._allocation import Allocation
+from devmem.mr._ordering import Access, put_off
+from devmem.mr.adapter import is_capturing
+from devmem.mr.resource import SynchronousResource, innermost
+from devmem_raw import cudart as raw
+
+
+class PinnedAllocation(Allocation):
+    """Pinned memory, which is copied like CPU memory except to and from a device.
+
+    A forked child cannot use it.
+    """
+
+    __slots__ = ("_lent", "_process", "_stream")
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._process = PROCESS.identity
+        self._lent: Handle | None = None
+        self._stream: Any = None
+
+    @classmethod
+    def take(cls, resource: SynchronousResource, nbytes: int, stream: Any) -> PinnedAllocation:
+        block = super().take(resource, nbytes, stream)
+        block._stream = stream  # noqa: SLF001
+        return block
+
+    def reached_by(self) -> Collection[int]:
+        if self._lent is None and not self.kernels_can_use:
+            return ()
+        return _gpus_that_reach(self.memory_type, self.device_id)
+
+    def access(self, offset: int, nbytes: int, writes: bool) -> Access:
+        is_borrowed = self.resource is None
+        shared_on = self.reached_by() if is_borrowed or self._lent is not None else ()
+        return Access(self.pending, self.address + offset, nbytes, writes, is_borrowed, shared_on)
+
+    def order_after(self, stream: Any) -> None:
+        with queue_of(stream, self.device_id).work([self.access(0, self.nbytes, True)], None):
+            pass
+
+    def prepare_host_access(self, offset: int, nbytes: int, writes: bool) -> None:
+        super().prepare_host_access(offset, nbytes, writes)
+        for device in self.access(offset, nbytes, writes).shared_on:
+            Queue(LEGACY, device).synchronize()
+
+    def wait_for_pending(self, offset: int, nbytes: int, writes: bool) -> None:
+        PROCESS.check(self._process, f"this {self.memory_type.name} memory")
+        super().wait_for_pending(offset, nbytes, writes)
+
+    def prepare_export(self, offset: int, nbytes: int, writes: bool, stream: int | None) -> None:
+        super().prepare_export(offset, nbytes, writes, stream)
+        self._wait_before_release()
+
+    def prepare_kernel_access(self, offset: int, nbytes: int, writes: bool, stream: int) -> int:
+        """Makes `stream` wait for the range, and returns its address as kernels see it."""
+        runtime = get_runtime()
+        queue, access = Queue(stream, self.device_id), self.access(offset, nbytes, writes)
+        with runtime.on(self.device_id):
+            if queue.is_capturing():  # and so cannot wait for what is outside its graph
+                _ordering.wait(access, releases=False)
+            else:
+                queue.wait_for([access])
+            address = self.address
+            if self.memory_type is MemoryType.PINNED and address:
+                address = runtime.get(c_void_p, runtime.cudaHostGetDevicePointer, address, 0)
+        self._wait_before_release()
+        return address + offset
+
+    @property
+    def kernels_can_use(self) -> bool:
+        return bool(getattr(innermost(self.resource), "mapped", False))
+
+    def _wait_before_release(self) -> None:
+        """Makes the block's release wait for the device, once another library has borrowed it.
+
+        The borrower may let go while its kernels still run, and a pool would then reuse the block.
+        """
+        if self._lent is None:
+            place, owners = (self.memory_type, self.device_id), (self.handle, self.keep)
+            self._lent = Finalizer(partial(_wait_for_borrowers, place, self._stream, owners))
+
+
+class DeviceAllocation(PinnedAllocation):
+    """GPU or managed memory. The runtime makes every copy, even where the host could."""
+
+    __slots__ = ()
+
+    copy_priority = 1
+    kernels_can_use = True
+
+    def prepare_host_access(self, offset: int, nbytes: int, writes: bool) -> None:
+        super().prepare_host_access(offset, nbytes, writes)
+        runtime = get_runtime()
+        # On such a device, touching managed memory while any kernel runs is a segfault.
+        for device in self.reached_by():
+            if not runtime.attribute(raw.cudaDevAttrConcurrentManagedAccess, device):
+                with runtime.on(device):
+                    runtime.cudaDeviceSynchronize()
+
+    def prepare_export(self, offset: int, nbytes: int, writes: bool, stream: int | None) -> None:
+        if stream is None and self.memory_type is MemoryType.MANAGED:  # perhaps to numpy
+            super().prepare_export(offset, nbytes, writes, None)
+        elif stream == -1:
+            self._wait_before_release()
+        elif not (stream is None or (type(stream) is int and 0 < stream <= ranges.MAX_ADDRESS)):
+            raise AccessError(f"a DLPack stream is None, -1, 1, 2 or a handle, and not {stream!r}")
+        elif self.memory_type is MemoryType.MANAGED:  # the consumer's stream may be on any GPU
+            self.wait_for_pending(offset, nbytes, writes)
+            self._wait_before_release()
+        else:
+            self.prepare_kernel_access(offset, nbytes, writes, stream or LEGACY)
+
+    @delays_exit
+    def zero(self, stream: Any) -> None:
+        # A new block is freed on the stream that it was made on, so this need not keep it alive.
+        queue = self._queue(stream, self)
+        if self.nbytes:
+            with queue.work([self.access(0, self.nbytes, True)], None, wait=stream is None):
+                queue.runtime.cudaMemsetAsync(self.address, 0, self.nbytes, queue.address)
+
+    @delays_exit
+    def move(
+        self, target: Allocation, at: int, source: Allocation, start: int, nbytes: int, stream: Any
+    ) -> None:
+        queue = self._queue(stream, target, source)
+        to, origin = target.access(at, nbytes, True), source.access(start, nbytes, False)
+        if ranges.overlap(to.address, nbytes, origin.address, nbytes):  # which CUDA forbids
+            staged = DeviceAllocation.take(DeviceResource(queue.device), nbytes, None)
+            staged.copy_from(0, source, start, nbytes, stream)
+            target.copy_from(at, staged, 0, nbytes, stream)
+            return
+        runtime = queue.runtime
+        with queue.work([to, origin], (target, source), wait=stream is None):
+            if len(_gpus(target, source)) > 1:
+                ends = to.address, target.device_id, origin.address, source.device_id
+                runtime.cudaMemcpyPeerAsync(*ends, nbytes, queue.address)
+            else:
+                kind = raw.cudaMemcpyDefault
+                runtime.cudaMemcpyAsync(to.address, origin.address, nbytes, kind, queue.address)
+
+    def _queue(self, stream: Any, *ends: Allocation) -> Queue:
+        gpus = _gpus(*ends)
+        device = get_runtime().device(min(gpus, default=self.device_id))
+        queue = Queue(LEGACY, device) if stream is None else queue_of(stream, device)
+        if gpus and queue.device not in gpus:
+            raise RangeError(
+                f"the stream is on device {queue.device}, and the memory on "
+                f"{' and '.join(map(str, sorted(gpus)))}: use a stream of the memory's device"
+            )
+        return queue
+
+
+def _gpus_that_reach(memory_type: MemoryType, device_id: int) -> set[int]:
+    others = () if memory_type is MemoryType.GPU else get_runtime().devices_in_use.copy()
+    return {device_id, *others}
+
+
+def _wait_for_borrowers(place: tuple[MemoryType, int], stream: Any, owners: object) -> None:
+    """Holds a block's `owners` until its devices are idle. It was allocated on `stream`."""
+    runtime, devices = get_runtime(), _gpus_that_reach(*place)
+    if is_capturing(stream) or any_is_capturing(devices):
+        put_off(partial(_wait_for_borrowers, place, stream, owners))
+        return
+    for device in devices:
+        with runtime.releasing(device):
+            runtime.cudaDeviceSynchronize()
+
+
+def _gpus(*ends: Allocation) -> set[int]:
+    return {end.device_id for end in ends if end.memory_type is MemoryType.GPU}

@@ -1,0 +1,109 @@
+"""Runs that the caller does not block in: under asyncio, or with a callback.
+
+The threads are daemons, so that exit stops a run instead of waiting for it.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import threading
+from collections import deque
+from concurrent.futures import Future
+from typing import Any, Callable
+
+from devmem._core.locks import new_lock
+from devmem._core.process import after_fork
+from devmem.errors import DataTypeError
+from devmem.ort._run import deadline
+from devmem.ort._run.job import Job
+from devmem.ort.errors import Timeout
+from devmem.ort.options import RunOptions, follower_of
+
+MAX_THREADS = min(32, (os.cpu_count() or 1) + 4)
+
+
+class _Pool:
+    """A thread starts when there is work and room for it, and ends when there is no more."""
+
+    def __init__(self) -> None:
+        self._lock = new_lock()
+        self._waiting: deque[Callable[[], None]] = deque()
+        self._threads: set[threading.Thread] = set()  # which an interrupt cannot miscount
+
+    def submit(self, work: Callable[[], None]) -> None:
+        with self._lock:
+            if len(self._threads) < MAX_THREADS:  # first, so that work which is refused never runs
+                thread = threading.Thread(target=self._serve, name="devmem.ort", daemon=True)
+                thread.start()
+                self._threads.add(thread)
+            self._waiting.append(work)
+
+    def _serve(self) -> None:
+        while True:
+            with self._lock:
+                if not self._waiting:
+                    self._threads.discard(threading.current_thread())
+                    return
+                work = self._waiting.popleft()
+            with contextlib.suppress(BaseException):  # such as sys.exit() in a user's callback
+                work()
+            del work
+
+
+_POOL = _Pool()
+after_fork(_POOL.__init__)  # type: ignore[misc]
+
+
+async def run_in_loop(job: Job, options: RunOptions | None, timeout: Any) -> list[Any]:
+    import asyncio
+
+    seconds = None if timeout is None else deadline.seconds(timeout)
+    own, future = follower_of(options), Future[list[Any]]()
+    waiter = asyncio.wrap_future(future)
+    # Or asyncio would report the error of a run that was stopped as never retrieved.
+    waiter.add_done_callback(lambda done: done.cancelled() or done.exception())
+    try:
+        _POOL.submit(functools.partial(_fulfil, future, [job], own))
+        del job
+        if not (await asyncio.wait([waiter], timeout=seconds))[0]:
+            raise Timeout(f"the run did not finish in {timeout} seconds")
+        return waiter.result()
+    except BaseException as error:
+        if not future.done() and not future.cancel():
+            own.terminate = True
+            # A task that is being collected cannot wait. One that is cancelled again still must.
+            while not (waiter.done() or isinstance(error, GeneratorExit)):
+                with contextlib.suppress(asyncio.CancelledError):
+                    await asyncio.wait([waiter])
+        raise
+    finally:
+        del future, waiter
+
+
+def run_with_callback(
+    job: Job, options: RunOptions | None, callback: Callable[..., object], user_data: object
+) -> None:
+    if not callable(callback):
+        raise DataTypeError(f"callback must be callable, and {callback!r} is not")
+
+    def report(done: Future[list[Any]]) -> None:
+        error = done.exception()
+        callback([] if error else done.result(), user_data, str(error or ""))
+
+    future = Future[list[Any]]()
+    future.add_done_callback(report)
+    _POOL.submit(functools.partial(_fulfil, future, [job], follower_of(options)))
+
+
+def _fulfil(future: Future[list[Any]], jobs: list[Job], options: RunOptions) -> None:
+    """The job comes in a list, so that this thread has let go of it when the caller wakes."""
+    if not future.set_running_or_notify_cancel():
+        return
+    try:
+        results = jobs.pop().run(options)
+    except Exception as error:
+        future.set_exception(error.with_traceback(None))
+    else:
+        future.set_result(results)

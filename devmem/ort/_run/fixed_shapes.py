@@ -1,0 +1,140 @@
+"""Proves from a model's graph which outputs have shapes that the inputs' shapes decide.
+
+Only such an output can be bound beforehand. A declared shape is no proof, since models get those
+wrong, and a run that finds its output too small has failed after it has had its effects.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+# A larger model takes long to read, and its runs gain nothing that could be measured.
+LARGEST_MODEL = 4 * 2**20
+_MOST_NODES = 2000
+
+_Message = dict[int, list[memoryview]]
+
+# For each operator whose results' shapes follow from its operands' shapes, the operands whose
+# values count too. An operator that is absent, as random ones and loops are, proves
+# nothing.
+_DECIDED_BY: dict[str, tuple[int, ...]] = {
+    **dict.fromkeys(
+        """Abs Acos Acosh Add And ArgMax ArgMin Asin Asinh Atan Atanh AveragePool BatchNormalization
+        BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Cast CastLike Ceil Celu Clip Concat
+        Constant Conv ConvInteger ConvTranspose Cos Cosh CumSum DepthToSpace DequantizeLinear Det
+        Div DynamicQuantizeLinear Einsum Elu Equal Erf Exp EyeLike Flatten Floor GRU Gather
+        GatherElements GatherND Gelu Gemm GlobalAveragePool GlobalMaxPool Greater GreaterOrEqual
+        GroupNormalization HardSigmoid HardSwish Hardmax Identity InstanceNormalization IsInf IsNaN
+        LRN LSTM LayerNormalization LeakyRelu Less LessOrEqual Log LogSoftmax LpNormalization MatMul
+        MatMulInteger Max MaxPool Mean Min Mish Mod Mul Neg Not Or PRelu Pow QLinearConv
+        QLinearMatMul QuantizeLinear RNN Reciprocal Relu Round ScatterElements ScatterND Selu Shape
+        Sigmoid Sign Sin Sinh Size Softmax Softplus Softsign SpaceToDepth Sqrt Sub Sum Tan Tanh
+        Transpose Trilu Where Xor
+        ai.onnx.ml.ArrayFeatureExtractor ai.onnx.ml.Binarizer ai.onnx.ml.Imputer
+        ai.onnx.ml.LabelEncoder ai.onnx.ml.LinearClassifier ai.onnx.ml.LinearRegressor
+        ai.onnx.ml.Normalizer ai.onnx.ml.OneHotEncoder ai.onnx.ml.SVMClassifier
+        ai.onnx.ml.SVMRegressor ai.onnx.ml.Scaler ai.onnx.ml.TreeEnsembleClassifier
+        ai.onnx.ml.TreeEnsembleRegressor""".split(),  # noqa: SIM905
+        (),
+    ),
+    **dict.fromkeys(
+        """Expand OneHot ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean
+        ReduceMin ReduceProd ReduceSum ReduceSumSquare Reshape Split Squeeze Tile TopK
+        Unsqueeze""".split(),  # noqa: SIM905
+        (1,),
+    ),
+    "ConstantOfShape": (0,),
+    "Pad": (1, 3),
+    "Range": (0, 1, 2),
+    "Resize": (1, 2, 3),
+    "Slice": (1, 2, 3, 4),
+}
+# Field numbers in onnx.proto.
+_GRAPH = 7
+_NODE, _INITIALIZER, _OUTPUT = 1, 5, 12
+_NODE_INPUT, _NODE_OUTPUT, _OP_TYPE, _ATTRIBUTE, _DOMAIN = 1, 2, 4, 5, 7
+_TENSOR_NAME, _VALUE_NAME, _SUBGRAPH = 8, 1, 6
+
+
+def prove(model: bytes, inputs: Collection[str], constants: Collection[str] = ()) -> set[str]:
+    """The tensors whose shapes follow from those of `inputs`, and the values of `constants`.
+
+    `inputs` are all that a run can give.
+    """
+    try:
+        (graph,) = _fields(memoryview(model)).get(_GRAPH, [])
+        return _follow(_fields(graph), {"", *inputs}, {"", *constants})[0]
+    except (ValueError, IndexError, RecursionError):  # the library's own format, for one
+        return set()
+
+
+def _follow(graph: _Message, fixed: set[str], known: set[str]) -> tuple[set[str], set[str]]:
+    """Adds to the tensors whose shapes are decided, and to those whose values are too."""
+    weights = {
+        it for tensor in graph.get(_INITIALIZER, ()) for it in _texts(_fields(tensor), _TENSOR_NAME)
+    }
+    fixed, known = fixed | weights, known | (weights - fixed)
+    for node in map(_fields, graph.get(_NODE, [])[:_MOST_NODES]):
+        operands, results = [*_texts(node, _NODE_INPUT)], [*_texts(node, _NODE_OUTPUT)]
+        operator = ".".join([*filter(None, _texts(node, _DOMAIN)), *_texts(node, _OP_TYPE)])
+        deciding = _DECIDED_BY.get(operator)
+        if operator == "If" and known.issuperset(operands):
+            _follow_branches(node, results, fixed, known)
+        elif (
+            deciding is not None
+            and fixed.issuperset(operands)
+            and all(operands[it] in known for it in deciding if it < len(operands))
+        ):
+            fixed.update(results)
+            if operator in ("Shape", "Size") or known.issuperset(operands):
+                known.update(results)
+    return fixed, known
+
+
+def _follow_branches(node: _Message, results: list[str], fixed: set[str], known: set[str]) -> None:
+    """Every run takes the same branch, so what holds of both branches holds of the results."""
+    attributes = map(_fields, node.get(_ATTRIBUTE, ()))
+    first, second = (_fields(it) for found in attributes for it in found.get(_SUBGRAPH, ()))
+    proved = [_follow(it, fixed, known) for it in (first, second)]
+    outputs = [
+        [name for it in branch.get(_OUTPUT, ()) for name in _texts(_fields(it), _VALUE_NAME)]
+        for branch in (first, second)
+    ]
+    for outer, in_first, in_second in zip((fixed, known), *proved):
+        outer.update(
+            result
+            for result, one, other in zip(results, *outputs)
+            if one in in_first and other in in_second
+        )
+
+
+def _texts(message: _Message, number: int) -> Iterator[str]:
+    return (bytes(it).decode(errors="surrogateescape") for it in message.get(number, ()))
+
+
+def _fields(message: memoryview) -> _Message:
+    """The strings and nested messages in a protobuf message, by field number."""
+    found: _Message = {}
+    position = 0
+    while position < len(message):
+        tag, position = _varint(message, position)
+        if tag & 7 in (1, 5):
+            position += 8 if tag & 7 == 1 else 4
+            continue
+        value, position = _varint(message, position)
+        if tag & 7 == 2:
+            found.setdefault(tag >> 3, []).append(message[position : position + value])
+            position += value
+        elif tag & 7:
+            raise ValueError("not protobuf")
+    return found
+
+
+def _varint(message: memoryview, position: int) -> tuple[int, int]:
+    value = 0
+    for shift in range(0, 70, 7):
+        value |= (message[position] & 0x7F) << shift
+        position += 1
+        if message[position - 1] < 0x80:
+            return value, position
+    raise ValueError("not protobuf")

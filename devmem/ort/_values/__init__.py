@@ -1,0 +1,1 @@
+"""Between devmem's tensors and items, and the library's `OrtValue`s."""

@@ -1,0 +1,105 @@
+"""Whether a provider suits a device, and whether a compiled model still suits the provider."""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Sequence
+from ctypes import c_char_p, c_int, c_int32, c_size_t, c_uint32, c_void_p
+from functools import partial
+from typing import Any
+
+from devmem._core.loader import PathLike
+from devmem.ort import _model_file, plugins
+from devmem.ort._api import Api, c_path, c_string, get_api
+from devmem.ort.devices import OrtEpDevice, OrtHardwareDevice, describe_hardware, pointers_of
+from devmem.ort.errors import InvalidValue
+from devmem_raw import onnxruntime_data as raw
+
+
+class OrtCompiledModelCompatibility(enum.IntEnum):
+    """How well a model that a provider compiled suits the provider and devices here."""
+
+    EP_NOT_APPLICABLE = raw.OrtCompiledModelCompatibility_EP_NOT_APPLICABLE
+    EP_SUPPORTED_OPTIMAL = raw.OrtCompiledModelCompatibility_EP_SUPPORTED_OPTIMAL
+    EP_SUPPORTED_PREFER_RECOMPILATION = (
+        raw.OrtCompiledModelCompatibility_EP_SUPPORTED_PREFER_RECOMPILATION
+    )
+    EP_UNSUPPORTED = raw.OrtCompiledModelCompatibility_EP_UNSUPPORTED
+
+
+class OrtDeviceEpIncompatibilityReason(enum.IntEnum):
+    """The bits of a "reasons_bitmask": why a provider cannot use a device."""
+
+    NONE = 0
+    DRIVER_INCOMPATIBLE = 1
+    DEVICE_INCOMPATIBLE = 2
+    MISSING_DEPENDENCY = 4
+    UNKNOWN = -(2**31)
+
+
+def get_hardware_devices() -> list[OrtHardwareDevice]:
+    """The processors that the library found, whether or not a provider offers them. Needs 1.24."""
+    return [device for device, _ in _hardware(get_api())]
+
+
+def get_hardware_device_ep_incompatibility_details(
+    ep_name: str, device: OrtHardwareDevice
+) -> dict[str, Any]:
+    """Why the provider `ep_name` cannot use `device`. Needs ONNX Runtime 1.24.
+
+    Returns its "reasons_bitmask", which is 0 if it can, its "notes" and its "error_code". Raises
+    InvalidArgument for an unknown provider or device.
+    """
+    api, name = get_api(), c_string(ep_name, "ep_name")
+    pointer = next((at for it, at in _hardware(api) if it == device), None)
+    if pointer is None:
+        raise InvalidValue(f"{device!r} is not among get_hardware_devices()")
+    kind, function = "DeviceEpIncompatibilityDetails", api.GetHardwareDeviceEpIncompatibilityDetails
+    details = api.new(kind, function, api.env, name, pointer, keep=plugins.in_use())
+    bits, notes, code = (
+        api.get(c_type, getattr(api, f"{kind}_Get{it}"), details)
+        for it, c_type in {
+            "ReasonsBitmask": c_uint32,
+            "Notes": c_char_p,
+            "ErrorCode": c_int32,
+        }.items()
+    )
+    notes = notes.decode(errors="replace") if notes else None
+    return {"reasons_bitmask": bits, "notes": notes, "error_code": code}
+
+
+def get_compatibility_info_from_model(model_path: PathLike, ep_type: str) -> str | None:
+    """What the provider `ep_type` noted in the model at `model_path` when it compiled it.
+
+    Returns None if it noted nothing. Needs ONNX Runtime 1.24.
+    """
+    api = get_api()
+    return _note(api, partial(api.GetCompatibilityInfoFromModel, c_path(model_path)), ep_type)
+
+
+def get_compatibility_info_from_model_bytes(model_data: bytes, ep_type: str) -> str | None:
+    """`get_compatibility_info_from_model`, for the model `model_data` and provider `ep_type`."""
+    api, data = get_api(), _model_file.retained(memoryview(model_data))
+    return _note(api, partial(api.GetCompatibilityInfoFromModelBytes, data, len(data)), ep_type)
+
+
+def get_model_compatibility_for_ep_devices(
+    ep_devices: Sequence[OrtEpDevice], compatibility_info: str
+) -> OrtCompiledModelCompatibility:
+    """Asks the provider of `ep_devices` about a model's `compatibility_info`. Needs 1.23."""
+    api, loaded, note = get_api(), plugins.in_use(), c_string(compatibility_info, "the info")
+    pointers = (c_void_p * len(ep_devices))(*pointers_of(api, ep_devices))
+    answer = api.get(c_int, api.GetModelCompatibilityForEpDevices, pointers, len(pointers), note)
+    del loaded
+    return OrtCompiledModelCompatibility(answer)
+
+
+def _hardware(api: Api) -> list[tuple[OrtHardwareDevice, int]]:
+    pointers = (c_void_p * api.get(c_size_t, api.GetNumHardwareDevices, api.env))()
+    if pointers:
+        api.GetHardwareDevices(api.env, pointers, len(pointers))
+    return [(describe_hardware(api, it), it) for it in pointers]
+
+
+def _note(api: Api, function: Any, provider: str) -> str | None:
+    return api.text(function, c_string(provider, "ep_type")) or None

@@ -1,0 +1,1 @@
+"""What happens between an ExecutionContext's methods and TensorRT's `enqueueV3`."""

@@ -1,0 +1,408 @@
+"""The native server: starting it without hanging, and stopping it without leaving anything."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import ctypes
+import functools
+import os
+import threading
+import weakref
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Future, wait
+from ctypes import byref, c_bool, c_uint32
+from pathlib import Path
+from typing import Any, Callable
+
+from devmem._core import diagnose
+from devmem._core.handle import Handle
+from devmem._core.locks import Lock, new_lock
+from devmem._core.process import PROCESS, after_fork
+from devmem.errors import TritonError
+from devmem.triton import _logs
+from devmem.triton._api import LIBRARY, Api, ModelId, c_string
+from devmem.triton._python_backend import stub
+from devmem.triton._python_backend.repository import Mirror, check_plain
+from devmem.triton._python_backend.watch import GRACE_SECONDS, Watch
+from devmem.triton._python_backend.workspace import Workspace, kill_stubs
+from devmem.triton._responses import pending
+from devmem.triton._responses.threads import CLEANUP, wait_until
+from devmem.triton.errors import (
+    InternalError,
+    InvalidArgumentError,
+    NotRunningError,
+    copy_of,
+    from_status,
+)
+from devmem.triton.options import LogLevel, ModelControlMode, Options, to_native
+from devmem_raw import tritonserver as raw
+
+_RUNNING: weakref.WeakSet[NativeServer] = weakref.WeakSet()
+
+
+class NativeServer:
+    """One run of a `Server`, from its start to its stop. Construct it under `starting()`."""
+
+    def __init__(self, options: Options) -> None:
+        self.api = api = LIBRARY.get()
+        self._options, self._process = options, PROCESS.identity
+        self.workspace = Workspace()
+        self._mirrors: dict[str, Mirror] = {}
+        self._is_stuck, self._lock = False, new_lock()
+        self.watch, self.has_had_sequences = Watch(self.workspace.path), False
+        self.renamed: dict[str, str] = {}
+        """The name of each model that is not named after its folder, by folder."""
+        self.handle: Handle | None = None
+        """None unless the server is running."""
+        native = to_native(api, options)
+        self._set_folders(native)
+        # With this on, the library would not say which model failed, or why.
+        api.ServerOptionsSetExitOnError(native, False)
+        explicit = options.model_control_mode == ModelControlMode.EXPLICIT
+        wanted = options.startup_models if explicit and options.startup_models != ["*"] else None
+        if options.exit_on_error:
+            self.check_repositories(wanted)
+
+        self._forwarder: _logs.Forwarder | None = None
+        CLEANUP.start()
+        _RUNNING.add(self)
+        try:
+            if options.log_callback is not None:
+                self._forwarder = _logs.Forwarder(api, options, self.workspace.new_path())
+            self._configure_log()
+            self.handle = self._create(native)
+            if options.exit_on_error:
+                if not self.ask("IsLive"):
+                    raise self._why_not_live(native)
+                self._check_models(wanted)
+            self.watch.start(self._end_streams_of)
+        except BaseException:
+            self.stop()
+            raise
+
+    def use(self) -> Handle:
+        """The server's handle, or NotRunningError. Hold it for a call, to put off its deletion."""
+        handle = self.handle
+        PROCESS.check(self._process, "this Server")
+        if handle is None:
+            raise NotRunningError("the server has stopped")
+        return handle
+
+    def ask(self, question: str, *arguments: object) -> bool:
+        """The answer of the library's function `Server<question>`."""
+        function = getattr(self.api, f"Server{question}")
+        return bool(self.api.get(c_bool, function, self.use(), *arguments))
+
+    def report(self, subject: str, *arguments: object) -> dict[str, Any]:
+        """The parsed JSON from the library's function `Server<subject>`."""
+        return dict(self.api.json(getattr(self.api, f"Server{subject}"), self.use(), *arguments))
+
+    # Repositories and models
+
+    def add_repository(self, path: Any) -> bytes:
+        """Mirrors a local repository, and returns the path to give Triton for it."""
+        source = os.fsdecode(path)
+        if "://" in source:  # Triton downloads it to a folder with a plain name
+            return c_string(source, "a repository")
+        key = os.path.abspath(source)
+        if key not in self._mirrors:
+            self._mirrors[key] = Mirror(source, self.workspace.new_path())
+        return os.fsencode(self._mirrors[key].path)
+
+    def register(self, path: Any, renamed: Mapping[str, str]) -> None:
+        """Adds a repository to the running server. `renamed` has models' names by their folder."""
+        names = self.api.parameters(renamed)
+        with self._lock:
+            handle, known_as = self.use(), self.add_repository(path)
+            self.api.ServerRegisterModelRepository(handle, known_as, names, len(names))
+            self.renamed.update(renamed)
+
+    def unregister(self, path: Any) -> None:
+        with self._lock:
+            mirror = self._mirrors.get(os.path.abspath(path))
+            known_as = os.fsencode(mirror.path) if mirror else c_string(os.fsdecode(path), "a path")
+            self.api.ServerUnregisterModelRepository(self.use(), known_as)
+            self._mirrors.pop(os.path.abspath(path), None)
+
+    def check_repositories(self, models: Iterable[str] | None) -> None:
+        """Brings the mirrors up to date. Raises if one of `models`, or of all, is unsafe."""
+        with self._lock:
+            for mirror in self._mirrors.values():
+                mirror.refresh()
+                for name in mirror.refused if models is None else models:
+                    if name in mirror.refused:
+                        raise InvalidArgumentError(mirror.refused[name])
+
+    def index(self, ready_only: bool = False) -> list[dict[str, Any]]:
+        """Triton's list of the models in the repositories."""
+        flags = raw.TRITONSERVER_INDEX_FLAG_READY * ready_only
+        with self._lock:  # the library takes none of its own to read its set of repositories
+            self.check_repositories(())
+            return list(self.api.json(self.api.ServerModelIndex, self.use(), flags))
+
+    def flags(self, kind: str, model: ModelId, handle: Handle | None = None) -> int:
+        """A model's "Batch" or "Transaction" properties. Pass `handle` while stopping."""
+        flags, function = c_uint32(), getattr(self.api, f"ServerModel{kind}Properties")
+        function(handle or self.use(), *model, flags, None)
+        return flags.value
+
+    def run_load(self, call: Callable[[], Any]) -> Any:
+        """Returns `call()`, which loads models, having run it on another thread.
+
+        Triton waits forever for a stub that died while starting. Then this abandons the server and
+        raises InternalError.
+        """
+        future: Future[Any] = Future()
+        watch = self.watch
+
+        def work() -> None:
+            try:
+                try:
+                    result = call()
+                finally:
+                    watch.note_loaded()
+                future.set_result(result)
+            except Exception as error:
+                future.set_exception(error.with_traceback(None))
+
+        threading.Thread(target=work, name="devmem.triton load", daemon=True).start()
+        self.watch.has_lost_a_stub()  # before a reload hides the evidence
+        try:
+            while not wait([future], 0.25).done:
+                if self.watch.load_is_stuck():
+                    self._is_stuck = True
+                    self.stop()
+                    raise InternalError(
+                        "a Python model's process died while it was loading, which Triton "
+                        "cannot recover from, so the server has been abandoned"
+                    )
+        except BaseException:  # a signal handler's may be of any class
+            if self.handle is None and not self._is_stuck:  # starting: nothing will stop it later
+                self._is_stuck = True
+                self._is_stuck = not wait([future], GRACE_SECONDS).done
+                if not self._is_stuck and not future.exception():
+                    self.handle = future.result()
+            raise
+        error = future.exception()
+        if isinstance(error, TritonError):
+            raise copy_of(error)
+        return future.result()
+
+    # Stopping
+
+    def _end_streams_of(self, folder: str) -> None:
+        """Fails the streams of a model whose stub has died, since Triton leaves them waiting."""
+        handle, names = self.handle, {folder, self.renamed.get(folder)}
+        for it in pending.of_server(handle):
+            if str(it.model) in names and self._may_stream(handle, it.model):
+                it.abandon(f"a process of the model {it.model} has died")
+
+    def stop_later(self) -> None:
+        """Stops on another thread, for a finalizer, which may run on one that `stop` waits for."""
+        if self.handle is not None and PROCESS.running is not None:
+            threading.Thread(target=self.stop, daemon=True).start()
+
+    def stop(self, hurry: bool = False) -> None:
+        """Cancels streams, lets other requests finish within the exit timeout, and unloads.
+
+        With `hurry` it cancels every request. If stopping fails or is interrupted, the native
+        server is abandoned: it is never deleted.
+        """
+        if self._process is not PROCESS.identity:
+            return
+        keep = self.workspace.finalizer  # the folder has the last of the log
+        try:
+            self._stop(hurry)
+        finally:
+            if self._forwarder:
+                self._forwarder.finish()
+            del keep
+
+    def _stop(self, hurry: bool) -> None:
+        with self._lock:
+            handle, self.handle, is_clean = self.handle, None, False
+            requests = pending.of_server(handle)
+            self.watch.ended.set()
+            try:
+                if not self._is_stuck:
+                    is_clean = not handle or self._drain(handle, requests, hurry)
+            finally:
+                if not is_clean:  # its threads are stuck, and would crash if it were deleted
+                    if handle:
+                        handle.disown()
+                    self.workspace.abandon()
+                    _skip_destructors_at_exit()
+                    for it in requests:
+                        it.abandon("the server stopped before this request was done")
+                del handle
+                self.workspace.finalizer = None  # the native server holds it until it is deleted
+
+    def _drain(self, handle: Handle, requests: list[pending.PendingRequest], hurry: bool) -> bool:
+        """Ends the requests and stops Triton. Returns whether the server can be deleted."""
+        for it in requests:
+            if hurry or self._may_stream(handle, it.model):
+                it.cancel()
+        timeout = self._options.exit_timeout
+        is_late = not pending.wait_for_all(requests, timeout)
+        if is_late:
+            kill_stubs(self.workspace.path)
+            pending.wait_for_all(requests, GRACE_SECONDS)
+        failed = pending.FAILED_STUBS.pop(handle.value, ())
+        if any(it.token in pending.PENDING for it in requests):
+            return False
+        will_hang = is_late or self.watch.has_lost_a_stub() or (hurry and self.has_had_sequences)
+        try:
+            if will_hang or failed:
+                if self.api.has("ServerSetExitTimeout"):
+                    self.api.ServerSetExitTimeout(handle, GRACE_SECONDS)
+                elif will_hang:
+                    return False
+            self.api.ServerStop(handle)
+        except TritonError as error:
+            if failed and not will_hang:  # the other models still get their time to finalize
+                wait_until(lambda: not self.watch.has_stubs_besides(failed), 0.05, timeout)
+            if will_hang or failed:
+                return False
+            cause = "a sequence was still open, or " * self.has_had_sequences
+            raise InternalError(f"{cause}a model did not unload in time: {error}") from None
+        return True
+
+    def _may_stream(self, handle: Handle | None, model: ModelId) -> bool:
+        try:
+            return bool(self.flags("Transaction", model, handle) & raw.TRITONSERVER_TXN_DECOUPLED)
+        except TritonError:  # it is being unloaded
+            return True
+
+    # Starting
+
+    def _set_folders(self, native: Handle) -> None:
+        api, options, space = self.api, self._options, self.workspace
+        given = options.model_repository or []
+        for path in given if isinstance(given, (list, tuple)) else [given]:
+            api.ServerOptionsSetModelRepositoryPath(native, self.add_repository(path))
+        if not given:
+            raise InvalidArgumentError("a server needs a model_repository")
+
+        wheel, here = stub.find_wheel(LIBRARY.path), Path(LIBRARY.path).resolve().parent
+        home = wheel or here.parent
+        if wheel and options.backend_directory is None:
+            backends = stub.make_backends(space, wheel, here, options.python_executable)
+        else:
+            backends = space.link(options.backend_directory or home / "backends")
+        api.ServerOptionsSetBackendDirectory(native, os.fsencode(backends))
+        agents = space.link(options.repo_agent_directory or home / "repoagents")
+        api.ServerOptionsSetRepoAgentDirectory(native, os.fsencode(agents))
+        caches = options.cache_directory or home / "caches"
+        api.ServerOptionsSetCacheDirectory(native, os.fsencode(caches))
+
+        key = "shm-region-prefix-name"
+        prefix = options.backend_configuration.get("python", {}).get(key)
+        if prefix is None:
+            ours = space.shared_memory_prefix.encode()
+            api.ServerOptionsSetBackendConfig(native, b"python", key.encode(), ours)
+        else:
+            check_plain(str(prefix), key)
+
+    def _configure_log(self) -> None:
+        _logs.configure(self.api, self._options, self._forwarder.file if self._forwarder else None)
+
+    def _create(self, options: Handle) -> Handle:
+        api, keep = self.api, self.workspace.finalizer
+        handle: Handle = self.run_load(lambda: _create(api, options, keep))
+        return handle
+
+    def _why_not_live(self, options: Handle) -> TritonError:
+        """The library only logs why it did not start. So this has it fail again, into a file.
+
+        Told to exit on an error it would return the reason, but also free other servers' pools.
+        """
+        log = _logs.LogFile(self.workspace.new_path())
+        _logs.configure(self.api, Options(log_error=True), log)
+        try:
+            self._create(options)
+        finally:
+            self._configure_log()
+        reasons = [it.message for it in log.read() if it.level is LogLevel.ERROR]
+        error = from_status(reasons[-1] if reasons else "the library gave no reason")
+        return diagnose.about("the server failed to start", error)
+
+    def _check_models(self, wanted: list[str] | None) -> None:
+        """Raises unless the `wanted` models, or all, are ready in each version and namespace."""
+        index = self.index()
+        listed = {it["name"] for it in index}
+        index += [{"name": name} for name in wanted or () if name not in listed]
+        unread = "it is missing, or its config is faulty; log_error=True shows which"
+        faults = [
+            f"{it['name']}: {it.get('reason') or unread}"
+            for it in index
+            if it.get("state") != "READY" and (wanted is None or it["name"] in wanted)
+        ]
+        if faults:
+            raise InternalError(f"failed to load all models. {'; '.join(faults)}")
+
+
+class _Servers:
+    """Counts the process's native servers in use, and lists those that wait to be deleted."""
+
+    lock, starting = new_lock(), new_lock()
+    in_use = 0
+    stopped: tuple[int, ...] = ()
+
+
+def starting() -> Lock:
+    """The lock to start a server under, since a start sets up what all servers share."""
+    return _Servers.starting
+
+
+def _create(api: Api, options: Handle, keep: object) -> Handle:
+    """Starts a native server, whose handle keeps `keep` alive.
+
+    Deleting any server frees memory pools that all of them share. So none is deleted until the last
+    is dropped.
+    """
+
+    def release(address: int | None) -> None:
+        with _Servers.lock:
+            _Servers.in_use -= 1
+            _Servers.stopped += (address,) if address else ()
+            if not _Servers.in_use:
+                stopped, _Servers.stopped = _Servers.stopped, ()
+                for server in stopped:
+                    api.ServerDelete(server)
+
+    handle = Handle(release, keep)
+    with _Servers.lock:
+        _Servers.in_use += 1
+    try:
+        api.ServerNew(byref(handle), options)
+    finally:
+        if not handle.value:
+            release(None)
+    return handle
+
+
+@functools.cache
+def _skip_destructors_at_exit() -> None:
+    """The library's static destructors crash if a server was never deleted.
+
+    So once Python has shut down, flush C's streams and leave with the status that it chose.
+    """
+    libc = ctypes.CDLL(None)
+    libc.on_exit(libc._exit, None)  # noqa: SLF001
+    libc["__cxa_atexit"](libc.fflush, None, None)
+
+
+@after_fork
+def _leave_the_parents_servers() -> None:
+    _Servers.lock, _Servers.starting = new_lock(), new_lock()
+    if _Servers.in_use:
+        _skip_destructors_at_exit()
+
+
+@atexit.register
+def _stop_all() -> None:
+    """Stops each server at exit, while the interpreter can still run Triton's callbacks."""
+    for running in list(_RUNNING):
+        with contextlib.suppress(TritonError):
+            running.stop(hurry=True)

@@ -1,0 +1,1 @@
+"""Making requests: `native` fills in what Triton is given, and `kinds` receives the responses."""

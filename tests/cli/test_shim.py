@@ -1,0 +1,251 @@
+"""`devmem shim`, in virtual environments that have devmem and numpy and no pip of their own."""
+
+import importlib.metadata
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from devmem import ort
+from devmem.cli import atomic, shim
+from tests.cli.support import VENV_PYTHON, Result, wheel
+from tests.support import ROOT, WINDOWS, without_noise
+
+VERSION = f"{ort.get_version_string()}+devmem"
+OFFICIAL = {"onnxruntime/__init__.py": "official = True"}
+USE = """
+import importlib.metadata, onnxruntime, devmem.ort
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail
+assert (onnxruntime.InferenceSession, Fail) == (devmem.ort.InferenceSession, devmem.ort.Fail)
+session = onnxruntime.InferenceSession("double.onnx")
+print(importlib.metadata.version("onnxruntime"), session.run(None, {"x": [[1, 2, 3, 4]]})[0].sum())
+"""
+
+
+class Environment:
+    def __init__(self):
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", "venv"], check=True)
+        self.executable = VENV_PYTHON.absolute()
+        (self.packages,) = {it.resolve() for it in Path("venv").glob("*/**/site-packages")}
+        (self.packages / "devmem.pth").write_text(f"{ROOT}\n{ROOT / 'bindings'}\n")
+        for path in Path(importlib.metadata.distribution("numpy").locate_file("")).glob("numpy*"):
+            if not WINDOWS:
+                (self.packages / path.name).symlink_to(path)
+            elif path.is_dir():  # only some users may make symbolic links there
+                shutil.copytree(path, self.packages / path.name, copy_function=os.link)
+
+    def run(self, *command, **variables):
+        env = {it: os.environ[it] for it in os.environ if not it.startswith(("PYTHON", "PIP_"))}
+        env.update(DEVMEM_ONNXRUNTIME=ort.get_library_path(), PIP_CONFIG_FILE=os.devnull)
+        done = subprocess.run(command, capture_output=True, text=True, env={**env, **variables})
+        return Result(done.returncode, done.stdout, without_noise(done.stderr))
+
+    def python(self, code):
+        return self.run(self.executable, "-c", code)
+
+    def devmem(self, *arguments, **variables):
+        return self.run(self.executable, "-m", "devmem", *arguments, **variables)
+
+    def pip(self, *arguments):
+        own = sys.executable, "-m", "pip", "--python", self.executable
+        return self.run(*own, *arguments, PIP_NO_INDEX="1", PIP_DISABLE_PIP_VERSION_CHECK="1")
+
+    def contents(self):
+        return {
+            os.path.join(folder, name): name in files and Path(folder, name).read_bytes()
+            for folder, folders, files in os.walk(self.packages)
+            for name in folders + files
+        }
+
+
+@pytest.fixture
+def venv():
+    return Environment()
+
+
+@pytest.fixture
+def site_packages(monkeypatch):
+    """The folder in which a command that runs in this process puts the shim."""
+    folder = Path("site-packages").resolve()
+    folder.mkdir()
+    monkeypatch.setattr(shim, "_site_packages", lambda: folder)
+    return folder
+
+
+def installable(project, version, members, requires=None):
+    info = f"{project.replace('-', '_')}-{version}.dist-info"
+    metadata = f"Metadata-Version: 2.1\nName: {project}\nVersion: {version}\n"
+    metadata += f"Requires-Dist: {requires}\n" if requires else ""
+    files = {**members, f"{info}/METADATA": metadata, f"{info}/RECORD": ""}
+    return wheel(project, version, files, "py3-none-any")
+
+
+def test_pip_installs_what_requires_onnxruntime_and_removal_leaves_nothing(venv):
+    app, before = installable("app", "1", {}, "onnxruntime>=1.16"), venv.contents()
+    assert "No matching distribution found for onnxruntime" in venv.pip("install", app).err
+    for _ in range(2):
+        assert venv.devmem("shim").ok() == f"Installed onnxruntime {VERSION} in {venv.packages}\n"
+    venv.pip("install", app).ok()
+    venv.pip("check").ok()
+    assert venv.python(USE).ok() == f"{VERSION} 20.0\n"
+    assert "Not the official package" in venv.pip("show", "onnxruntime").ok()
+
+    venv.pip("uninstall", "--yes", "app").ok()
+    assert "Removed" in venv.devmem("shim", "--remove", DEVMEM_ONNXRUNTIME="/nowhere").ok()
+    assert venv.contents() == before
+    assert "no shim to remove" in venv.devmem("shim", "--remove").err
+
+
+def test_it_costs_other_programs_nothing(venv):
+    modules = "import sys; print(sorted(sys.modules), sys.meta_path[3:], sys.path)"
+    before = venv.python(modules).ok().count(",")
+    venv.devmem("shim").ok()
+    assert venv.python(modules).ok().count(",") == before
+
+
+def test_threads_that_import_it_together_all_get_devmem(venv):
+    venv.devmem("shim").ok()
+    code = """if True:
+        import concurrent.futures, importlib
+        def use(_):
+            import onnxruntime
+            return onnxruntime.RunOptions
+        assert len(set(concurrent.futures.ThreadPoolExecutor(8).map(use, range(8)))) == 1
+        assert importlib.reload(importlib.import_module("onnxruntime")).RunOptions
+    """
+    venv.python(code).ok()
+
+
+def test_pip_can_uninstall_it_or_replace_it_with_the_official_package(venv):
+    before = venv.contents()
+    venv.devmem("shim").ok()
+    venv.python(USE).ok()
+    venv.pip("uninstall", "--yes", "onnxruntime").ok()
+    assert venv.contents() == before
+
+    venv.devmem("shim").ok()
+    venv.pip("install", installable("onnxruntime", "1.99.0", OFFICIAL)).ok()
+    venv.python("from onnxruntime import official").ok()
+    assert not list(venv.packages.glob("*devmem.dist-info"))
+
+
+@pytest.mark.parametrize("project", ["onnxruntime", "onnxruntime-gpu"])
+def test_the_official_package_is_never_touched(project, venv):
+    venv.pip("install", installable(project, "1.99.0", OFFICIAL)).ok()
+    before = venv.contents()
+    message = venv.devmem("shim").refused()
+    steps = ["devmem install onnxruntime", f"pip uninstall {project}\n", "devmem exec --"]
+    assert sorted(steps, key=message.index) == steps
+    venv.devmem("shim", "--remove").ok()
+    assert venv.contents() == before
+
+
+def test_removal_spares_a_package_that_was_installed_over_it(venv):
+    venv.devmem("shim").ok()
+    venv.pip("install", installable("onnxruntime-gpu", "1.99.0", OFFICIAL)).ok()
+    assert "shim" not in venv.devmem("doctor", "onnxruntime").ok().split()
+    venv.devmem("shim", "--remove").ok()
+    venv.python("from onnxruntime import official").ok()
+    assert not list(venv.packages.glob("*devmem.dist-info"))
+
+
+def test_a_package_earlier_on_the_path_is_a_refusal_and_a_later_one_is_not(venv):
+    other = Path("other/onnxruntime/__init__.py").resolve()
+    other.parent.mkdir(parents=True)
+    other.write_text("official = True")
+    assert f"is in {other.parents[1]}" in venv.devmem("shim", PYTHONPATH="other").refused()
+    (venv.packages / "other.pth").write_text(str(other.parents[1]))
+    venv.devmem("shim").ok()
+    venv.python(USE).ok()
+
+
+def test_its_wheel_is_reproducible_and_satisfies_pip(venv):
+    before, path = venv.contents(), Path(venv.devmem("shim", "--wheel", "a/b").ok().strip())
+    assert (path, venv.contents()) == (Path(f"a/b/onnxruntime-{VERSION}-py3-none-any.whl"), before)
+    again = venv.devmem("shim", "--wheel", "c", TZ="Asia/Tokyo").ok().strip()
+    assert Path(again).read_bytes() == path.read_bytes()
+
+    venv.pip("install", "--find-links", "a/b", installable("app", "1", {}, "onnxruntime")).ok()
+    venv.pip("check").ok()
+    assert venv.python(USE).ok() == f"{VERSION} 20.0\n"
+    venv.pip("uninstall", "--yes", "app").ok()
+    venv.devmem("shim", "--remove").ok()
+    assert venv.contents() == before
+
+
+def test_doctor_reports_it_and_a_version_that_is_out_of_date(venv):
+    def report():
+        output = venv.devmem("doctor", "onnxruntime", "--json").ok()
+        found = json.loads(output)["libraries"]["onnxruntime"]
+        del found["details"]["threads"]
+        return found["details"], [it for it in found["notes"] if "The shim" in it]
+
+    assert report() == ({}, [])
+    venv.devmem("shim").ok()
+    assert report() == ({"shim": f"onnxruntime {VERSION} in {venv.packages}"}, [])
+    record = venv.packages / f"onnxruntime-{VERSION}.dist-info"
+    record.rename(venv.packages / "onnxruntime-1.2.0+devmem.dist-info")
+    assert report()[1][0].endswith("To update it: devmem shim")
+    venv.devmem("shim").ok()
+    assert list(venv.packages.glob("onnxruntime-*")) == [record]
+
+
+def test_doctor_reports_a_module_that_another_uninstall_took(venv):
+    venv.devmem("shim").ok()
+    venv.pip("install", installable("onnxruntime-gpu", "1.99.0", OFFICIAL)).ok()
+    (venv.packages / "onnxruntime" / "__init__.py").unlink()
+    assert "lost its module" in venv.devmem("doctor", "onnxruntime").ok()
+    venv.devmem("shim").ok()
+    assert "lost its module" not in venv.devmem("doctor", "onnxruntime").ok()
+
+
+def test_the_official_extras_bring_their_packages(venv):
+    venv.devmem("shim").ok()
+    installable("sympy", "1", {})
+    app = installable("app", "1", {}, "onnxruntime[symbolic]")
+    assert "sympy-1" in venv.pip("install", "--find-links", Path(app).parent, app).ok()
+
+
+def test_line_endings_do_not_change_the_wheel(devmem, monkeypatch):
+    usual = Path(devmem("shim", "--wheel", "a").ok().strip()).read_bytes()
+    module = (shim.STARTUP / "onnxruntime.py").read_bytes()
+    Path("onnxruntime.py").write_bytes(module.replace(b"\n", b"\r\n"))
+    monkeypatch.setattr(shim, "STARTUP", Path())
+    assert Path(devmem("shim", "--wheel", "b").ok().strip()).read_bytes() == usual
+
+
+def test_with_no_library_it_changes_nothing(venv):
+    venv.devmem("shim").ok()
+    before = venv.contents()
+    assert "cannot load" in venv.devmem("shim", DEVMEM_ONNXRUNTIME="/nowhere").refused()
+    assert venv.contents() == before
+
+
+def test_a_read_only_environment_is_told_of_exec(site_packages, devmem, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda *_: False)  # root may write anywhere
+    assert "devmem exec" in devmem("shim").refused()
+    assert not list(site_packages.iterdir())
+
+
+def test_a_python_that_the_system_manages_is_left_alone(site_packages, devmem, monkeypatch):
+    Path("EXTERNALLY-MANAGED").touch()
+    monkeypatch.setattr(sysconfig, "get_path", lambda _: os.getcwd())
+    monkeypatch.setattr(sys, "base_prefix", sys.prefix)
+    assert "use a virtual environment" in devmem("shim").refused()
+
+
+@pytest.mark.parametrize("failing", ["__init__.py", "RECORD"])
+def test_a_failure_part_way_leaves_nothing(failing, site_packages, devmem, monkeypatch):
+    def replacing(path, real=atomic.replacing):
+        if path.endswith(failing):
+            raise OSError(28, "No space left on device")
+        return real(path)
+
+    monkeypatch.setattr(atomic, "replacing", replacing)
+    assert "No space" in devmem("shim").refused()
+    assert not list(site_packages.iterdir())

@@ -1,0 +1,25 @@
+from tests.support import run_python
+
+
+def test_a_timeout_stops_a_run_and_exit_is_quiet_once_gevent_has_patched_threads():
+    source = """
+        from gevent import monkey
+        monkey.patch_all()
+        import gevent, tiny_models
+        from devmem import ort
+        from tests.ort import models
+
+        options = ort.SessionOptions()
+        options.log_severity_level = 4
+        endless = ort.InferenceSession(tiny_models.build(models.ENDLESS), options)
+        double = ort.InferenceSession(tiny_models.double())
+
+        def work():
+            try:
+                endless.run(None, {"x": [1]}, timeout=0.05)
+            except ort.Timeout:
+                return double.run(None, {"x": [[1, 2, 3, 4]]}, timeout=60)[0].sum()
+
+        print(work(), gevent.spawn(work).get())
+    """
+    assert run_python(source, timeout=60) == "20.0 20.0"

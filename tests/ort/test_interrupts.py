@@ -1,0 +1,111 @@
+"""An interrupt must not leave the other threads a held lock, or a wrong count."""
+
+import asyncio
+import sys
+import threading
+from types import SimpleNamespace
+
+import pytest
+
+from devmem.ort._run import background
+from tests.support import eventually, run_python
+
+
+@pytest.mark.uses("POSIX signals")
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="signals may come just before a release")
+def test_interrupts_never_leave_a_release_holding_its_lock():
+    source = """
+        import signal
+        from devmem.ort._serial import Serial
+
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        serials = [Serial() for _ in range(200)]
+        for serial in serials:
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 1e-4)
+                while True:
+                    serial.release(int), serial.call(int)
+            except KeyboardInterrupt:
+                pass
+        print(sum(it.lock._is_owned() for it in serials))
+    """
+    assert run_python(source) == "0"
+
+
+def test_an_interrupt_as_a_thread_starts_does_not_raise_the_pools_limit(monkeypatch):
+    def start_and_interrupt(thread):
+        start(thread), started.append(thread)
+        if len(started) == 1:
+            raise KeyboardInterrupt
+
+    pool, start, started, go = background._Pool(), threading.Thread.start, [], threading.Event()
+    monkeypatch.setattr(background, "MAX_THREADS", 1)
+    monkeypatch.setattr(threading.Thread, "start", start_and_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        pool.submit(int)
+    started[0].join()
+    pool.submit(go.wait), pool.submit(go.wait), go.set()
+    assert len(started) == 2
+    assert eventually(lambda: not started[1].is_alive())
+
+
+@pytest.mark.uses("POSIX signals")
+@pytest.mark.parametrize(
+    "call", ["session.run(None, feed, out={'y': x + 0}", "stepper.step(feed"], ids=["run", "step"]
+)
+@pytest.mark.parametrize(
+    ("timeout", "bursts"),
+    [(0.2, [1]), (600, [1, 1, 1, 1]), (600, [2, 1]), (0.2, [2, 1])],
+    ids=["late", "repeated", "together", "late-together"],
+)
+def test_interrupts_do_not_end_the_wait_for_a_run_to_stop(call, timeout, bursts):
+    source = f"""
+        import contextlib, signal, sys, threading, time
+        import numpy as np, tiny_models
+        from devmem import ort
+        from devmem.ort._run.frame import Frame
+
+        graph = "g (float[1] x, float[1] a) => (float[1] y, float[1] b) {{ y = Neg(x) b = Neg(a) }}"
+        session, x = ort.InferenceSession(tiny_models.build(graph)), np.ones(1, "f4")
+        stepper = session.stepper({{"b": "a"}}, {{"a": x}})
+        feed = {{"x": x}} if {"step" in call} else {{"x": x, "a": x}}
+        signals, main, ended = [signal.SIGUSR1, signal.SIGUSR2], threading.get_ident(), []
+
+        def slow_operator(frame, options):
+            while {timeout} < 1 and not options.terminate:
+                time.sleep(0.01)
+            for count in {bursts}:
+                time.sleep(0.05)
+                list(map(signal.pthread_kill, [main] * count, signals))
+            time.sleep(0.1)
+            ended.append(options.terminate)
+
+        Frame.start_with = slow_operator
+        for it in signals:
+            signal.signal(it, signal.default_int_handler)
+        try:
+            while not ended:  # on a busy machine, the time may be up before the run begins
+                with contextlib.suppress(ort.errors.Timeout):
+                    {call}, timeout={timeout})
+        except KeyboardInterrupt:
+            print(ended)
+            while len(sys._current_frames()) > 1:  # the worker ends, though the traceback lives
+                time.sleep(0.01)
+    """
+    assert run_python(source) == "[True]"
+
+
+def test_an_interrupt_as_arun_queues_its_run_calls_the_run_off(monkeypatch):
+    def submit_and_interrupt(work):
+        queued.append(work)
+        raise KeyboardInterrupt
+
+    async def main():
+        with pytest.raises(KeyboardInterrupt):
+            await background.run_in_loop(SimpleNamespace(run=runs.append), None, 60)
+        queued.pop()()
+
+    queued, runs = [], []
+    monkeypatch.setattr(background._POOL, "submit", submit_and_interrupt)
+    asyncio.run(main())
+    assert runs == []

@@ -1,0 +1,60 @@
+"""The check of public names refuses what would break a user, and nothing else."""
+
+import pytest
+
+import public_api
+
+
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [
+        ("devmem.gone: module", "is gone"),
+        ("devmem.ort.Gone: class", "is gone"),
+        ("devmem.Buffer.gone: method | ()", "is gone"),
+        ("devmem.Buffer.__await__: method", "is gone"),
+        ("devmem.Buffer.nbytes: attribute | settable", "lost `settable`"),
+        ("devmem.ort.NotImplemented: class | in __all__", "lost `in __all__`"),
+        ("devmem.RangeError: class | is KeyError", "lost `is KeyError`"),
+        ("devmem.ort.ExecutionMode.ORT_PARALLEL: member | = 7", "lost `= 7`"),
+        ("devmem.triton.Tensor: same as devmem.Buffer", "lost `same as"),
+        ("devmem.Buffer.close: method | (force=False)", "no longer takes force"),
+        ("devmem.mr.TrackingResource: class | ()", "now requires upstream"),
+        ("devmem_raw.cudart: has cudaMalloc cudaGone", "lost cudaGone"),
+        ("$ devmem=devmem.cli.main.main: doctor | gone", "lost `gone`"),
+        ("$ devmem=devmem.cli.main.main run: -o | --gone", "lost `--gone`"),
+    ],
+)
+def test_what_is_no_longer_true_is_reported(line, problem):
+    (reported,) = public_api.broken([line])
+    assert problem in reported
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ("(a, b=1)", "(a, c=1)", "no longer takes b"),
+        ("(a, *, b=1)", "(a)", "no longer takes b"),
+        ("(a)", "(a, /)", "no longer takes a"),
+        ("(a, **rest)", "(a)", "no longer takes **"),
+        ("(a, b)", "(b, a)", "a has moved"),
+        ("(a, b=1)", "(a, *, b=1)", "b has moved"),
+        ("(a=1)", "(a)", "a no longer defaults to 1"),
+        ("(a=1)", "(a=2)", "a no longer defaults to 1"),
+        ("(a)", "(a, *, b)", "now requires b"),
+    ],
+)
+def test_a_change_that_breaks_a_call_is_reported(old, new, problem):
+    assert problem in public_api.changed_parameters(old, new)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("(a)", "(a=1, b=2, *rest, c=3, **more)"),
+        ("(a, /)", "(b)"),
+        ("(*, a, b=1)", "(a, b=1)"),
+        ("(*args, **kwargs)", "(*values, **fields)"),
+    ],
+)
+def test_a_change_that_keeps_every_call_is_allowed(old, new):
+    assert public_api.changed_parameters(old, new) == []

@@ -1,0 +1,286 @@
+"""Describes devmem's public names, and finds what breaks an earlier description.
+
+A description has a line for each name: `name: fact | fact | (parameters)`. Later code keeps it if
+each fact still holds and each call that the parameters allowed still means the same.
+"""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import enum
+import functools
+import importlib
+import inspect
+import io
+import pkgutil
+import re
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+# Public, though no `__all__` lists them.
+_MODULES = ("devmem.errors", "devmem.ranges")
+_NAMES = ("devmem.__version__", "devmem.ort.__version__", "devmem.ort.NotImplemented")
+_NOT_PROTOCOLS = r"__(init|new|del|post_init|reduce|reduce_ex|replace|getattr|annotate\w*)__"
+_TAKE_KEYWORDS = ("__array__", "__call__", "__dlpack__")
+_STANDARD_BASES = (enum.Enum, enum.IntEnum, enum.IntFlag)
+
+
+def resolve(name: str) -> Any:
+    return pkgutil.resolve_name(name)
+
+
+def is_ours(thing: Any) -> bool:
+    return str(getattr(thing, "__module__", "")).startswith("devmem")
+
+
+def submodules(package: str) -> list[str]:
+    found = pkgutil.walk_packages(resolve(package).__path__, f"{package}.")
+    return [it.name for it in found if not it.name.endswith("__main__")]
+
+
+def public_names(manual: str) -> list[str]:
+    """The public modules, each followed by its names. `manual` is all that users are told."""
+    named = {*re.findall(r"\bdevmem(?:\.\w+)+", manual), *_MODULES}
+    names = []
+    for path in ["devmem", *submodules("devmem")]:
+        module = importlib.import_module(path)
+        listed = None if "._" in path else getattr(module, "__all__", None)
+        if listed is None and path in named:
+            listed = [
+                key
+                for key, it in vars(module).items()
+                if key[0] != "_" and (key.isupper() or getattr(it, "__module__", "") == path)
+            ]
+        if listed:
+            names += [path, *(f"{path}.{it}" for it in sorted(listed))]
+    return [*names, *_NAMES]
+
+
+def describe(names: list[str], scripts: dict[str, str]) -> Iterator[str]:
+    """`scripts` has the function of each console command. This takes the name `onnxruntime`."""
+    first: dict[int, str] = {}
+    public = {resolve(it).__name__ for it in names if inspect.isclass(resolve(it))}
+    for name in names:
+        thing = resolve(name)
+        if callable(thing) and first.setdefault(id(thing), name) != name:
+            yield f"{name}: same as {first[id(thing)]}"
+            continue
+        parts = [f"{name}.{it}" for it in members(thing)] if inspect.isclass(thing) else []
+        for part in [name, *parts]:
+            kept = [it for it in facts(part) if it[:3] != "is " or _is_known(it[3:], public)]
+            yield f"{part}: {' | '.join(kept)}"
+    for script, function in scripts.items():
+        yield f"{function}: {' | '.join(facts(function))}"
+        for command in ["", *_words(function, "")]:
+            if not command.startswith("-"):
+                words = " | ".join(_words(function, command))
+                yield f"$ {script}={function} {command}".rstrip() + f": {words}"
+    resolve("devmem.ort.install_as_onnxruntime")()
+    for name in sorted(it for it in sys.modules if it.partition(".")[0] == "onnxruntime"):
+        yield f"{name}: serves devmem.ort"
+    for name in submodules("devmem_raw"):
+        for row in textwrap.wrap(" ".join(sorted(_raw_names(name))), 100):
+            yield f"{name}: has {row}"
+
+
+def broken(lines: Iterable[str]) -> list[str]:
+    """What no longer holds of a description."""
+    rows = [line.split(": ", 1) for line in lines]
+    problems = []
+    for name, recorded in rows:
+        try:
+            for fact in recorded.split(" | "):
+                problems += [f"{name}: {it}" for it in _check(name, fact, [it[0] for it in rows])]
+        except (ImportError, AttributeError) as error:
+            problems.append(f"{name}: is gone ({error})")
+    return problems
+
+
+def _check(name: str, fact: str, names: list[str]) -> list[str]:
+    if name.startswith("$ "):
+        function, _, command = name.partition("=")[2].partition(" ")
+        holds = fact in _words(function, command)
+    elif fact.startswith("same as "):
+        holds = resolve(name) is resolve(fact.split()[-1])
+    elif fact.startswith("has "):
+        return [f"lost {it}" for it in sorted(set(fact.split()[1:]) - _raw_names(name))]
+    elif fact.startswith("serves "):
+        resolve("devmem.ort.install_as_onnxruntime")()
+        alias, ours = importlib.import_module(name), fact.split()[-1]
+        served = [it.rpartition(".")[2] for it in names if it.rpartition(".")[0] == ours]
+        return [f"lost {it}" for it in served if getattr(alias, it) != resolve(f"{ours}.{it}")]
+    elif fact.startswith("(") and facts(name)[-1].startswith("("):
+        return changed_parameters(fact, facts(name)[-1])
+    else:
+        holds = fact in facts(name)
+    return [] if holds else [f"lost `{fact}`"]
+
+
+def facts(name: str) -> list[str]:
+    parent, _, last = name.rpartition(".")
+    if parent and inspect.isclass(owner := resolve(parent)):
+        if last not in members(owner):
+            raise AttributeError(f"{parent} has no {last}")
+        return members(owner)[last]
+    thing = resolve(name)
+    if inspect.ismodule(thing):
+        return ["module"]
+    listed = ["in __all__"] * (last in getattr(resolve(parent), "__all__", ()))
+    if inspect.isclass(thing):
+        bases = [f"is {it.__name__}" for it in thing.__mro__[1:-1]]
+        return ["class", *listed, *bases, *_constructor(thing)]
+    if callable(thing):
+        return ["function", *listed, _parameters(thing)]
+    return ["value"] if last == "__version__" else ["value", *listed, f"= {_literal(thing)}"]
+
+
+def members(kind: Any) -> dict[str, list[str]]:
+    """The facts of each public member, less those that come from the standard library."""
+    found: dict[str, list[str]] = {}
+    for base in filter(is_ours, reversed(kind.__mro__)):
+        for name in [*_assigned(base), *getattr(base, "__dataclass_fields__", ())]:
+            found[name] = ["attribute", "settable"]
+        for name, member in vars(base).items():
+            if name[0] != "_" or _is_protocol(name, member):
+                known = [] if isinstance(member, property) else found.get(name, [])
+                found[name] = _member(kind, name, member, "settable" in known)
+    for name, member in getattr(kind, "__members__", {}).items():
+        found.update({it: ["attribute"] for it in vars(member) if it[0] != "_"})
+        found[name] = ["member", f"= {_literal(member.value)}"]
+    return {name: found[name] for name in sorted(found) if not re.match("_[^_]", name)}
+
+
+def _is_protocol(name: str, member: Any) -> bool:
+    function = member.fget if isinstance(member, property) else member
+    is_special = name.startswith("__") and not re.fullmatch(_NOT_PROTOCOLS, name)
+    return is_special and inspect.isfunction(function) and (is_ours(function) or name == "__eq__")
+
+
+def _member(kind: Any, name: str, member: Any, is_assigned: bool) -> list[str]:
+    if isinstance(member, (classmethod, staticmethod)):
+        return ["method", "of the class", _parameters(getattr(kind, name))]
+    if inspect.isfunction(member):
+        is_syntax = name[0] == "_" and name not in _TAKE_KEYWORDS
+        return ["method"] if is_syntax else ["method", _parameters(member, skip=1)]
+    if isinstance(member, property):
+        return ["attribute", "settable"] if member.fset else ["attribute"]
+    if name in getattr(kind, "_fields", ()):
+        return ["attribute", f"item {kind._fields.index(name)}"]
+    value = _literal(getattr(kind, name, ...))
+    is_settable = is_assigned or hasattr(member, "__set__")
+    return ["attribute", *["settable"] * is_settable, *[f"= {value}"] * (value != "...")]
+
+
+@functools.cache
+def _assigned(kind: type) -> list[str]:
+    """The attributes that the methods of a class give to `self`."""
+    return [
+        node.attr
+        for method in vars(kind).values()
+        if inspect.isfunction(method) and is_ours(method) and "annotate" not in method.__name__
+        if Path(inspect.unwrap(method).__code__.co_filename).is_file()
+        if "__dataclass_fields__" not in vars(kind) or method.__name__ == "__post_init__"
+        for node in ast.walk(ast.parse(f"if True:\n{inspect.getsource(method)}"))
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if ast.unparse(node.value) == "self"
+    ]
+
+
+def _constructor(kind: Any) -> list[str]:
+    if issubclass(kind, enum.Enum) or getattr(kind, "_is_protocol", False):
+        return []
+    for base in filter(is_ours, kind.__mro__):
+        for name in ("__init__", "__new__"):
+            if name in vars(base):
+                return [_parameters(getattr(base, name), skip=1)]
+    return ["(*args)" if issubclass(kind, BaseException) else "()"]
+
+
+def _is_known(base: str, public: set[str]) -> bool:
+    standard = [it.__name__ for it in _STANDARD_BASES]
+    return base in public or base in standard or hasattr(resolve("builtins"), base)
+
+
+class _Source(str):
+    __repr__ = str.__str__
+
+
+def _parameters(function: Any, skip: int = 0) -> str:
+    plain = [
+        it.replace(
+            annotation=it.empty,
+            default=it.empty if it.default is it.empty else _Source(_literal(it.default)),
+        )
+        for it in list(inspect.signature(function).parameters.values())[skip:]
+    ]
+    return str(inspect.Signature(plain))
+
+
+def _literal(value: Any) -> str:
+    """Source for a plain value, and an ellipsis for any other."""
+    if isinstance(value, enum.Enum):
+        return f"{type(value).__name__}.{value.name}"
+    if type(value) is tuple:
+        return repr(tuple(_Source(_literal(it)) for it in value))
+    return repr(value) if isinstance(value, (int, float, str, bytes, type(None))) else "..."
+
+
+def changed_parameters(old: str, new: str) -> list[str]:
+    """Why a call that suits the parameters `old` might fail, or differ, with `new`."""
+    before, after = _parse(old), _parse(new)
+    problems, matched = [], set()
+    for name, (position, by_name, default) in before.items():
+        at_position = (key for key, it in after.items() if it[0] == position)
+        match = name if by_name or position is None else next(at_position, "")
+        matched.add(match)
+        if match not in after or by_name > after[match][1]:
+            problems.append(f"no longer takes {name}")
+        elif position not in (None, after[match][0]):
+            problems.append(f"{name} has moved")
+        elif default not in (None, after[match][2]):
+            problems.append(f"{name} no longer defaults to {default}")
+    required = [key for key, it in after.items() if it[2] is None and key not in matched]
+    return problems + [f"now requires {it}" for it in required]
+
+
+def _parse(parameters: str) -> dict[str, tuple[int | None, bool, str | None]]:
+    """Each parameter's position, whether it can be given by name, and its default."""
+    definition: Any = ast.parse(f"def function{parameters}: pass").body[0]
+    given = definition.args
+    ordered = [*given.posonlyargs, *given.args]
+    defaults = [*[None] * (len(ordered) - len(given.defaults)), *given.defaults, *given.kw_defaults]
+    found = {
+        it.arg: (
+            index if it in ordered else None,
+            it not in given.posonlyargs,
+            default and ast.unparse(default),
+        )
+        for index, (it, default) in enumerate(zip([*ordered, *given.kwonlyargs], defaults))
+    }
+    if given.vararg:
+        found["*"] = len(ordered), True, "()"
+    if given.kwarg:
+        found["**"] = None, True, "{}"
+    return found
+
+
+@functools.cache
+def _words(function: str, command: str) -> list[str]:
+    """The subcommands and flags that a command's help lists."""
+    text = io.StringIO()
+    with contextlib.redirect_stdout(text), contextlib.suppress(SystemExit):
+        resolve(function)([*command.split(), "--help"])
+    plain = re.sub("\x1b.*?m", "", text.getvalue())
+    commands = [] if command else re.findall(r"^ {4}(\w+)", plain, re.MULTILINE)
+    options = re.findall(r"^  (-.*?)(?:  |$)", plain, re.MULTILINE)
+    return [*commands, *re.findall(r"(?<!\S)--?[\w-]+", " ".join(options))]
+
+
+def _raw_names(name: str) -> set[str]:
+    """With the functions that the module binds."""
+    module, imported = vars(resolve(name)), {*dir(resolve("ctypes")), "Any"}
+    return {it for it in [*module, *module.get("PROTOTYPES", ())] if it[0] != "_"} - imported
