@@ -46,10 +46,13 @@ def started(*arguments, bare=False, env=None, **options):
     variables.update(PYTHONPATH=f"{ROOT}{os.pathsep}{ROOT / 'bindings'}", **env or {})
     command = [sys.executable, *["-S"] * bare, "-m", "devmem", *map(str, arguments)]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    # A shell's background jobs ignore Ctrl-C, and pass that on unless it is being handled.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    # A shell's background jobs ignore SIGINT, and nohup ignores SIGHUP. A child inherits an
+    # ignored signal, but gets the default action for one that has a handler.
+    stops = [it for it in signal.Signals if it.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    previous = {it: signal.signal(it, signal.default_int_handler) for it in stops}
     process = subprocess.Popen(command, env=variables, **{**pipes, **options})
-    signal.signal(signal.SIGINT, previous)
+    for number, handler in previous.items():
+        signal.signal(number, handler)
     with process:
         try:
             yield process
