@@ -52,7 +52,7 @@ KEEP_ALIVES = [
     ("tensorrt/_run/executor.py", "(self.native.keep, keep)", "self.native.keep"),
     ("tensorrt/_run/executor.py", "values()], [self._workspace]", "values()], []"),
     ("tensorrt/_run/executor.py", "writes=not port.is_input", "writes=False"),
-    ("tensorrt/_run/executor.py", "accesses.append(_access(tensors[port], writes=True))", "pass"),
+    ("tensorrt/_run/executor.py", "accesses.append(tensors[port].access(writes=True))", "pass"),
     ("tensorrt/_abi/objects.py", "keep=(self.keep, keep)", "keep=keep"),
     (
         "tensorrt/_engine.py",

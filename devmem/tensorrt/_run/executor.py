@@ -207,7 +207,7 @@ class Executor:
             elif tensor is None:
                 self._set_address(port, 0)
             else:
-                accesses.append(_access(tensor, writes=not port.is_input))
+                accesses.append(tensor.access(writes=not port.is_input))
                 self._set_address(port, self._device_address(tensor))
             if -1 in shape and port not in self._allocated:
                 arguments = port.encoded, self.callbacks.allocator
@@ -227,7 +227,7 @@ class Executor:
                 block = memory.allocate(self.pool, nbytes)
                 tensors[port] = TensorView.whole(block, (0,), port.dtype)
                 keep.append(tensors[port])
-                accesses.append(_access(tensors[port], writes=True))
+                accesses.append(tensors[port].access(writes=True))
             tensor = tensors[port] if tensors[port].nbytes else self._placeholder
             if tensor.nbytes < nbytes:
                 raise RangeError(
@@ -278,7 +278,3 @@ class Executor:
                 bind(port.encoded, None)
             bind(port.encoded, address)
             self._addresses[port] = address
-
-
-def _access(tensor: TensorView, writes: bool) -> Access:
-    return tensor.allocation.access(tensor.offset, tensor.nbytes, writes)
