@@ -80,7 +80,8 @@ def test_an_installed_copy_runs_a_model_or_says_what_to_install(
     (tmp_path / "model.onnx").write_bytes(tiny_models.double())
     hidden = ("PYTHON", "DEVMEM_", "CONDA_", "LD_LIBRARY_PATH")
     env = {key: value for key, value in os.environ.items() if not key.startswith(hidden)}
-    env["PATH"] = str(tools)
+    pins = (ROOT / "tools" / "pins" / "test.txt").as_uri()
+    env.update(PATH=str(tools), PIP_CONSTRAINT=pins, PIP_BUILD_CONSTRAINT=pins)
     requirement = wheel if source == "wheel" else f"git+{repository.as_uri()}"
     run(tools / "pip", "install", "--no-compile", requirement, env=env)
 

@@ -22,7 +22,8 @@ def on_one_target(test):
 def pytest_generate_tests(metafunc):
     if "gpu" in metafunc.fixturenames:
         names = targets.names()[getattr(metafunc.function, "first_target", 0) :]
-        metafunc.parametrize("gpu", names, indirect=True)
+        params = [pytest.param(it, marks=targets.marks_for(it)) for it in names]
+        metafunc.parametrize("gpu", params, indirect=True)
 
 
 @pytest.fixture

@@ -12,6 +12,8 @@ import zlib
 from pathlib import Path
 from types import SimpleNamespace
 
+import pytest
+
 from devmem import MemoryType, cuda
 from devmem.cuda import runtime
 from devmem_raw import cudart
@@ -32,9 +34,21 @@ def names():
     return ["gpu"] if has_gpu else ["11", "12", "13"]
 
 
+def marks_for(name):
+    """The README's test command has only the newest double, unless others were asked for."""
+    is_other = name in ("11", "12") and not os.environ.get("DEVMEM_TEST_CUDA")
+    return [pytest.mark.other_double] * is_other
+
+
+each_major = pytest.mark.parametrize(
+    "major", [*(pytest.param(it, marks=pytest.mark.other_double) for it in (11, 12)), 13]
+)
+"""For a test of NVIDIA's own library, whose older wheels come with the other doubles."""
+
+
 def nvidia_folder(major):
     folder = CACHE / f"cuda{major}" / "nvidia"
-    assert folder.is_dir(), f"{folder} is missing: tools/dev test installs it"
+    assert folder.is_dir(), f"{folder} is missing: tools/dev doubles installs it"
     return folder
 
 

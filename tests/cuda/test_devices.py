@@ -7,7 +7,7 @@ import pytest
 from devmem import Buffer, CudaError, MemoryType, OutOfMemoryError, RangeError, cuda
 from devmem.cuda import raw
 from devmem_raw import cudart
-from tests.cuda.targets import nvidia_folder
+from tests.cuda.targets import each_major, nvidia_folder
 
 
 def test_devices_describe_themselves(gpu):
@@ -95,7 +95,7 @@ def test_raw_handles_outlive_their_owners(gpu):
     del failure  # whose traceback holds the pointers
 
 
-@pytest.mark.parametrize("major", [11, 12, 13])
+@each_major
 def test_nvidias_library_exports_each_function_of_the_raw_bindings(major):
     module = importlib.import_module(f"devmem_raw.cudart{major}")
     library = ctypes.CDLL(str(next(nvidia_folder(major).rglob("libcudart.so.*"))))

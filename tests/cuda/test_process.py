@@ -65,7 +65,7 @@ def test_host_only_use_never_loads_cuda():
     assert run_python(PRELUDE + source).split() == ["MemoryType.CPU", "False", "False", "False"]
 
 
-@pytest.mark.parametrize("major", [11, 12, 13])
+@targets.each_major
 def test_the_real_library_with_no_gpu_names_the_cause(major):
     if "gpu" in targets.names():
         pytest.skip("needs a machine with no GPU")

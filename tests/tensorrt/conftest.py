@@ -11,9 +11,13 @@ def pytest_generate_tests(metafunc):
     """The double plays each of the releases that `targets.on` names, if it does."""
     if "trt" in metafunc.fixturenames:
         names = targets.names()
-        if names != ["gpu"]:
-            names = getattr(metafunc.function, "releases", names)
-        pairs = [pytest.param(it if it == "gpu" else targets.CUDA, it, id=it) for it in names]
+        marks = {it: targets.marks_for(it) for it in names}
+        if names != ["gpu"] and hasattr(metafunc.function, "releases"):
+            marks = dict.fromkeys(metafunc.function.releases, ())
+        pairs = [
+            pytest.param(it if it == "gpu" else targets.CUDA, it, id=it, marks=marks[it])
+            for it in marks
+        ]
         metafunc.parametrize(("gpu", "trt"), pairs, indirect=True)
 
 

@@ -8,6 +8,8 @@ import functools
 import os
 import shutil
 import subprocess
+import tempfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -31,6 +33,12 @@ def names():
     return ["gpu"] if cuda_targets.names() == ["gpu"] else ["10.3", "11.4", "1.7"]
 
 
+def marks_for(name):
+    """The README's test command has only the newest of the usual three, unless others are chosen."""
+    is_other = name in ("10.3", "1.7") and not os.environ.get("DEVMEM_TEST_TENSORRT")
+    return [pytest.mark.other_double] * is_other
+
+
 def on(*chosen):
     """Has the double play these releases for a test, and not the usual three."""
 
@@ -44,7 +52,7 @@ def on(*chosen):
 def installed(name):
     """A folder of NVIDIA's wheels."""
     folder = CACHE / "tensorrt" / name
-    assert folder.is_dir(), f"{folder} is missing: tools/dev installs it"
+    assert folder.is_dir(), f"{folder} is missing: tools/dev tensorrt or abi installs it"
     return folder
 
 
@@ -60,25 +68,22 @@ def layouts_header():
 
 @functools.cache
 def build_double():
-    cudart = cuda_targets.build_double(CUDA)
-    path = cudart.with_name("tensorrt_double.so")
+    """Each version of the sources has a file, which appears whole, since processes share it."""
+    cudart, layouts = cuda_targets.build_double(CUDA), layouts_header()
     headers = [*(ROOT / "headers").glob("tensorrt*.h"), *(ROOT / "headers").glob("tensorrt/*")]
-    sources = [*SOURCES.iterdir(), *headers, Path(releases.__file__), cudart]
-    if not path.exists() or path.stat().st_mtime < max(it.stat().st_mtime for it in sources):
-        path.with_name("tensorrt_layouts.h").write_text(layouts_header())
-        includes = [ROOT / "headers", path.parent]
-        includes += cuda_targets.nvidia_folder(CUDA).glob("*/include")
-        # Several copies are loaded at once, and must share nothing.
-        flags = [
-            "-std=gnu++20",
-            "-shared",
-            "-fPIC",
-            "-fno-gnu-unique",
-            "-Wl,-Bsymbolic",
-            "-pthread",
-        ]
-        flags += ["-Wall", "-Werror", *(f"-I{it}" for it in includes)]
-        subprocess.run(["c++", *flags, SOURCES / "library.cpp", cudart, "-o", path], check=True)
+    contents = b"".join(it.read_bytes() for it in sorted([*SOURCES.iterdir(), *headers]))
+    path = cudart.with_name(f"tensorrt-{zlib.crc32(contents + layouts.encode()):08x}.so")
+    if not path.exists():
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            Path(folder, "tensorrt_layouts.h").write_text(layouts)
+            includes = [ROOT / "headers", folder, *cuda_targets.nvidia_folder(CUDA).glob("*/include")]
+            # Several copies are loaded at once, and must share nothing.
+            flags = ["-std=gnu++20", "-shared", "-fPIC", "-fno-gnu-unique", "-Wl,-Bsymbolic"]
+            flags += ["-pthread", "-Wall", "-Werror", *(f"-I{it}" for it in includes)]
+            unfinished = Path(folder, path.name)
+            command = ["c++", *flags, SOURCES / "library.cpp", cudart, "-o", unfinished]
+            subprocess.run(command, check=True)
+            unfinished.replace(path)
     return path
 
 

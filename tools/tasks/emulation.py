@@ -10,10 +10,14 @@ import contextlib
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+
+from filelock import FileLock
+
+from tasks import environments
+from tasks.environments import CACHE, ROOT, conda, run
 
 QEMU_NAMES = {"armhf": "arm", "riscv64": "riscv64", "s390x": "s390x"}
 """qemu's name for each of Debian's architectures."""
@@ -43,7 +47,7 @@ def debian(folder: Path, architecture: str) -> Path:
 
     def fill() -> None:
         for package in _download(folder / "apt", architecture):
-            _run("dpkg-deb", "--extract", package, root)
+            run("dpkg-deb", "--extract", package, root)
         shutil.rmtree(folder / "apt")
         # The rest is what installing the packages would have done.
         (root / "lib").symlink_to("usr/lib")
@@ -52,10 +56,22 @@ def debian(folder: Path, architecture: str) -> Path:
             (library.parent.parent / library.name).symlink_to(f"{name}/{library.name}")
         _write_loader_cache(qemu, root)
         _add_checkout(root / "usr" / "lib" / "python3" / "dist-packages")
-        write_launcher(python, [qemu, "-L", root], root / "usr" / "bin" / "python3")
+        _write_launcher(python, [qemu, "-L", root], root / "usr" / "bin" / "python3")
 
     _once(folder, fill)
     return python
+
+
+def aarch64(name: str) -> Path:
+    """conda-forge's Python for 64-bit Arm, under qemu-user, with pip and not yet with devmem."""
+    qemu = "qemu-aarch64-static"
+    _install_missing({"qemu-user-static": shutil.which(qemu)})
+    packages = "python=3.11", "pip", "sysroot_linux-aarch64=2.28", "libstdcxx"
+    prefix = conda(name, "--platform=linux-aarch64", *packages)
+    script, root = prefix / "bin" / "emulated", prefix / "aarch64-conda-linux-gnu" / "sysroot"
+    libraries = "-L", root, "-E", f"LD_LIBRARY_PATH={prefix / 'lib'}"
+    _write_launcher(script, (qemu, *libraries), prefix / "bin" / "python")
+    return script
 
 
 def windows(folder: Path) -> Path:
@@ -67,10 +83,10 @@ def windows(folder: Path) -> Path:
     def fill() -> None:
         create = "micromamba", "create", "--quiet", "--yes", f"--prefix={prefix}"
         channel = "--override-channels", "--channel=conda-forge", "--platform=win-64"
-        _run(*create, *channel, f"python={_WINDOWS_PYTHON}")
+        run(*create, *channel, f"python={_WINDOWS_PYTHON}")
         pip = sys.executable, "-m", "pip", "install", "--quiet", "--only-binary=:all:"
         target = "--platform=win_amd64", f"--python-version={_WINDOWS_PYTHON}"
-        _run(*pip, *target, f"--target={packages}", *_WINDOWS_WHEELS)
+        run(*pip, *target, f"--target={packages}", *_WINDOWS_WHEELS)
         _add_checkout(packages)
         settings = f"WINEPREFIX={folder / 'wine'}", "WINEDEBUG=-all", _NO_EXTRAS
         wine = shlex.join(["env", *settings, "wine", str(prefix / "python.exe")])
@@ -81,7 +97,7 @@ def windows(folder: Path) -> Path:
     return python
 
 
-def write_launcher(script: Path, qemu: Sequence[str | Path], python: Path) -> None:
+def _write_launcher(script: Path, qemu: Sequence[str | Path], python: Path) -> None:
     """Writes a `script` that is also the emulated `sys.executable`, so that it can start others."""
     command = shlex.join(map(str, [*qemu, "-0", script, python]))
     _write_script(script, f'exec {command} "$@"')
@@ -94,7 +110,7 @@ def _write_script(script: Path, commands: str) -> None:
 
 def _add_checkout(packages: Path) -> None:
     """By relative paths, which mean the same under Wine."""
-    checkout = os.path.relpath(Path(__file__).resolve().parent.parent, packages)
+    checkout = os.path.relpath(ROOT, packages)
     (packages / "devmem.pth").write_text(f"{checkout}\n{checkout}/bindings\n")
 
 
@@ -115,8 +131,8 @@ def _download(state: Path, architecture: str) -> list[Path]:
         "Dir::State::status": state / "status",
     }
     apt = ["apt-get", "-qq", *(f"--option={key}={value}" for key, value in settings.items())]
-    _run(*apt, "update", "--error-on=any")
-    _run(*apt, "install", "--download-only", *_DEBIAN_PACKAGES)
+    run(*apt, "update", "--error-on=any")
+    run(*apt, "install", "--download-only", *_DEBIAN_PACKAGES)
     return sorted((state / "archives").glob("*.deb"))
 
 
@@ -126,7 +142,7 @@ def _write_loader_cache(qemu: str, root: Path) -> None:
     alias = root / root.relative_to("/")  # so that the host's paths are good inside `root` too
     alias.parent.mkdir(parents=True, exist_ok=True)
     alias.symlink_to(os.path.relpath(root, alias.parent))
-    _run(qemu, root / "usr" / "sbin" / "ldconfig", "-r", root, libc.parent)
+    run(qemu, root / "usr" / "sbin" / "ldconfig", "-r", root, libc.parent)
     alias.unlink()
     with contextlib.suppress(OSError):  # it is not empty, if the root has such a folder itself
         os.removedirs(alias.parent)
@@ -135,19 +151,11 @@ def _write_loader_cache(qemu: str, root: Path) -> None:
 def _install_missing(files: dict[str, Path | str | None]) -> None:
     missing = [package for package, file in files.items() if not (file and os.path.exists(file))]
     if missing:
-        _run("apt-get", "-qq", "update")
-        _run("apt-get", "-qq", "install", "--no-install-recommends", "--yes", *missing)
+        with FileLock(CACHE / "apt.lock"):  # apt fails, and does not wait, if another is running
+            run("apt-get", "-qq", "update")
+            run("apt-get", "-qq", "install", "--no-install-recommends", "--yes", *missing)
 
 
 def _once(folder: Path, fill: Callable[[], None]) -> None:
-    """Calls `fill` on an empty `folder`, unless it has been filled by this very recipe."""
-    stamp, recipe = folder / ".stamp", f"{folder}\n{Path(__file__).read_text()}"
-    if not stamp.exists() or stamp.read_text() != recipe:
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        fill()
-        stamp.write_text(recipe)
-
-
-def _run(*command: str | Path) -> None:
-    subprocess.run(command, check=True)
+    recipe = Path(__file__).read_text(), environments.project_recipe()
+    environments.once(folder, recipe, fill)

@@ -1,0 +1,1 @@
+"""The sessions of noxfile.py, by tier, and what they install."""

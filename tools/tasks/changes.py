@@ -1,0 +1,76 @@
+"""Which slow tasks cover which paths."""
+
+from __future__ import annotations
+
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from tasks.suites import APART
+
+_PLATFORMS = ["windows", "debian(armhf)", "debian(riscv64)"]
+_SUITES = ["suite(3.9)", "suite(3.14)", "suite(3.14t)"]
+_PYTHONS = [*_SUITES, "bare(3.9)", "bare(pypy)", "races"]
+_PORTABILITY = [*_PLATFORMS, *_PYTHONS]
+_ON_ONNXRUNTIME = ["versions", "applications", "examples", "interop", "conformance", "tooling"]
+_ON_A_GPU = [*_SUITES, "rehearsal", "mutants"]
+
+EVERY_TASK = [
+    *(*_PORTABILITY, *_ON_ONNXRUNTIME),
+    *("installs", "abi", "rehearsal", "tensorrt", "mutants"),
+]
+COVERED_BY = {
+    "bindings": ["abi", "tensorrt", "versions", "rehearsal", *_PLATFORMS],
+    "devmem/_pyinstaller": ["applications"],
+    "devmem/cli": [*_PORTABILITY, "applications", "installs", "mutants"],
+    "devmem/cuda": [*_ON_A_GPU, "interop", "tooling"],
+    "devmem/ort": [*_PORTABILITY, *_ON_ONNXRUNTIME, "rehearsal", "mutants"],
+    "devmem/tensorrt": [*_ON_A_GPU, "abi", "tensorrt"],
+    "devmem/triton": ["races", "installs", "mutants"],
+    "examples": ["examples", "interop", "applications"],
+    "headers": ["abi", "tooling", "versions"],
+    "tests": [*_PORTABILITY, "mutants"],
+    "tests/cli": [*_PORTABILITY, "applications", "installs", "mutants"],
+    "tests/cuda": [*_ON_A_GPU, "abi"],
+    "tests/interop/programs": ["applications"],
+    "tests/ort": [*_PORTABILITY, "versions", "mutants"],
+    "tests/provider": ["mutants"],
+    "tests/releases": _SUITES,
+    "tests/tensorrt": [*_ON_A_GPU, "abi", "tensorrt"],
+    "tests/triton": ["mutants"],
+    "tools/benchmark.py": ["tooling", "examples"],
+    "tools/benchmarks": ["tooling", "examples"],
+    "tools/check_abi.py": ["tooling", "abi"],
+    "tools/conformance.py": ["conformance"],
+    "tools/gpu.py": ["tooling", "rehearsal"],
+    "tools/mutants.py": ["tooling", "mutants"],
+    "tools/mutation": ["tooling", "mutants"],
+    "tools/stress.py": ["tooling", "races"],
+    "tools/stressing": ["tooling", "races"],
+    ".github": ["tooling"],
+    **{path: [task] for task, paths in APART.items() if task in EVERY_TASK for path in paths},
+    # Imported by other tests.
+    **dict.fromkeys(["tests/conftest.py", "tests/support.py"], EVERY_TASK),
+    # The gate runs the manual's programs.
+    **{path: [] for path in ("docs", "README.md", "CHANGELOG.md", "LICENSE")},
+}
+"""The nearest entry above a file counts. Every task covers a file that has none."""
+
+
+def tasks_for(paths: Iterable[str]) -> list[str]:
+    """The slow tasks that cover those paths, which are relative to the checkout."""
+    wanted: set[str] = set()
+    for path in map(Path, paths):
+        entries = (COVERED_BY.get(it.as_posix()) for it in (path, *path.parents))
+        wanted.update(next((it for it in entries if it is not None), EVERY_TASK))
+    return [it for it in EVERY_TASK if it in wanted]
+
+
+def changed_since(commit: str) -> list[str]:
+    """With uncommitted and new files, and both names of one that moved."""
+    changed = _git("diff", "-z", "--name-only", "--no-renames", f"{commit}^{{commit}}", "--")
+    return changed + _git("ls-files", "-z", "--others", "--exclude-standard")
+
+
+def _git(*arguments: str) -> list[str]:
+    return subprocess.check_output(["git", *arguments], text=True).split("\0")[:-1]

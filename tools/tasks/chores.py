@@ -1,0 +1,56 @@
+"""The tasks that belong to no tier, since they write files or take measurements."""
+
+from __future__ import annotations
+
+import nox
+
+from tasks import environments, libraries, suites
+from tasks.environments import GROUPS, PINS
+
+_SUITES = "smollm2 vad minilm steps inference sizes startup workers cache limits buffers growth"
+
+
+@nox.session
+def generate(session: nox.Session) -> None:
+    """Writes bindings/devmem_raw/ from headers/."""
+    suites.python(session, environments.python(), "tools/generate.py", *session.posargs)
+
+
+@nox.session
+def release(session: nox.Session) -> None:
+    """Records a released COMMIT in tests/releases/."""
+    suites.python(session, environments.python(), "tools/record_release.py", *session.posargs)
+
+
+@nox.session
+def pin(session: nox.Session) -> None:
+    """Writes tools/pins/ from the dependency groups. With --upgrade, it takes the newest."""
+    for name, groups in GROUPS.items():
+        # Only the tests' own environment is made on every Python.
+        pythons = ["--universal", "--python-version=3.9"] if name == "test" else []
+        environments.uv(
+            *("pip", "compile", "--no-header", "--no-annotate"),
+            *(pythons or ["--python-version=3.11", "--python-platform=x86_64-manylinux_2_36"]),
+            *(f"--group={it}" for it in groups),
+            *(f"--output-file={PINS / name}.txt", *session.posargs),
+        )
+
+
+@nox.session
+def benchmark(session: nox.Session) -> None:
+    """Times devmem beside its peers. Takes the names of suites, and the tool's options."""
+    for arguments in [session.posargs] if session.posargs else [_SUITES.split(), ["triton"]]:
+        if "vad" in arguments:
+            libraries.silero()
+        only_minilm = "--only MiniLM" in " ".join(arguments).replace("=", " ")
+        if "smollm2" in arguments or ("cache" in arguments and not only_minilm):
+            libraries.smollm2()
+        python = libraries.triton_peers() if arguments[0] == "triton" else environments.python()
+        suites.python(session, python, "tools/benchmark.py", *arguments)
+
+
+@nox.session
+def soak(session: nox.Session) -> None:
+    """Measures resident memory over very many runs and requests."""
+    suites.python(session, environments.python(), "tools/soak.py", "onnxruntime")
+    suites.python(session, environments.python("triton"), "tools/soak.py", "triton")

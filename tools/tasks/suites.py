@@ -1,0 +1,69 @@
+"""Which tests each task runs, and how it starts them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import nox
+
+APART = {
+    "abi": ["tests/tensorrt/test_witness.py"],
+    "applications": ["tests/interop/applications.py"],
+    "examples": ["tests/examples"],
+    "installs": ["tests/cli/downloads.py"],
+    "interop": ["tests/interop"],
+    "mutants": ["tests/test_ranges_mutants.py"],
+    "packaging": ["tests/test_packaging.py", "tests/tooling/test_generate.py"],
+    "provider": ["tests/provider"],
+    "rehearsal": ["tests/tooling/rehearsal.py"],
+    "releases": ["tests/releases"],
+    "tensorrt": ["tests/tensorrt/test_real_libraries.py"],
+    "tooling": ["tests/tooling"],
+    "triton": ["tests/triton"],
+}
+"""The tests that a plain `pytest` leaves out, by the task that runs them."""
+
+
+def modules(folder: str, names: str) -> list[str]:
+    return [f"tests/{folder}test_{name}.py" for name in names.split()]
+
+
+PORTABLE = [
+    *("tests/buffer", "tests/ipc", "tests/mr", "tests/core/test_handle.py"),
+    *modules("", "bare errors ranges unaided"),
+    *modules("ort/", "binding frames load memory prepared run stepper threads values"),
+    *modules("cli/", "inputs inspect random run"),
+]
+"""What runs on every platform, and needs neither a compiler nor a network."""
+
+
+def python(session: nox.Session, interpreter: Path, *arguments: str | Path, **variables: str) -> None:
+    """Runs `interpreter` as if its environment were active."""
+    path = f"{interpreter.parent}{os.pathsep}{os.environ['PATH']}"
+    session.run(interpreter, *arguments, env={"PATH": path, **variables})
+
+
+def pytest(
+    session: nox.Session,
+    interpreter: Path,
+    tests: Sequence[str],
+    *options: str,
+    workers: str = "auto",
+    **variables: str,
+) -> None:
+    """Runs `tests`. The user's arguments follow them, or replace them if they name a test."""
+    is_chosen = any(it.startswith("tests") for it in session.posargs)
+    arguments = [*options, *([] if is_chosen else tests), *session.posargs]
+    parallel = f"--numprocesses={workers}", "--dist=worksteal"
+    python(session, interpreter, "-m", "pytest", "--quiet", *parallel, *arguments, **variables)
+
+
+def bare(session: nox.Session, interpreter: Path, home: Path, *install_options: str) -> None:
+    """Has `devmem install` put ONNX Runtime in `home`, and runs the tests that need no numpy."""
+    command = "-m", "devmem", "install", "onnxruntime", *install_options
+    python(session, interpreter, *command, DEVMEM_HOME=str(home))
+    library = str(home / "onnxruntime")
+    tests = modules("", "bare errors")
+    pytest(session, interpreter, tests, workers="0", DEVMEM_ONNXRUNTIME=library)
