@@ -26,6 +26,8 @@ nox.options.tags = ["gate"]
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # The tests start many Pythons, and each would compile devmem anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# One more than the cores, which a test that waits would leave idle.
+os.environ.setdefault("PYTEST_XDIST_AUTO_NUM_WORKERS", str(min((os.cpu_count() or 1) + 1, 8)))
 
 
 def _nox(session: nox.Session, *arguments: str, **variables: str) -> None:

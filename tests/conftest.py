@@ -13,12 +13,15 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 from packaging.version import Version
 
+import tiny_models
 from devmem import ort
 from devmem._core.handle import HAS_PYTHON_API, Handle
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # So that what `devmem install` did for this user changes nothing. No folder can be made there.
 os.environ["DEVMEM_HOME"] = os.path.join(os.devnull, "devmem")
+# numpy's idle threads would double the processor time of each Python that a test starts.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # glibc then scribbles on what is allocated and freed, so that a use after free shows.
 os.environ["MALLOC_PERTURB_"] = "165"
 if platform.libc_ver()[0] == "glibc":
@@ -88,6 +91,11 @@ def pytest_collection_finish():
     if HAS_PYTHON_API:
         gc.collect()
         gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _share_built_models(tmp_path_factory):
+    os.environ[tiny_models.SHARED] = str(tmp_path_factory.mktemp("models"))
 
 
 def _name_of(release):

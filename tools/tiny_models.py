@@ -2,12 +2,30 @@
 
 from __future__ import annotations
 
-import onnx.parser
+import hashlib
+import os
+from pathlib import Path
+
+SHARED = "DEVMEM_TEST_MODELS"
+"""Names a folder in which processes share built models, since importing onnx takes a second."""
 
 
 def build(graph: str, opset: int = 18, ir_version: int = 8) -> bytes:
-    header = f'<ir_version: {ir_version}, opset_import: ["" : {opset}, "ai.onnx.ml" : 3]>'
-    return bytes(onnx.parser.parse_model(f"{header}\n{graph}").SerializeToString())
+    text = f'<ir_version: {ir_version}, opset_import: ["" : {opset}, "ai.onnx.ml" : 3]>\n{graph}'
+    if SHARED not in os.environ:
+        return _parse(text)
+    path = Path(os.environ[SHARED], hashlib.sha256(text.encode()).hexdigest())
+    if not path.exists():
+        draft = path.with_suffix(f".{os.urandom(8).hex()}")
+        draft.write_bytes(_parse(text))
+        draft.replace(path)
+    return path.read_bytes()
+
+
+def _parse(text: str) -> bytes:
+    import onnx.parser
+
+    return bytes(onnx.parser.parse_model(text).SerializeToString())
 
 
 def double(shape: str = "N, 4") -> bytes:

@@ -34,7 +34,7 @@ def names():
 
 
 def marks_for(name):
-    """The README's test command has only the newest of the usual three, unless others are chosen."""
+    """The README's test command has only the newest of the three, unless others are chosen."""
     is_other = name in ("10.3", "1.7") and not os.environ.get("DEVMEM_TEST_TENSORRT")
     return [pytest.mark.other_double] * is_other
 
@@ -76,7 +76,11 @@ def build_double():
     if not path.exists():
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             Path(folder, "tensorrt_layouts.h").write_text(layouts)
-            includes = [ROOT / "headers", folder, *cuda_targets.nvidia_folder(CUDA).glob("*/include")]
+            includes = [
+                ROOT / "headers",
+                folder,
+                *cuda_targets.nvidia_folder(CUDA).glob("*/include"),
+            ]
             # Several copies are loaded at once, and must share nothing.
             flags = ["-std=gnu++20", "-shared", "-fPIC", "-fno-gnu-unique", "-Wl,-Bsymbolic"]
             flags += ["-pthread", "-Wall", "-Werror", *(f"-I{it}" for it in includes)]

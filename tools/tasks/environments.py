@@ -95,7 +95,9 @@ def _venv(folder: Path, base: str | Path, name: str, *requirements: str) -> Path
 def python(name: str = "test") -> Path:
     """The interpreter of one of GROUPS. It is the same Python as runs nox."""
     groups = (f"--group={it}" for it in GROUPS[name])
-    return _venv(CACHE / f"venv-{name}-{sys.implementation.cache_tag}", sys.executable, name, *groups)
+    return _venv(
+        CACHE / f"venv-{name}-{sys.implementation.cache_tag}", sys.executable, name, *groups
+    )
 
 
 def conda(name: str, *packages: str) -> Path:

@@ -39,7 +39,9 @@ PORTABLE = [
 """What runs on every platform, and needs neither a compiler nor a network."""
 
 
-def python(session: nox.Session, interpreter: Path, *arguments: str | Path, **variables: str) -> None:
+def python(
+    session: nox.Session, interpreter: Path, *arguments: str | Path, **variables: str
+) -> None:
     """Runs `interpreter` as if its environment were active."""
     path = f"{interpreter.parent}{os.pathsep}{os.environ['PATH']}"
     session.run(interpreter, *arguments, env={"PATH": path, **variables})
