@@ -46,15 +46,11 @@ if TYPE_CHECKING or not "".join(getattr(_sys, "argv", ())[:1]).endswith(
     from devmem.dtypes import DataType, MemoryType
 else:
     globals()["__getattr__"], globals()["__dir__"] = _lazy.on_demand(
-        __name__,
-        buffer="buffer Buffer",
-        dtypes="dtypes DataType MemoryType",
-        mr="mr",
-        ranges="ranges",
+        __name__, buffer="Buffer", dtypes="DataType MemoryType", mr="mr"
     )
 del TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _lazy.alias("devmem.installed", "devmem.errors")
 

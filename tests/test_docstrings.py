@@ -12,7 +12,7 @@ import pytest
 import public_api
 from tests.support import ROOT
 
-NAMES = public_api.public_names("")
+NAMES = public_api.public_names()
 PACKAGES = [it for it in NAMES if inspect.ismodule(public_api.resolve(it))]
 # The test_docs.py of their own folders runs these, which need a GPU or another environment.
 TESTED_APART = {"devmem.cuda", "devmem.pinning", "devmem.tensorrt", "devmem.triton"}
@@ -65,6 +65,6 @@ def test_each_public_name_is_explained_with_its_parameters(package):
     assert not found, "\n".join(found)
 
 
-@pytest.mark.parametrize("package", sorted({*PACKAGES} - TESTED_APART - {"devmem.errors"}))
+@pytest.mark.parametrize("package", sorted({*PACKAGES} - TESTED_APART | {"devmem.ranges"}))
 def test_each_public_package_opens_with_an_example_that_runs(package, tmp_path, monkeypatch):
     run_examples(package, tmp_path, monkeypatch)

@@ -97,6 +97,6 @@ def test_a_package_that_is_run_with_dash_m_finds_every_name():
         sys.argv = ["-m"]
         import devmem
         print("devmem.buffer" in sys.modules, set(devmem.__all__) <= set(dir(devmem)))
-        print(all(getattr(devmem, it) for it in [*devmem.__all__, "buffer", "mr", "ranges"]))
+        print(all(getattr(devmem, it) for it in [*devmem.__all__, "mr"]))
     """
     assert run_python(source).split() == ["False", "True", "True"]

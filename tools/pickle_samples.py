@@ -17,7 +17,7 @@ from typing import Any
 
 import devmem
 from devmem import Buffer, DataType, cuda, ipc, mr, ort, tensorrt, triton
-from public_api import is_ours, members, resolve
+from public_api import is_ours, members, public_names, resolve
 
 DOES_NOT_PICKLE = {
     "cuda": "DeviceResource Event ManagedResource MemoryPool PinnedResource Stream",
@@ -30,18 +30,21 @@ DOES_NOT_PICKLE = {
     "ort.capi": "OrtValueVector SparseBlockSparseView SparseCooView SparseCsrView",
     "pinning": "PinningManager",
     "tensorrt": "Engine EngineInspector ExecutionContext Runtime",
-    "triton": "AsyncResponseIterator Metric MetricFamily Model ResponseIterator Server",
+    "triton": "AsyncResponseIterator MemoryBuffer Metric MetricFamily Model ResponseIterator "
+    "Server",
 }
 _WHERE_IT_LIES = ("address", "data_ptr", "resource")
 _ROW = [[1.0, 2.0, 3.0, 4.0]]
 
 
-def record(names: list[str]) -> Iterator[dict[str, Any]]:
-    """Fails if a public class has no sample and is not known to refuse."""
-    known = by_identity(names)
-    things = [resolve(it) for it in known.values()]
-    samples = [(f"{known[id(it)]} itself", it, 4) for it in things]
-    kinds: list[Any] = [it for it in things if inspect.isclass(it)]
+def record(shown: list[str]) -> Iterator[dict[str, Any]]:
+    """Fails if a public class has no sample and is not known to refuse.
+
+    A program can get and store a value whose class the manual never names, so those are sampled
+    too. What is observed of them uses only the `shown` names of classes.
+    """
+    known, samples = by_identity(public_names()), []
+    kinds: list[Any] = list(map(resolve, known.values()))
     kinds += [it for kind in kinds for it in vars(kind).values() if isinstance(it, enum.EnumMeta)]
     candidates: list[Any] = [*kinds, *_errors(devmem.DevmemError)]
     for kind in {id(it): it for it in candidates}.values():
@@ -56,23 +59,23 @@ def record(names: list[str]) -> Iterator[dict[str, Any]]:
         kinds = [it for it in kinds if it is not kind]
     for note, value, protocol in _instances():
         samples.append((f"{known[id(type(value))]} {note}".strip(), value, protocol))
-    covered = [type(value) for _, value, _ in samples]
-    covered += [resolve(f"devmem.{k}.{it}") for k, v in DOES_NOT_PICKLE.items() for it in v.split()]
-    if missed := [known[id(it)] for it in kinds if it not in covered]:
+    covered = {known.get(id(type(value))) for _, value, _ in samples}
+    covered |= {f"devmem.{k}.{it}" for k, v in DOES_NOT_PICKLE.items() for it in v.split()}
+    if missed := [known[id(it)] for it in kinds if known[id(it)] not in covered]:
         raise SystemExit(f"tools/pickle_samples.py needs a sample of {', '.join(missed)}")
     for label, value, protocol in samples:
         # Protocol 0 stores no lengths, so the paths in it can be made relative.
         data = pickle.dumps(value, protocol)
         data = data if protocol else data.replace(os.fsencode(os.getcwd() + os.sep), b"")
         text = base64.b64encode(data).decode()
-        yield {"name": label, "shows": observe(value, known), "pickle": text}
+        yield {"name": label, "shows": observe(value, by_identity(shown)), "pickle": text}
 
 
 def by_identity(names: list[str]) -> dict[int, str]:
-    """The first of `names` for each class and function."""
+    """The first of `names` for each class."""
     known: dict[int, str] = {}
     for name in names:
-        if callable(thing := resolve(name)):
+        if inspect.isclass(thing := resolve(name)):
             known.setdefault(id(thing), name)
     return known
 
@@ -113,7 +116,6 @@ def _instances() -> Iterator[tuple[str, Any, int]]:
     yield "of a sequence", ort.InferenceSession(tiny_models.build(split)).get_outputs()[0], 4
     limit = triton.ModelLoadDeviceLimit(triton.InstanceGroupKind.GPU, 1, 0.5)
     resource = triton.RateLimiterResource("slots", 2, 1)
-    node = ort.OrtEpAssignedNode("first", "", "Add")
     plain = [
         host,
         mr.MemoryResourceBase(),
@@ -126,12 +128,6 @@ def _instances() -> Iterator[tuple[str, Any, int]]:
         session.get_inputs()[0],
         ort.ModelMetadata("maker", "graph", "domain", "about", "more", 3, {"key": "value"}),
         hardware,
-        ort.MemoryStats(1, 3, 2),
-        ort.OrtArenaCfg({"max_mem": 1024}),
-        ort.OrtDevice.make("cuda", 1),
-        node,
-        ort.OrtEpAssignedSubgraph("provider", (node,)),
-        ort.OrtExternalInitializerInfo("weights.bin", 64, 8),
         ort.OrtEpDevice("provider", "maker", {"c": "d"}, {"e": "f"}, hardware),
         tensorrt.Logger(tensorrt.Logger.WARNING, logging.getLogger("stored")),
         tensor,
@@ -141,16 +137,24 @@ def _instances() -> Iterator[tuple[str, Any, int]]:
         triton.InferenceRequest(None, "id", triton.RequestFlag.SEQUENCE_END, inputs={"x": tensor}),
         triton.InferenceResponse(None, "id", {"a": 1}, {"y": tensor}, triton.InternalError("no")),
     ]
+    if hasattr(ort, "MemoryStats"):  # the first release has none of these
+        node = ort.OrtEpAssignedNode("first", "", "Add")
+        plain += [
+            ort.MemoryStats(1, 3, 2),
+            ort.OrtArenaCfg({"max_mem": 1024}),
+            ort.OrtDevice.make("cuda", 1),
+            node,
+            ort.OrtEpAssignedSubgraph("provider", (node,)),
+            ort.OrtExternalInitializerInfo("weights.bin", 64, 8),
+        ]
     yield from (("", it, 4) for it in plain)
 
 
 def observe(value: Any, known: dict[int, str]) -> Any:
     """Its classes, its public attributes and what it does, as JSON values."""
-    if id(value) in known:
-        return known[id(value)]
     kind: Any = type(value)
     if isinstance(value, enum.Enum):
-        return f"{known.get(id(kind), kind.__name__)}.{value.name}"
+        return f"{known.get(id(kind), '')}.{value.name}"
     if isinstance(value, enum.EnumMeta):  # whose name depends on the Python
         return "EnumType"
     if isinstance(value, logging.Logger):
@@ -164,7 +168,7 @@ def observe(value: Any, known: dict[int, str]) -> Any:
     bases = [it for it in kind.__mro__[:-1] if id(it) in known or it.__module__ == "builtins"]
     seen: dict[str, Any] = {"is": [known.get(id(it), it.__name__) for it in bases]}
     for name, facts in members(kind).items():
-        is_stable = name[0] != "_" and not (isinstance(value, Buffer) and name in _WHERE_IT_LIES)
+        is_stable = name[0] != "_" and (name not in _WHERE_IT_LIES or kind is mr.Leak)
         if facts[0] == "attribute" and is_stable and hasattr(value, name):
             seen[name] = observe(getattr(value, name), known)
     return {**seen, "does": observe(_use(value), known)}

@@ -1,4 +1,4 @@
-"""Describes devmem's public names, and finds what breaks an earlier description.
+"""Describes the names that a manual shows, and finds what breaks an earlier description.
 
 A description has a line for each name: `name: fact | fact | (parameters)`. Later code keeps it if
 each fact still holds and each call that the parameters allowed still means the same.
@@ -7,26 +7,35 @@ each fact still holds and each call that the parameters allowed still means the 
 from __future__ import annotations
 
 import ast
-import contextlib
 import enum
 import functools
 import importlib
 import inspect
-import io
 import pkgutil
 import re
+import subprocess
 import sys
-import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-# Public, though no `__all__` lists them.
-_MODULES = ("devmem.errors", "devmem.ranges")
-_NAMES = ("devmem.__version__", "devmem.ort.__version__", "devmem.ort.NotImplemented")
 _NOT_PROTOCOLS = r"__(init|new|del|post_init|reduce|reduce_ex|replace|getattr|annotate\w*)__"
 _TAKE_KEYWORDS = ("__array__", "__call__", "__dlpack__")
-_STANDARD_BASES = (enum.Enum, enum.IntEnum, enum.IntFlag)
+
+
+class Manual:
+    """What users are shown as code: the blocks and `spans` of `pages`, and all of `programs`."""
+
+    def __init__(self, pages: Iterable[str], programs: Iterable[str] = ()) -> None:
+        spans = (it for page in pages for _, it in re.findall(r"(`+)(.+?)\1", page, re.DOTALL))
+        self._code = "\n".join([*spans, *programs])
+
+    def shows(self, word: str) -> bool:
+        alone = rf"(?<![\w-]){re.escape(word)}(?!\w)"
+        return word in self._code and bool(re.search(alone, self._code))
+
+    def assigns(self, attribute: str) -> bool:
+        return bool(re.search(rf"\b{attribute} ?=(?!=)", self._code))
 
 
 def resolve(name: str) -> Any:
@@ -42,49 +51,54 @@ def submodules(package: str) -> list[str]:
     return [it.name for it in found if not it.name.endswith("__main__")]
 
 
-def public_names(manual: str) -> list[str]:
-    """The public modules, each followed by its names. `manual` is all that users are told."""
-    named = {*re.findall(r"\bdevmem(?:\.\w+)+", manual), *_MODULES}
+def public_names() -> list[str]:
+    """Each module that has an `__all__`, followed by the names in that."""
     names = []
-    for path in ["devmem", *submodules("devmem")]:
-        module = importlib.import_module(path)
-        listed = None if "._" in path else getattr(module, "__all__", None)
-        if listed is None and path in named:
-            listed = [
-                key
-                for key, it in vars(module).items()
-                if key[0] != "_" and (key.isupper() or getattr(it, "__module__", "") == path)
-            ]
-        if listed:
+    for path in ["devmem", *(it for it in submodules("devmem") if "._" not in it)]:
+        if listed := getattr(importlib.import_module(path), "__all__", None):
             names += [path, *(f"{path}.{it}" for it in sorted(listed))]
-    return [*names, *_NAMES]
+    return names
 
 
-def describe(names: list[str], scripts: dict[str, str]) -> Iterator[str]:
-    """`scripts` has the function of each console command. This takes the name `onnxruntime`."""
-    first: dict[int, str] = {}
-    public = {resolve(it).__name__ for it in names if inspect.isclass(resolve(it))}
+def shown_names(manual: Manual) -> list[str]:
+    """The public names of which `manual` shows the last part, and others that it spells in full."""
+    modules = ["devmem", *submodules("devmem"), *submodules("devmem_raw")]
+    spelt = [
+        f"{module}.{name}"
+        for module in modules
+        for name in dir(importlib.import_module(module))
+        if manual.shows(f"{module.removeprefix('devmem.')}.{name}")
+    ]
+    public = [it for it in public_names() if manual.shows(it.rpartition(".")[2])]
+    return list(dict.fromkeys([*public, *spelt, *filter(manual.shows, modules)]))
+
+
+def describe(manual: Manual) -> Iterator[str]:
+    """The lines for what `manual` shows. This takes the name `onnxruntime`."""
+    names, first = shown_names(manual), dict[int, str]()
+    classes = {resolve(it).__name__ for it in names if inspect.isclass(resolve(it))}
+
+    def is_shown(name: str, fact: str) -> bool:
+        if fact.startswith("is "):
+            return fact[3:] in classes or hasattr(resolve("builtins"), fact[3:])
+        return fact != "settable" or manual.assigns(name.rpartition(".")[2])
+
     for name in names:
         thing = resolve(name)
         if callable(thing) and first.setdefault(id(thing), name) != name:
             yield f"{name}: same as {first[id(thing)]}"
             continue
-        parts = [f"{name}.{it}" for it in members(thing)] if inspect.isclass(thing) else []
-        for part in [name, *parts]:
-            kept = [it for it in facts(part) if it[:3] != "is " or _is_known(it[3:], public)]
-            yield f"{part}: {' | '.join(kept)}"
-    for script, function in scripts.items():
-        yield f"{function}: {' | '.join(facts(function))}"
-        for command in ["", *_words(function, "")]:
-            if not command.startswith("-"):
-                words = " | ".join(_words(function, command))
-                yield f"$ {script}={function} {command}".rstrip() + f": {words}"
+        # A special method is shown as syntax, such as `with`.
+        shown = [it for it in members(thing) if it[0] == "_" or manual.shows(it)]
+        for part in [name, *(f"{name}.{it}" for it in shown)]:
+            yield f"{part}: {' | '.join(it for it in facts(part) if is_shown(part, it))}"
+    for command in ["", *(it for it in _words("") if it[0] != "-" and manual.shows(it))]:
+        if words := list(filter(manual.shows, _words(command))):
+            yield f"$ devmem {command}".rstrip() + f": {' | '.join(words)}"
     resolve("devmem.ort.install_as_onnxruntime")()
     for name in sorted(it for it in sys.modules if it.partition(".")[0] == "onnxruntime"):
-        yield f"{name}: serves devmem.ort"
-    for name in submodules("devmem_raw"):
-        for row in textwrap.wrap(" ".join(sorted(_raw_names(name))), 100):
-            yield f"{name}: has {row}"
+        if manual.shows(name):
+            yield f"{name}: serves devmem.ort"
 
 
 def broken(lines: Iterable[str]) -> list[str]:
@@ -102,16 +116,14 @@ def broken(lines: Iterable[str]) -> list[str]:
 
 def _check(name: str, fact: str, names: list[str]) -> list[str]:
     if name.startswith("$ "):
-        function, _, command = name.partition("=")[2].partition(" ")
-        holds = fact in _words(function, command)
+        holds = fact in _words(name.removeprefix("$ devmem").strip())
     elif fact.startswith("same as "):
         holds = resolve(name) is resolve(fact.split()[-1])
-    elif fact.startswith("has "):
-        return [f"lost {it}" for it in sorted(set(fact.split()[1:]) - _raw_names(name))]
     elif fact.startswith("serves "):
         resolve("devmem.ort.install_as_onnxruntime")()
         alias, ours = importlib.import_module(name), fact.split()[-1]
         served = [it.rpartition(".")[2] for it in names if it.rpartition(".")[0] == ours]
+        served = [it for it in served if not inspect.ismodule(resolve(f"{ours}.{it}"))]
         return [f"lost {it}" for it in served if getattr(alias, it) != resolve(f"{ours}.{it}")]
     elif fact.startswith("(") and facts(name)[-1].startswith("("):
         return changed_parameters(fact, facts(name)[-1])
@@ -129,19 +141,17 @@ def facts(name: str) -> list[str]:
     thing = resolve(name)
     if inspect.ismodule(thing):
         return ["module"]
-    listed = ["in __all__"] * (last in getattr(resolve(parent), "__all__", ()))
     if inspect.isclass(thing):
-        bases = [f"is {it.__name__}" for it in thing.__mro__[1:-1]]
-        return ["class", *listed, *bases, *_constructor(thing)]
+        return ["class", *(f"is {it.__name__}" for it in thing.__mro__[1:-1]), *_constructor(thing)]
     if callable(thing):
-        return ["function", *listed, _parameters(thing)]
-    return ["value"] if last == "__version__" else ["value", *listed, f"= {_literal(thing)}"]
+        return ["function", _parameters(thing)]
+    return ["value"] if last == "__version__" else ["value", f"= {_literal(thing)}"]
 
 
 def members(kind: Any) -> dict[str, list[str]]:
     """The facts of each public member, less those that come from the standard library."""
     found: dict[str, list[str]] = {}
-    for base in filter(is_ours, reversed(kind.__mro__)):
+    for base in filter(is_ours, reversed(getattr(kind, "__mro__", ()))):
         for name in [*_assigned(base), *getattr(base, "__dataclass_fields__", ())]:
             found[name] = ["attribute", "settable"]
         for name, member in vars(base).items():
@@ -169,7 +179,7 @@ def _member(kind: Any, name: str, member: Any, is_assigned: bool) -> list[str]:
     if isinstance(member, property):
         return ["attribute", "settable"] if member.fset else ["attribute"]
     if name in getattr(kind, "_fields", ()):
-        return ["attribute", f"item {kind._fields.index(name)}"]
+        return ["attribute"]
     value = _literal(getattr(kind, name, ...))
     is_settable = is_assigned or hasattr(member, "__set__")
     return ["attribute", *["settable"] * is_settable, *[f"= {value}"] * (value != "...")]
@@ -198,11 +208,6 @@ def _constructor(kind: Any) -> list[str]:
             if name in vars(base):
                 return [_parameters(getattr(base, name), skip=1)]
     return ["(*args)" if issubclass(kind, BaseException) else "()"]
-
-
-def _is_known(base: str, public: set[str]) -> bool:
-    standard = [it.__name__ for it in _STANDARD_BASES]
-    return base in public or base in standard or hasattr(resolve("builtins"), base)
 
 
 class _Source(str):
@@ -269,18 +274,10 @@ def _parse(parameters: str) -> dict[str, tuple[int | None, bool, str | None]]:
 
 
 @functools.cache
-def _words(function: str, command: str) -> list[str]:
-    """The subcommands and flags that a command's help lists."""
-    text = io.StringIO()
-    with contextlib.redirect_stdout(text), contextlib.suppress(SystemExit):
-        resolve(function)([*command.split(), "--help"])
-    plain = re.sub("\x1b.*?m", "", text.getvalue())
+def _words(command: str) -> list[str]:
+    """The subcommands and flags that the help of `devmem COMMAND` lists."""
+    line = [sys.executable, "-m", "devmem", *command.split(), "--help"]
+    plain = re.sub("\x1b.*?m", "", subprocess.run(line, capture_output=True, text=True).stdout)
     commands = [] if command else re.findall(r"^ {4}(\w+)", plain, re.MULTILINE)
     options = re.findall(r"^  (-.*?)(?:  |$)", plain, re.MULTILINE)
     return [*commands, *re.findall(r"(?<!\S)--?[\w-]+", " ".join(options))]
-
-
-def _raw_names(name: str) -> set[str]:
-    """With the functions that the module binds."""
-    module, imported = vars(resolve(name)), {*dir(resolve("ctypes")), "Any"}
-    return {it for it in [*module, *module.get("PROTOTYPES", ())] if it[0] != "_"} - imported

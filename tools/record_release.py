@@ -2,7 +2,12 @@
 
     tools/dev release COMMIT
 
-The commit is unpacked in a temporary folder, and its own code writes the record.
+The commit is unpacked in a temporary folder, and its own code writes the record:
+
+    api.txt, programs/   the names and the programs that its manual and examples show
+    pickles.jsonl        its pickles, and what each must open as
+    home/                what `devmem install` wrote
+    cache/, shim/        a model cache, and what `devmem shim` installed, if it had those
 """
 
 from __future__ import annotations
@@ -16,6 +21,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import venv
 import zipfile
 from pathlib import Path
 
@@ -61,6 +67,7 @@ def _git(*arguments: str) -> bytes:
 
 def write(folder: str) -> None:
     """Fills the working directory, in a process that imports devmem from `folder`."""
+    import cache_samples
     import pickle_samples
     import public_api
 
@@ -68,22 +75,22 @@ def write(folder: str) -> None:
     for package in ("devmem", "devmem_raw"):
         assert source in Path(public_api.resolve(package).__file__).parents
     pages = [source / "README.md", *sorted(source.glob("docs/*.md"))]
+    texts = {it.stem: it.read_text() for it in pages if it.name != "architecture.md"}
     shutil.copy(source / "examples" / "double.onnx", ".")
     Path("programs").mkdir()
-    for page in pages:
-        programs = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
-        for number, program in enumerate(programs, 1):
-            Path("programs", f"{page.stem}.{number}.txt").write_text(program)
+    for page, text in texts.items():
+        for number, program in enumerate(re.findall(r"```python\n(.*?)```", text, re.DOTALL), 1):
+            Path("programs", f"{page}.{number}.txt").write_text(program)
 
-    for_users = [it for it in pages if it.name != "architecture.md"]
-    manual = "\n".join(it.read_text() for it in [*for_users, *source.glob("examples/**/*.py")])
-    names = public_api.public_names(manual)
-    Path("pickles.jsonl").write_text(
-        "".join(f"{json.dumps(it)}\n" for it in pickle_samples.record(names))
-    )
-    table = (source / "pyproject.toml").read_text().split("[project.scripts]")[1].split("\n[")[0]
-    scripts = {k: v.replace(":", ".") for k, v in re.findall(r'(\S+) = "(.*)"', table)}
-    Path("api.txt").write_text("".join(f"{it}\n" for it in public_api.describe(names, scripts)))
+    examples = [it.read_text() for it in source.glob("examples/**/*.py")]
+    manual = public_api.Manual(texts.values(), examples)
+    samples = pickle_samples.record(public_api.shown_names(manual))
+    Path("pickles.jsonl").write_text("".join(f"{json.dumps(it)}\n" for it in samples))
+    if manual.shows("devmem cache"):
+        cache_samples.record(Path("cache"))
+    if manual.shows("devmem shim"):
+        _install_shim(source / "venv", public_api.resolve("devmem.ort").get_library_path())
+    Path("api.txt").write_text("".join(f"{it}\n" for it in public_api.describe(manual)))
 
     for name, (module, *wheel) in _LIBRARIES.items():
         _install(name, public_api.resolve(module).get_library_path(), source / "a.whl", *wheel)
@@ -99,6 +106,14 @@ def _install(name: str, library: str, wheel: Path, project: str, version: str, m
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     (installed,) = Path("home").rglob(Path(member).name)
     installed.write_text("The tests put the real library here.\n")
+
+
+def _install_shim(environment: Path, library: str) -> None:
+    venv.create(environment, symlinks=True)
+    command = [str(environment / "bin" / "python"), "-m", "devmem", "shim"]
+    variables = {**os.environ, "DEVMEM_ONNXRUNTIME": library}
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=variables)
+    shutil.copytree(next(environment.glob("lib/*/site-packages")), "shim")
 
 
 def _refuse_paths(record: Path, folders: list[Path]) -> None:

@@ -1,4 +1,4 @@
-"""The check of public names refuses what would break a user, and nothing else."""
+"""The check of recorded names refuses what would break a user, and nothing else."""
 
 import pytest
 
@@ -13,15 +13,14 @@ import public_api
         ("devmem.Buffer.gone: method | ()", "is gone"),
         ("devmem.Buffer.__await__: method", "is gone"),
         ("devmem.Buffer.nbytes: attribute | settable", "lost `settable`"),
-        ("devmem.ort.NotImplemented: class | in __all__", "lost `in __all__`"),
         ("devmem.RangeError: class | is KeyError", "lost `is KeyError`"),
         ("devmem.ort.ExecutionMode.ORT_PARALLEL: member | = 7", "lost `= 7`"),
         ("devmem.triton.Tensor: same as devmem.Buffer", "lost `same as"),
         ("devmem.Buffer.close: method | (force=False)", "no longer takes force"),
         ("devmem.mr.TrackingResource: class | ()", "now requires upstream"),
-        ("devmem_raw.cudart: has cudaMalloc cudaGone", "lost cudaGone"),
-        ("$ devmem=devmem.cli.main.main: doctor | gone", "lost `gone`"),
-        ("$ devmem=devmem.cli.main.main run: -o | --gone", "lost `--gone`"),
+        ("devmem_raw.cudart.cudaGone: value", "is gone"),
+        ("$ devmem: doctor | gone", "lost `gone`"),
+        ("$ devmem run: -o | --gone", "lost `--gone`"),
     ],
 )
 def test_what_is_no_longer_true_is_reported(line, problem):
@@ -58,3 +57,10 @@ def test_a_change_that_breaks_a_call_is_reported(old, new, problem):
 )
 def test_a_change_that_keeps_every_call_is_allowed(old, new):
     assert public_api.changed_parameters(old, new) == []
+
+
+def test_only_what_a_manual_shows_as_code_is_recorded():
+    page = "A Buffer has a `shape`, unlike a DataType.\n```python\nmr.PoolResource(x)\n```"
+    shown = public_api.shown_names(public_api.Manual([page, "`devmem.ranges.span`"], ["Buffer"]))
+    assert {"devmem.Buffer", "devmem.mr.PoolResource", "devmem.ranges.span"} <= {*shown}
+    assert not {"devmem.DataType", "devmem.mr.HostResource", "devmem.ranges.extent"} & {*shown}

@@ -2,40 +2,38 @@
 
 import base64
 import json
+import os
 import pickle
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
+import cache_samples
 import pickle_samples
 from devmem import cuda, ort
 from tests.cli.support import spawn, tree
+from tests.cli.test_shim import USE, Environment
 from tests.releases.records import RELEASES, each_release, released_programs
-from tests.support import ROOT, run_python
+from tests.support import run_python
 from tests.test_docs import TESTED_APART, run
 
 
-def test_the_first_release_is_on_record():
-    assert "af3ecfb" in [it.name for it in RELEASES]
+def test_each_release_is_on_record_with_all_that_it_could_store():
+    stores = {it.name: {*os.listdir(it)} & {"home", "cache", "shim"} for it in RELEASES}
+    assert stores["af3ecfb"] == {"home"}
+    assert stores["c7448f9"] == {"home", "cache", "shim"}
 
 
-@each_release
-def test_every_public_name_is_still_there_and_takes_the_same_arguments(release):
+@each_release()
+def test_every_name_in_its_manual_is_still_there_and_takes_the_same_arguments(release):
     # In a process of its own, where `onnxruntime` can be devmem.
     source = """
         import pathlib, sys, public_api
         print(*public_api.broken(pathlib.Path(sys.argv[1]).read_text().splitlines()), sep="\\n")
     """
     assert run_python(source, release / "api.txt").splitlines() == []
-
-
-@each_release
-def test_its_commands_are_still_installed(release):
-    scripts = re.findall(r"^\$ (\S+)=(\S+)\.(\w+):", (release / "api.txt").read_text(), re.M)
-    assert scripts
-    for script, module, function in scripts:
-        assert f'\n{script} = "{module}:{function}"' in (ROOT / "pyproject.toml").read_text()
 
 
 @pytest.mark.parametrize("code", released_programs(lambda page: page not in TESTED_APART))
@@ -52,11 +50,11 @@ def as_recorded(seen, recorded):
     return seen
 
 
-@each_release
+@each_release()
 def test_its_pickles_open_whole(release, monkeypatch):
     monkeypatch.chdir(release)
     samples = list(map(json.loads, (release / "pickles.jsonl").read_text().splitlines()))
-    names = [it["name"].split()[0] for it in samples if it["name"].endswith(" itself")]
+    names = re.findall(r"^(\S+): class", (release / "api.txt").read_text(), re.MULTILINE)
     known, problems = pickle_samples.by_identity(names), []
     for sample in samples:
         try:
@@ -68,7 +66,7 @@ def test_its_pickles_open_whole(release, monkeypatch):
     assert not problems, "\n".join(problems)
 
 
-@each_release
+@each_release()
 @pytest.mark.parametrize(("name", "module"), [("onnxruntime", ort), ("cudart", cuda)])
 def test_what_it_installed_is_found_loaded_and_uninstalled(release, name, module, tmp_path):
     home = shutil.copytree(release / "home", tmp_path / "home")
@@ -86,3 +84,47 @@ def test_what_it_installed_is_found_loaded_and_uninstalled(release, name, module
         assert "x  float32  [N, 4]" in devmem("inspect", "double.onnx").ok()
     assert f"Removed {name}" in devmem("uninstall", name).ok()
     assert tree(home / name) == []
+
+
+@each_release(having="cache")
+@pytest.mark.since(21)  # older libraries cannot read the packed weights of a newer one's entry
+@pytest.mark.parametrize("sample", cache_samples.SAMPLES)
+def test_its_model_cache_is_used_as_it_is_and_can_be_listed_and_cleared(release, sample, tmp_path):
+    cache = shutil.copytree(release / "cache", tmp_path / "cache")
+    model, entries = cache / "model.onnx", cache / "models-1"
+    entries.chmod(0o700)  # as the release made it, which git does not keep
+    key = cache_samples.key_in_format_1(sample, model)
+    (weights,) = (entries / sample).rename(entries / key).glob("weights-*")
+
+    with cache_samples.load(sample, model, cache) as session:
+        assert session.run(None, cache_samples.FEED)[0].tolist() == cache_samples.RESULT
+        assert str(weights) in Path("/proc/self/maps").read_text()
+
+    (listed,) = json.loads(spawn("cache", "list", "--json", "--folder", cache).ok())["entries"]
+    stored = json.loads((release / "cache" / "models-1" / sample / "entry.json").read_text())
+    assert (listed["key"], listed["not_cached"]) == (key, None)
+    assert (listed["model"], listed["bytes"]) == (stored["model"], stored["nbytes"])
+    spawn("cache", "clear", "--folder", cache).ok()
+    assert not weights.parent.exists()
+
+
+@each_release(having="shim")
+@pytest.mark.parametrize("is_updated", [False, True], ids=["as it is", "updated"])
+def test_the_shim_that_it_installed_works_and_can_be_updated_and_removed(
+    release, is_updated, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(release / "double.onnx", ".")
+    venv = Environment()
+    before = venv.contents()
+    shutil.copytree(release / "shim", venv.packages, dirs_exist_ok=True)
+    if is_updated:
+        venv.devmem("shim").ok()
+
+    (record,) = venv.packages.glob("onnxruntime-*.dist-info")
+    version = record.stem.partition("-")[2]
+    assert venv.python(USE).ok() == f"{version} 20.0\n"
+    report = json.loads(venv.devmem("doctor", "onnxruntime", "--json").ok())
+    assert version in report["libraries"]["onnxruntime"]["details"]["shim"]
+    assert "Removed" in venv.devmem("shim", "--remove").ok()
+    assert venv.contents() == before

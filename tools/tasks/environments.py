@@ -29,7 +29,7 @@ INTERPRETERS = {
     "3.9": ["python=3.9.23"],
     **{version: [f"python={version}"] for version in ("3.10", "3.11", "3.12", "3.13")},
     "3.14": ["python=3.14", "python-gil"],
-    "3.14t": ["python=3.14.8", "python-freethreading"],
+    "3.14t": ["python=3.14.7=*_cp314t"],
     "pypy": ["python=3.9", "pypy3.9"],
 }
 """conda-forge's packages for each of the other Pythons."""
