@@ -450,7 +450,7 @@ class Buffer(Copies):
 
         tensor = self._use()
         interface = cuda_array.export(tensor)
-        self._described = tensor.allocation
+        self._described = tensor.allocation  # needed: a consumer may outlast `close`
         return interface
 
     # Letting go

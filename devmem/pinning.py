@@ -156,7 +156,7 @@ def _pinned(tensor: TensorView, device_id: int | None) -> TensorView:
         block = arrays.pinned_block_at(address, nbytes)  # CUDA refuses to pin the same bytes twice
         if block is None:
             _wait_for_unpinning()
-            registration = Handle(unregister, source)
+            registration = Handle(unregister, source)  # needed: unpinned before freed
             if nbytes:
                 with runtime.on(device):
                     _register(address, nbytes, tensor.readonly)

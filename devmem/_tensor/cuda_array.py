@@ -58,7 +58,9 @@ def consume(producer: Any, interface: dict[str, Any]) -> TensorView:
     ):
         fault = f"it is not C-contiguous (shape {shape}, strides {strides})"
         raise arrays.not_in_place(fault, "make it contiguous first")
-    block = memory.borrow(address, nbytes, producer, *_locate(address if nbytes else 0))
+    kind, device = _locate(address if nbytes else 0)
+    # needed: the producer owns the memory
+    block = memory.borrow(address, nbytes, memory_type=kind, device_id=device, keep=producer)
     # Before version 3 there was no stream, and producers used the default one.
     memory.order_after_producer(block, stream or _LEGACY_STREAM)
     return TensorView.whole(block, shape, dtype, bool(readonly))

@@ -148,7 +148,7 @@ def _capsule_from(producer: Any, in_place: bool) -> object:
         kind, device_id = getattr(producer, "__dlpack_device__", lambda: (raw.kDLCPU, 0))()
         memory_type = _MEMORY_TYPES.get(kind, MemoryType.CPU)
         stream = {"stream": _LEGACY_STREAM} if memory_type in ON_GPU else {}
-        with memory.current_device(memory_type, device_id):
+        with memory.on_device(memory_type, device_id):
             return _request(producer, in_place, **stream)
     except BufferError as error:
         raise AccessError(f"this {type(producer).__name__} will not export: {error}") from None

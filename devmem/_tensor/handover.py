@@ -18,6 +18,7 @@ from collections.abc import Iterable
 from devmem._tensor.view import TensorView
 
 
+# needed: each call
 def wait_until_ready(reads: Iterable[TensorView], writes: Iterable[TensorView] = ()) -> None:
     """Waits until the host, or any stream, may read the tensors in `reads` and write `writes`."""
     gpus: set[int] = set()

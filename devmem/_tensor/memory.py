@@ -68,7 +68,8 @@ def borrow(
     return _kind(memory_type)(address, nbytes, keep, memory_type, device_id)
 
 
-def current_device(memory_type: MemoryType, device_id: int) -> AbstractContextManager[None]:
+# needed: each call
+def on_device(memory_type: MemoryType, device_id: int) -> AbstractContextManager[None]:
     """Makes the device of GPU or managed memory current, for a call into another library."""
     if memory_type not in ON_GPU:
         return nullcontext()
@@ -77,6 +78,7 @@ def current_device(memory_type: MemoryType, device_id: int) -> AbstractContextMa
     return get_runtime().on(get_runtime().device(device_id))
 
 
+# needed: each call
 def order_after_producer(block: Allocation, stream: int, device_id: int | None = None) -> None:
     """Orders uses of a borrowed device block after the work on a bare stream handle.
 

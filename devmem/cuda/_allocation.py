@@ -90,13 +90,14 @@ class PinnedAllocation(Allocation):
     def kernels_can_use(self) -> bool:
         return bool(getattr(innermost(self.resource), "mapped", False))
 
-    def _wait_before_release(self) -> None:
+    def _wait_before_release(self) -> None:  # needed: each call
         """Makes the block's release wait for the device, once another library has borrowed it.
 
         The borrower may let go while its kernels still run, and a pool would then reuse the block.
         """
         if self._lent is None:
-            place, owners = (self.memory_type, self.device_id), (self.handle, self.keep)
+            place = self.memory_type, self.device_id
+            owners = self.handle, self.keep  # needed: they outlive the wait
             self._lent = Finalizer(partial(_wait_for_borrowers, place, self._stream, owners))
 
 
@@ -150,7 +151,8 @@ class DeviceAllocation(PinnedAllocation):
             target.copy_from(at, staged, 0, nbytes, stream)
             return
         runtime = queue.runtime
-        with queue.work([to, origin], (target, source), wait=stream is None):
+        keep = target, source  # needed: until the copy is done
+        with queue.work([to, origin], keep, wait=stream is None):
             if len(_gpus(target, source)) > 1:
                 ends = to.address, target.device_id, origin.address, source.device_id
                 runtime.cudaMemcpyPeerAsync(*ends, nbytes, queue.address)

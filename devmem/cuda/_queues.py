@@ -43,7 +43,7 @@ class Queue:
         self.runtime = get_runtime()
         self.address = address or LEGACY
         self.device = device
-        self.owner = owner
+        self.owner = owner  # needed: it would destroy the stream
         self.foreign = foreign
         self._thread = _THREAD.token if address == PER_THREAD else None
 
@@ -106,13 +106,13 @@ class Queue:
                 raw.cudaErrorStreamCaptureUnsupported,
             )
 
-    def synchronize(self) -> None:
+    def synchronize(self) -> None:  # needed: each call
         with self.runtime.releasing(self.device, reports=True):  # a finalizer may be the caller
             self.refuse_capture()
             self.runtime.cudaStreamSynchronize(self.address)
             _ordering.release_finished()
 
-    def wait_for(self, accesses: Sequence[Access]) -> None:
+    def wait_for(self, accesses: Sequence[Access]) -> None:  # needed: each call
         """Puts later work after all that `accesses` must follow. Needs the device set."""
         for device in {it for access in accesses for it in access.shared_on}:
             if (self.address, self.device) != (LEGACY, device):
@@ -124,7 +124,7 @@ class Queue:
             if event is not None:
                 self.runtime.cudaStreamWaitEvent(self.address, event, 0)
 
-    def _follow(self, other: Queue) -> None:
+    def _follow(self, other: Queue) -> None:  # needed: each call
         runtime = self.runtime
         with runtime.on(other.device):
             other.refuse_capture()

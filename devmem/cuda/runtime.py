@@ -136,7 +136,7 @@ class Cudart:
         return int(self.get(c_int, self.cudaDeviceGetAttribute, attribute, device))
 
     @contextlib.contextmanager
-    def on(self, device: int) -> Iterator[None]:
+    def on(self, device: int) -> Iterator[None]:  # needed: each call
         """Makes `device` this thread's current device for a `with` block.
 
         The block may allocate and wait, which would otherwise break any thread's graph capture.
@@ -156,7 +156,7 @@ class Cudart:
                     self.cudaSetDevice(previous)
 
     @contextlib.contextmanager
-    def releasing(self, device: int, reports: bool = False) -> Iterator[None]:
+    def releasing(self, device: int, reports: bool = False) -> Iterator[None]:  # needed: each call
         """`on`, for what a finalizer may do at any moment.
 
         It goes ahead even if the switch fails, and has nothing to do once the library has shut

@@ -101,7 +101,7 @@ class Stream(RuntimeObject[Queue]):
         """
         return Event(self.device_id, timing=timing).record(self)
 
-    def wait(self, other: Any) -> None:
+    def wait(self, other: Any) -> None:  # needed: each call
         """Makes later work on this stream wait for `other`. The host does not wait.
 
         `other` is an Event, or a stream, which stands for the work that is on it now.

@@ -41,6 +41,7 @@ def attach(record: Segment, handle: str, nbytes: int, device_id: int) -> Allocat
     calls = runtime.cudaIpcOpenMemHandle, runtime.cudaIpcCloseMemHandle
     # A forked child shares the lock, so closing the descriptor would not be enough to end it.
     lease = Finalizer(lambda: fcntl.flock(record, fcntl.LOCK_UN))
+    # needed: the lease lasts as long as the mapping
     mapping = runtime.new(*calls, device, native, raw.cudaIpcMemLazyEnablePeerAccess, keep=lease)
     return memory.borrow(mapping.value or 0, nbytes, mapping, MemoryType.GPU, device)
 

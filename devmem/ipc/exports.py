@@ -82,7 +82,7 @@ def share(buffer: Buffer, *, readonly: bool = False) -> Export:
     def withdraw() -> None:
         record.revoke()
         if "gpu" in place:
-            _gpu.hold_while_leased(record, block)
+            _gpu.hold_while_leased(record, block)  # needed: another process may have it mapped
 
     return Export(_ExportState(ticket, Finalizer(withdraw, block)))
 

@@ -123,7 +123,7 @@ class Allocation:
         """
         return None if self.handle is None else self.handle.disown
 
-    def order_after(self, stream: Any) -> None:
+    def order_after(self, stream: Any) -> None:  # needed: each call
         """Makes every later access come after the work that is on `stream` now."""
         stream.synchronize()
 
@@ -135,6 +135,7 @@ class Allocation:
         """Describes a read or a write of a range, for ordering it with queued work."""
         return Access(self.pending, self.address + offset, nbytes, writes, self.resource is None)
 
+    # needed: each call
     def prepare_host_access(self, offset: int, nbytes: int, writes: bool) -> None:
         """Call this before the host reads or writes the range. It waits, or raises AccessError."""
         if not self.memory_type.host_accessible:
@@ -144,11 +145,12 @@ class Allocation:
             )
         self.wait_for_pending(offset, nbytes, writes)
 
-    def wait_for_pending(self, offset: int, nbytes: int, writes: bool) -> None:
+    def wait_for_pending(self, offset: int, nbytes: int, writes: bool) -> None:  # needed: each call
         """Waits for the queued work that a read or a write of the range must come after."""
         if self.pending or (UNFINISHED and _ordering.blockers(self.access(offset, nbytes, writes))):
             _ordering.wait(self.access(offset, nbytes, writes))
 
+    # needed: each call
     def prepare_export(self, offset: int, nbytes: int, writes: bool, stream: int | None) -> None:
         """Readies the range for another library, which names its stream as DLPack does."""
         if stream not in (None, -1):

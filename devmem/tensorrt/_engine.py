@@ -43,7 +43,7 @@ class LoadedEngine:
             raise errors.invalid_argument(f"{name} is empty")
         # With no GPU or no libcudart, what TensorRT has to say about the plan comes first.
         self.releasing: Scope = contextlib.nullcontext
-        if cuda.is_available():
+        if cuda.is_available():  # needed: it is released on the device that loaded it
             self.releasing = partial(get_runtime().releasing, cuda.current_device())
         arguments = "ICudaEngine", "deserializeCudaEngine", data.address, data.nbytes
         try:
@@ -53,7 +53,7 @@ class LoadedEngine:
         self.device = cuda.current_device()
         self.signature = Signature(self.native)
 
-    def on_device(self) -> contextlib.AbstractContextManager[None]:
+    def on_device(self) -> contextlib.AbstractContextManager[None]:  # needed: each call
         """Makes the engine's device current for a block."""
         return get_runtime().on(self.device)
 

@@ -244,6 +244,7 @@ class NativeServer:
             if hurry or self._may_stream(handle, it.model):
                 it.cancel()
         timeout = self._options.exit_timeout
+        # needed: Triton may still be answering
         is_late = not pending.wait_for_all(requests, timeout)
         if is_late:
             kill_stubs(self.workspace.path)
@@ -366,7 +367,7 @@ def _create(api: Api, options: Handle, keep: object) -> Handle:
         with _Servers.lock:
             _Servers.in_use -= 1
             _Servers.stopped += (address,) if address else ()
-            if not _Servers.in_use:
+            if not _Servers.in_use:  # needed: deleting one server breaks the others
                 stopped, _Servers.stopped = _Servers.stopped, ()
                 for server in stopped:
                     api.ServerDelete(server)

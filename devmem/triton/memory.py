@@ -88,9 +88,9 @@ def bytes_of(memory: MemoryBuffer) -> TensorView:
     size = ranges.bounded(memory.size, 0, ranges.MAX_BYTES, "size")
     whole = _memory_of(memory.owner)
     if whole is None:
-        return state_of(
-            Buffer.from_address(address, size, "uint8", kind, device_id=device, owner=memory.owner)
-        )
+        owner = memory.owner  # needed: nothing else keeps the bytes
+        buffer = Buffer.from_address(address, size, "uint8", kind, device_id=device, owner=owner)
+        return state_of(buffer)
     start = ranges.integer(address, "data_ptr") - whole.address if size else 0
     if not 0 <= start <= whole.nbytes - size:
         raise RangeError(

@@ -56,7 +56,7 @@ class _Registry:
         self.lock = new_lock()  # the collector may drop a metric on a thread that holds it
 
     def delete_metric(self, address: int) -> None:
-        with self.lock:
+        with self.lock:  # needed: Triton's registry has no lock
             LIBRARY.get().MetricDelete(address)
 
 
@@ -122,7 +122,7 @@ class Metric(RuntimeObject[Handle]):
             raise InvalidType(f"family must be a MetricFamily, not {type(family).__name__}")
         api, (self._kind, parent) = LIBRARY.get(), state_of(family)
         given, handle = api.parameters(labels or {}), Handle(_REGISTRY.delete_metric)
-        with _REGISTRY.lock:
+        with _REGISTRY.lock:  # needed: as for deleting one
             api.MetricNew(byref(handle), parent, given, len(given))
         super().__init__(handle)
 

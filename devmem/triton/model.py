@@ -95,7 +95,7 @@ class Model:
             return BlockingRequest(state_of(self._server).use(), self._id, inputs).run()
         outputs: dict[str, Tensor] = {}
         request = self._prepare(None, {"inputs": inputs, **request_fields})
-        held = request.inputs  # see `wait`
+        held = request.inputs  # needed: see `wait`
         try:
             with ResponseIterator(request, True) as responses:
                 for response in responses:

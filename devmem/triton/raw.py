@@ -42,7 +42,7 @@ def handle(owner: Server) -> c_void_p:
     if not isinstance(owner, Server):
         raise DataTypeError(f"expected a Server, not {owner!r}")
     native = state_of(owner).use()
-    return LentPointer(native.value, native)
+    return LentPointer(native.value, native)  # needed: it may outlive `stop`
 
 
 def check(error: int | None) -> None:

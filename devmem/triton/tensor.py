@@ -77,7 +77,7 @@ class Tensor(Buffer):
         Setting it points this Tensor at other memory of the same size.
         """
         owner = buffer_of(self._use())
-        return memory.describe(owner, owner)
+        return memory.describe(owner, owner)  # needed: it may outlive this Tensor
 
     @memory_buffer.setter
     def memory_buffer(self, memory_buffer: memory.MemoryBuffer) -> None:

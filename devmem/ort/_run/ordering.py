@@ -33,7 +33,8 @@ def ordered(
     writes = [it for it in outputs.values() if type(it) is TensorView]
     if model.user_stream and _skips_wait(options) and _stays_on_gpu(model, inputs, outputs):
         accesses = [it.access(False) for it in reads] + [it.access(True) for it in writes]
-        with model.user_stream.work(accesses, (model, reads, writes), capturable=True):
+        keep = model, reads, writes  # needed: until the stream has run it
+        with model.user_stream.work(accesses, keep, capturable=True):
             yield options
     else:
         refuse_capture(model)

@@ -79,9 +79,8 @@ class NativeObject:
     ) -> NativeObject:
         """The object that `method` creates, which keeps this one and `keep` alive. See `create`."""
         factory = self.unchecked(method)
-        return create(
-            self.logger, what, kind, factory, *arguments, keep=(self.keep, keep), **options
-        )
+        parents = self.keep, keep  # needed: TensorRT counts no references
+        return create(self.logger, what, kind, factory, *arguments, keep=parents, **options)
 
     def part(self, kind: str, address: int | None) -> NativeObject:
         """Wraps an object that this one owns and will destroy."""

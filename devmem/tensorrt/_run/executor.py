@@ -105,7 +105,9 @@ class Executor:
         self._shapes.clear()
         self._output_shapes.clear()
         self._addresses = dict.fromkeys(self._addresses, -1)  # each is to be bound again
-        with queue.work([self._workspace], self.native.keep):
+        accesses = [self._workspace]  # needed: it must follow the last run
+        keep = self.native.keep  # needed: until the stream has done it
+        with queue.work(accesses, keep):
             what = f"selecting profile {profile}"
             self.native.require(what, "setOptimizationProfileAsync", profile, queue.address)
             self.profile = profile
@@ -144,7 +146,7 @@ class Executor:
             return bindings.shapes.get(port, port.shape)
         return self.resolve_shapes(bindings)[port]
 
-    def resolve_shapes(self, bindings: Bindings) -> Shapes:
+    def resolve_shapes(self, bindings: Bindings) -> Shapes:  # needed: each call
         """Gives TensorRT all that shapes depend on, and returns the shape of every tensor."""
         if fault := self._missing_input(bindings):
             raise errors.invalid_state(fault)
@@ -197,7 +199,8 @@ class Executor:
         """
         tensors = bindings.tensors
         self._check(tensors, shapes)
-        keep, accesses = [*tensors.values()], [self._workspace]
+        keep = [*tensors.values()]
+        accesses = [self._workspace]  # needed: it must follow the last run
         for port, shape in shapes.items():
             tensor = tensors.get(port)
             if port.on_host:
@@ -207,7 +210,8 @@ class Executor:
             elif tensor is None:
                 self._set_address(port, 0)
             else:
-                accesses.append(tensor.access(writes=not port.is_input))
+                writes = not port.is_input  # needed: readers wait only for writers
+                accesses.append(tensor.access(writes))
                 self._set_address(port, self._device_address(tensor))
             if -1 in shape and port not in self._allocated:
                 arguments = port.encoded, self.callbacks.allocator
@@ -227,7 +231,7 @@ class Executor:
                 block = memory.allocate(self.pool, nbytes)
                 tensors[port] = TensorView.whole(block, (0,), port.dtype)
                 keep.append(tensors[port])
-                accesses.append(tensors[port].access(writes=True))
+                accesses.append(tensors[port].access(writes=True))  # needed: its readers wait
             tensor = tensors[port] if tensors[port].nbytes else self._placeholder
             if tensor.nbytes < nbytes:
                 raise RangeError(
@@ -241,8 +245,8 @@ class Executor:
         queue, call = queue_of(stream), NativeCall(self.native.logger)
         bindings.discovered = {}
         state = EnqueueState(call, self.device, lambda: self.listener, reserve, bindings.discovered)
-        work = queue.work(accesses, (self.native.keep, keep), capturable=True)
-        with work, self.callbacks.serving(state):
+        in_use = self.native.keep, keep  # needed: until the stream has run it
+        with queue.work(accesses, in_use, capturable=True), self.callbacks.serving(state):
             self.native.require("running the engine", "enqueueV3", queue.address, call=call)
         for port in self.signature.outputs:
             if port.on_host:

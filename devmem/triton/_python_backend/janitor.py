@@ -63,6 +63,6 @@ def _close(pipe: tuple[int, int]) -> None:
 @after_fork
 def _let_go_of_the_parents_pipes() -> None:
     """Or a janitor would go on waiting for as long as the child lived."""
-    while _PIPES:
+    while _PIPES:  # needed: or a kill leaves the stubs running
         with contextlib.suppress(OSError):
             _close(_PIPES.pop())

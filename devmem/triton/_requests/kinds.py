@@ -40,7 +40,7 @@ class BlockingRequest(PendingRequest):
 
     def run(self) -> dict[str, Tensor]:
         """Submits the request, and returns its outputs once Triton has let go of the inputs."""
-        held = self.inputs  # see `wait`
+        held = self.inputs  # needed: see `wait`
         try:
             self.submit()
             self.wait()

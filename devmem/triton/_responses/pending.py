@@ -147,7 +147,7 @@ class PendingRequest(abc.ABC):
 
     def on_complete(self) -> None:
         """Called twice: when Triton releases the request, and after the final response."""
-        if not self._awaited.pop():
+        if not self._awaited.pop():  # needed: only the second call ends it
             CLEANUP.queue.put(self._forget)
             self.wake()
 
