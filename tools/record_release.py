@@ -26,6 +26,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+_FOR_CONTRIBUTORS = ("architecture", "contributing")
 _LIBRARIES = {
     "onnxruntime": ("devmem.ort", "onnxruntime", "1.99.0", "onnxruntime/capi/libonnxruntime.so.1"),
     "cudart": ("devmem.cuda", "nvidia-cuda-runtime", "13.99", "nvidia/cu13/lib/libcudart.so.13"),
@@ -75,7 +76,7 @@ def write(folder: str) -> None:
     for package in ("devmem", "devmem_raw"):
         assert source in Path(public_api.resolve(package).__file__).parents
     pages = [source / "README.md", *sorted(source.glob("docs/*.md"))]
-    texts = {it.stem: it.read_text() for it in pages if it.name != "architecture.md"}
+    texts = {it.stem: it.read_text() for it in pages if it.stem not in _FOR_CONTRIBUTORS}
     shutil.copy(source / "examples" / "double.onnx", ".")
     Path("programs").mkdir()
     for page, text in texts.items():

@@ -37,6 +37,13 @@ def releases(session: nox.Session) -> None:
 
 
 @task
+def provider(session: nox.Session) -> None:
+    """ONNX Runtime's real CUDA provider, over the double of libcudart."""
+    libraries.cuda_provider()
+    suites.pytest(session, environments.python(), APART["provider"])
+
+
+@task
 def test(session: nox.Session) -> None:
     """The product's own tests, on one double of each GPU library. Takes pytest's arguments."""
     libraries.cuda("13")
@@ -48,13 +55,6 @@ def doubles(session: nox.Session) -> None:
     """The CUDA and TensorRT tests, on the doubles of the other releases."""
     libraries.cuda()
     suites.pytest(session, environments.python(), [], "-m", "other_double")
-
-
-@task
-def provider(session: nox.Session) -> None:
-    """ONNX Runtime's real CUDA provider, over the double of libcudart."""
-    libraries.cuda_provider()
-    suites.pytest(session, environments.python(), APART["provider"])
 
 
 @task
