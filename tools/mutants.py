@@ -44,7 +44,7 @@ def candidates(mutant: Mutant, catchers: dict[str, str]) -> Iterator[list[str]]:
 
 def test(tree: Path, tests: Sequence[str], triton_python: str) -> Verdict:
     python = triton_python if tests[0].startswith(TRITON) else sys.executable
-    return trial.run(tree, python, tests, "--hypothesis-profile=unshrunk")
+    return trial.run(tree, python, tests, "-m", "not other_double", "--hypothesis-profile=unshrunk")
 
 
 def judge(mutant: Mutant, catchers: dict[str, str], triton_python: str) -> Verdict:
@@ -78,7 +78,6 @@ def main() -> int:
     if not chosen:
         parser.error(f"no mutant has {given.text!r} in its name")
     os.environ.setdefault("DEVMEM_TEST_CACHE", str(ROOT / ".cache"))
-    os.environ.update(DEVMEM_TEST_CUDA="13", DEVMEM_TEST_TENSORRT="11.1")
 
     caught: dict[str, str] = {}
     with ThreadPoolExecutor(os.cpu_count()) as pool:

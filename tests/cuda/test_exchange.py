@@ -135,9 +135,15 @@ def test_a_pool_waits_for_a_consumers_kernels_before_it_reuses_a_block(gpu, kind
     assert (reused.address, reused.get_owned_slice()) == (address, ONES)
 
 
-def test_the_wait_for_consumers_holds_the_block_whatever_order_python_drops_things_in(gpu):
+@pytest.mark.parametrize("is_borrowed", [False, True])
+def test_the_wait_for_consumers_holds_the_block_whatever_order_python_drops_things_in(
+    gpu, is_borrowed
+):
     tracking = mr.TrackingResource(cuda.DeviceResource())
-    with Buffer.alloc(8, "uint8", tracking) as buffer:
+    buffer = Buffer.alloc(8, "uint8", tracking)
+    if is_borrowed:
+        buffer = Buffer.from_address(buffer.address, 8, "uint8", MemoryType.GPU, owner=buffer)
+    with buffer:
         buffer.__dlpack__()
         wait = buffer._use().allocation._lent
     assert tracking.current_bytes == 8

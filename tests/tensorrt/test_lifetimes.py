@@ -1,11 +1,13 @@
 import gc
 import itertools
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from devmem import ClosedError, MemoryType, TensorRTError, cuda, tensorrt
+from devmem._core.handle import state_of
 from tests.tensorrt.support import Hook, bind_chain, on_gpu
 from tests.tensorrt.targets import on
 
@@ -41,6 +43,20 @@ def test_a_queued_change_of_profile_keeps_the_context(double):
     with cuda.Stream() as stream:
         double.context("pair").set_optimization_profile_async(1, stream)
         assert not stream.query()
+
+
+def test_a_closed_context_keeps_its_callbacks_for_as_long_as_tensorrt_has_it(trt, gpu):
+    context, stream = trt.context("chain"), cuda.Stream()
+    bind_chain(context)
+    context.enqueue_v3(gpu.delay(stream))
+    gpu.racing()
+    callbacks = weakref.ref(state_of(context).callbacks)
+    context.close()
+    gc.collect()
+    assert callbacks() is not None
+    stream.synchronize()
+    gc.collect()
+    assert callbacks() is None
 
 
 def test_closing_a_context_whose_work_is_done_frees_it_at_once(trt, gpu, live_handles):

@@ -107,7 +107,8 @@ def abi(session: nox.Session) -> None:
         suites.python(session, python, check, library, libraries.headers())
     for folder in libraries.cuda():
         suites.python(session, python, check, "cudart", *sorted(folder.glob("nvidia/*/include")))
-    listing = "from tests.tensorrt.targets import RELEASES; print(*RELEASES)"
+    listing = "from devmem.tensorrt._abi.releases import SUPPORTED as it\n"
+    listing += "print(*(f'{major}.{minor}' for major, minor in it))"
     for release in str(session.run(python, "-c", listing, silent=True, stderr=None)).split():
         libraries.tensorrt_bindings(release)
     suites.pytest(session, python, APART["abi"])
@@ -140,8 +141,7 @@ def tensorrt(session: nox.Session) -> None:
     suites.pytest(session, environments.python(), APART["tensorrt"])
 
 
-# It uses every core, and on a crowded machine a mutant's test could run out of time.
-@nox.session(tags=["full"], allow_parallel=False)
+@task
 def mutants(session: nox.Session) -> None:
     """Each wait, lock, keep-alive and bound is needed by a test. Takes a text to choose by."""
     libraries.cuda_provider()
