@@ -5,6 +5,7 @@ import contextlib
 import cProfile
 import gc
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -189,6 +190,12 @@ def test_a_closed_buffer_is_refused_by_a_staged_frame(double):
         double.run(None, {"x": x})
 
 
+def allocated_by_devmem():
+    """And not by collecting what earlier tests left, which takes memory where there is no GIL."""
+    ours = tracemalloc.Filter(True, str(Path(ort.__file__).parents[1] / "*"))
+    return sum(it.size for it in tracemalloc.take_snapshot().filter_traces([ours]).traces)
+
+
 def test_the_cache_is_bounded_in_bytes_and_trim_empties_it(double, live_handles, monkeypatch):
     monkeypatch.setattr(runner, "MAX_BYTES", 2**20)
     handles = len(live_handles())
@@ -197,11 +204,11 @@ def test_the_cache_is_bounded_in_bytes_and_trim_empties_it(double, live_handles,
         for rows in range(700, 1000):  # staging them all would take 8 MiB
             for _ in range(4):
                 assert (double.run(None, {"x": np.ones((rows, 4), "f4")})[0] == 2).all()
-        held = tracemalloc.get_traced_memory()[0]
+        held = allocated_by_devmem()
         double.run(None, {"x": np.ones((1, 4), "f4")}, timeout=60)
         double.trim()
         gc.collect()
-        left = tracemalloc.get_traced_memory()[0]
+        left = allocated_by_devmem()
     finally:
         tracemalloc.stop()
     assert 2**19 < held < 3 * 2**20
