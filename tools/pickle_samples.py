@@ -41,10 +41,12 @@ def record(shown: list[str]) -> Iterator[dict[str, Any]]:
     """Fails if a public class has no sample and is not known to refuse.
 
     A program can get and store a value whose class the manual never names, so those are sampled
-    too. What is observed of them uses only the `shown` names of classes.
+    too. What is observed of them uses only the `shown` names. Those are also sampled themselves,
+    since a pickle can refer to a class or a function.
     """
-    known, samples = by_identity(public_names()), []
-    kinds: list[Any] = list(map(resolve, known.values()))
+    known, named = by_identity(public_names()), by_identity(shown)
+    samples = [(f"{it} itself", resolve(it), 4) for it in named.values()]
+    kinds: list[Any] = list(filter(inspect.isclass, map(resolve, known.values())))
     kinds += [it for kind in kinds for it in vars(kind).values() if isinstance(it, enum.EnumMeta)]
     candidates: list[Any] = [*kinds, *_errors(devmem.DevmemError)]
     for kind in {id(it): it for it in candidates}.values():
@@ -68,14 +70,14 @@ def record(shown: list[str]) -> Iterator[dict[str, Any]]:
         data = pickle.dumps(value, protocol)
         data = data if protocol else data.replace(os.fsencode(os.getcwd() + os.sep), b"")
         text = base64.b64encode(data).decode()
-        yield {"name": label, "shows": observe(value, by_identity(shown)), "pickle": text}
+        yield {"name": label, "shows": observe(value, named), "pickle": text}
 
 
 def by_identity(names: list[str]) -> dict[int, str]:
-    """The first of `names` for each class."""
+    """The first of `names` for each class and function."""
     known: dict[int, str] = {}
     for name in names:
-        if inspect.isclass(thing := resolve(name)):
+        if callable(thing := resolve(name)):
             known.setdefault(id(thing), name)
     return known
 
@@ -152,6 +154,8 @@ def _instances() -> Iterator[tuple[str, Any, int]]:
 
 def observe(value: Any, known: dict[int, str]) -> Any:
     """Its classes, its public attributes and what it does, as JSON values."""
+    if id(value) in known:
+        return known[id(value)]
     kind: Any = type(value)
     if isinstance(value, enum.Enum):
         return f"{known.get(id(kind), '')}.{value.name}"

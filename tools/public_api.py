@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any
 
 _NOT_PROTOCOLS = r"__(init|new|del|post_init|reduce|reduce_ex|replace|getattr|annotate\w*)__"
+_DOCS = Path(__file__).resolve().parents[1] / "docs"
 _TAKE_KEYWORDS = ("__array__", "__call__", "__dlpack__")
 
 
@@ -33,6 +34,9 @@ class Manual:
     def shows(self, word: str) -> bool:
         alone = rf"(?<![\w-]){re.escape(word)}(?!\w)"
         return word in self._code and bool(re.search(alone, self._code))
+
+    def variables(self) -> list[str]:
+        return sorted(set(re.findall(r"\bDEVMEM_[A-Z_]+", self._code)))
 
     def assigns(self, attribute: str) -> bool:
         return bool(re.search(rf"\b{attribute} ?=(?!=)", self._code))
@@ -61,7 +65,10 @@ def public_names() -> list[str]:
 
 
 def shown_names(manual: Manual) -> list[str]:
-    """The public names of which `manual` shows the last part, and others that it spells in full."""
+    """The public names of which `manual` shows the last part, and others that it spells in full.
+
+    With them come the public classes that the shown calls return, whose members it may show.
+    """
     modules = ["devmem", *submodules("devmem"), *submodules("devmem_raw")]
     spelt = [
         f"{module}.{name}"
@@ -70,7 +77,16 @@ def shown_names(manual: Manual) -> list[str]:
         if manual.shows(f"{module.removeprefix('devmem.')}.{name}")
     ]
     public = [it for it in public_names() if manual.shows(it.rpartition(".")[2])]
+    returned = {it for name in public for it in _returned(resolve(name), manual)}
+    public += [it for it in public_names() if it.rpartition(".")[2] in returned]
     return list(dict.fromkeys([*public, *spelt, *filter(manual.shows, modules)]))
+
+
+def _returned(thing: Any, manual: Manual) -> Iterator[str]:
+    """The names of classes in the return annotations of a function, or of shown methods."""
+    for call in [thing, *(getattr(thing, it, None) for it in members(thing) if manual.shows(it))]:
+        if inspect.isfunction(call):
+            yield from re.findall(r"\b[A-Z]\w+", str(call.__annotations__.get("return")))
 
 
 def describe(manual: Manual) -> Iterator[str]:
@@ -95,6 +111,7 @@ def describe(manual: Manual) -> Iterator[str]:
     for command in ["", *(it for it in _words("") if it[0] != "-" and manual.shows(it))]:
         if words := list(filter(manual.shows, _words(command))):
             yield f"$ devmem {command}".rstrip() + f": {' | '.join(words)}"
+    yield from (f"${it}: is in the manual" for it in manual.variables())
     resolve("devmem.ort.install_as_onnxruntime")()
     for name in sorted(it for it in sys.modules if it.partition(".")[0] == "onnxruntime"):
         if manual.shows(name):
@@ -117,6 +134,8 @@ def broken(lines: Iterable[str]) -> list[str]:
 def _check(name: str, fact: str, names: list[str]) -> list[str]:
     if name.startswith("$ "):
         holds = fact in _words(name.removeprefix("$ devmem").strip())
+    elif name.startswith("$"):  # the product's own tests cover what it does
+        holds = name[1:] in Manual(it.read_text() for it in _DOCS.glob("*.md")).variables()
     elif fact.startswith("same as "):
         holds = resolve(name) is resolve(fact.split()[-1])
     elif fact.startswith("serves "):
@@ -275,9 +294,10 @@ def _parse(parameters: str) -> dict[str, tuple[int | None, bool, str | None]]:
 
 @functools.cache
 def _words(command: str) -> list[str]:
-    """The subcommands and flags that the help of `devmem COMMAND` lists."""
+    """The subcommands, choices and flags that the help of `devmem COMMAND` lists."""
     line = [sys.executable, "-m", "devmem", *command.split(), "--help"]
     plain = re.sub("\x1b.*?m", "", subprocess.run(line, capture_output=True, text=True).stdout)
     commands = [] if command else re.findall(r"^ {4}(\w+)", plain, re.MULTILINE)
+    commands += re.findall(r"\w+", "".join(re.findall(r"^  ({.*})", plain, re.MULTILINE)))
     options = re.findall(r"^  (-.*?)(?:  |$)", plain, re.MULTILINE)
     return [*commands, *re.findall(r"(?<!\S)--?[\w-]+", " ".join(options))]

@@ -19,6 +19,8 @@ import public_api
         ("devmem.Buffer.close: method | (force=False)", "no longer takes force"),
         ("devmem.mr.TrackingResource: class | ()", "now requires upstream"),
         ("devmem_raw.cudart.cudaGone: value", "is gone"),
+        ("$DEVMEM_GONE: is in the manual", "lost `is in the manual`"),
+        ("$ devmem cache: add | gone", "lost `gone`"),
         ("$ devmem: doctor | gone", "lost `gone`"),
         ("$ devmem run: -o | --gone", "lost `--gone`"),
     ],
@@ -64,3 +66,9 @@ def test_only_what_a_manual_shows_as_code_is_recorded():
     shown = public_api.shown_names(public_api.Manual([page, "`devmem.ranges.span`"], ["Buffer"]))
     assert {"devmem.Buffer", "devmem.mr.PoolResource", "devmem.ranges.span"} <= {*shown}
     assert not {"devmem.DataType", "devmem.mr.HostResource", "devmem.ranges.extent"} & {*shown}
+
+
+def test_the_class_that_a_shown_method_returns_is_recorded():
+    shown = public_api.shown_names(public_api.Manual(["`InferenceSession` has a `stepper`"]))
+    assert "devmem.ort.Stepper" in shown
+    assert "devmem.ort.PreparedCall" not in shown

@@ -4,7 +4,6 @@ import base64
 import json
 import os
 import pickle
-import re
 import shutil
 from pathlib import Path
 
@@ -54,7 +53,7 @@ def as_recorded(seen, recorded):
 def test_its_pickles_open_whole(release, monkeypatch):
     monkeypatch.chdir(release)
     samples = list(map(json.loads, (release / "pickles.jsonl").read_text().splitlines()))
-    names = re.findall(r"^(\S+): class", (release / "api.txt").read_text(), re.MULTILINE)
+    names = [it["name"].split()[0] for it in samples if it["name"].endswith(" itself")]
     known, problems = pickle_samples.by_identity(names), []
     for sample in samples:
         try:
