@@ -1,4 +1,4 @@
-"""Takes each wait, lock, device switch and keep-alive out of devmem, and expects a test to fail.
+"""Takes each marked wait, lock, device switch and keep-alive out, and expects a test to fail.
 
     tools/dev mutants [TEXT] [--remember]
 
@@ -78,6 +78,10 @@ def main() -> int:
     if not chosen:
         parser.error(f"no mutant has {given.text!r} in its name")
     os.environ.setdefault("DEVMEM_TEST_CACHE", str(ROOT / ".cache"))
+
+    if len(everything) < len(catchers):
+        gone = sorted(catchers.keys() - {it.name for it in everything})
+        print("There are fewer mutants than before. These are gone or renamed:", *gone, sep="\n  ")
 
     caught: dict[str, str] = {}
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -145,7 +145,7 @@ def pinned_block_at(address: int, nbytes: int) -> Allocation | None:
     return None
 
 
-def wait_for_pending(view: Any) -> None:
+def wait_for_pending(view: Any) -> None:  # needed: each call
     """Call this before copying from an array or memoryview that may have come from a Buffer."""
     for block in (owner_of(view), *(reference() for reference in PINNED_IN_PLACE[:])):
         if block is not None:

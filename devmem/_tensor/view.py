@@ -67,7 +67,7 @@ class TensorView(NamedTuple):
         """Describes a read or a write of all of it, for ordering that with queued work."""
         return self.allocation.access(self.offset, self.nbytes, writes)
 
-    def prepare_host_access(self, writes: bool) -> None:
+    def prepare_host_access(self, writes: bool) -> None:  # needed: each call
         """Call this before the host uses the bytes in place. It waits, or raises AccessError."""
         self.allocation.prepare_host_access(self.offset, self.nbytes, writes)
 

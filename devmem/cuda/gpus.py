@@ -35,7 +35,7 @@ class Device(NamedTuple):
             runtime.cudaMemGetInfo(free, total)
         return free.value, total.value
 
-    def synchronize(self) -> None:
+    def synchronize(self) -> None:  # needed: each call
         """Waits for all the work on this device, other libraries' included."""
         runtime = get_runtime()
         with runtime.on(self.id):

@@ -85,7 +85,7 @@ class Stream(RuntimeObject[Queue]):
     def __cuda_stream__(self) -> tuple[int, int]:
         return 0, self.address
 
-    def synchronize(self) -> None:
+    def synchronize(self) -> None:  # needed: each call
         """Waits for all the work queued so far."""
         queue_of(self).synchronize()
 
@@ -195,7 +195,7 @@ class Event(RuntimeObject[_EventState]):
         """Whether the work before the event is done."""
         return _poll("cudaEventQuery", *self._use())
 
-    def synchronize(self) -> None:
+    def synchronize(self) -> None:  # needed: each call
         """Waits for the work before the event."""
         _poll("cudaEventSynchronize", *self._use())
 

@@ -41,7 +41,7 @@ class Marker(abc.ABC):
         """Whether the stream has passed this point."""
 
     @abc.abstractmethod
-    def synchronize(self) -> None:
+    def synchronize(self) -> None:  # needed: each call
         """Waits until the stream has passed this point."""
 
     def retire(self) -> None:
@@ -140,7 +140,7 @@ def _blockers_by_address(access: Access, stream: Hashable) -> Iterator[Marker]:
                 break
 
 
-def wait(access: Access, releases: bool = True) -> None:
+def wait(access: Access, releases: bool = True) -> None:  # needed: each call
     """Waits until the host may make `access`. If it `releases`, it may break a graph capture."""
     for marker in blockers(access):
         if marker.failure:

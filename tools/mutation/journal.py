@@ -1,6 +1,6 @@
 """A pytest plugin that keeps a file of how far the tests got, which is there even after a crash.
 
-Each line has a test, and "started", "failed" or why its failure proves nothing.
+Each line has a test, and its PROGRESS, "failed" or why its failure proves nothing.
 """
 
 from __future__ import annotations
@@ -8,15 +8,20 @@ from __future__ import annotations
 import concurrent.futures
 import json
 import os
+import queue
+import re
 import subprocess
 from typing import Any
 
 import pytest
 
 VARIABLE = "DEVMEM_TEST_JOURNAL"
-_TIME_OUTS = (TimeoutError, subprocess.TimeoutExpired, concurrent.futures.TimeoutError)
-# Exactly these, and not devmem's subclasses, mean that the mutant is nonsense.
-_NONSENSE = (AttributeError, ImportError, NameError, SyntaxError, TypeError, UnboundLocalError)
+PROGRESS = ("setting up", "running", "finished")
+_TIME_OUTS = (TimeoutError, subprocess.TimeoutExpired, concurrent.futures.TimeoutError, queue.Empty)
+# These mean that the mutant is nonsense. One from a child, a thread or a finalizer is in the text.
+_NONSENSE = re.compile(
+    r"\b(Attribute|Import|ModuleNotFound|Name|Syntax|Type|UnboundLocal)Error: .*"
+)
 
 
 def _write(test: str, state: str) -> None:
@@ -25,7 +30,12 @@ def _write(test: str, state: str) -> None:
 
 
 def pytest_runtest_logstart(nodeid: str) -> None:
-    _write(nodeid, "started")
+    _write(nodeid, "setting up")
+
+
+def pytest_runtest_logreport(report: pytest.TestReport) -> None:
+    if report.when != "call" and report.passed:
+        _write(report.nodeid, "running" if report.when == "setup" else "finished")
 
 
 def pytest_exception_interact(node: Any, call: pytest.CallInfo[Any]) -> None:
@@ -34,7 +44,7 @@ def pytest_exception_interact(node: Any, call: pytest.CallInfo[Any]) -> None:
         _write(node.nodeid, f"failed in its {call.when} phase")
     elif isinstance(error, _TIME_OUTS):
         _write(node.nodeid, "timed out")
-    elif type(error) in _NONSENSE:
-        _write(node.nodeid, f"raised {error!r}")
+    elif nonsense := _NONSENSE.search(f"{type(error).__name__}: {error}"):
+        _write(node.nodeid, f"met {nonsense[0]}")
     else:
         _write(node.nodeid, "failed")

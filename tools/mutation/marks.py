@@ -58,7 +58,7 @@ def _marked(path: str, source: str, tree: ast.Module) -> Iterator[ast.stmt]:
     statements = [it for it in ast.walk(tree) if isinstance(it, ast.stmt)]
     statements.sort(key=lambda it: it.lineno)
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
-        if token.type == tokenize.COMMENT and token.string.startswith(MARK):
+        if token.type == tokenize.COMMENT and MARK in token.string:
             line = token.start[0]
             if token.line.strip() == token.string:
                 statement = next((it for it in statements if it.lineno > line), None)

@@ -39,7 +39,8 @@ class Verdict(NamedTuple):
 def copy_of(root: Path, changes: Mapping[str, str]) -> Iterator[Path]:
     """A temporary copy, in which each path of `changes` has its new text."""
     with tempfile.TemporaryDirectory() as folder:
-        tree = Path(shutil.copytree(root, f"{folder}/tree", ignore=shutil.ignore_patterns(".*")))
+        skipped = shutil.ignore_patterns(".*", "*.pyc.*")  # which another Python is writing
+        tree = Path(shutil.copytree(root, f"{folder}/tree", ignore=skipped))
         for path, text in changes.items():
             (tree / path).write_text(text)
         yield tree
@@ -79,11 +80,13 @@ def _first_failure(tree: Path, python: str, arguments: Sequence[str]) -> tuple[s
     rows = list(map(json.loads, path.read_text().splitlines()))
     rows = [(test.partition("[")[0], state) for test, state in rows]
     for test, state in rows:
-        if state != "started":
+        if state not in journal.PROGRESS:
             return test, state
     if status == 0:
         return "", "passed"
-    if not rows:
+    test, state = rows[-1] if rows else ("", "finished")
+    if state == "finished":  # so no test was under way
         return "", "was not found" if status in (4, 5) else f"ended with status {status}"
-    ends = {1: "timed out", **dict.fromkeys(_CRASHES, "failed")}
-    return rows[-1][0], ends.get(status, f"ended with status {status}")
+    if status in _CRASHES and state == "running":
+        return test, "failed"
+    return test, "timed out" if status == 1 else f"ended with status {status} while {state}"

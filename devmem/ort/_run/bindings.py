@@ -33,7 +33,7 @@ def new_binding(
     return binding
 
 
-def synchronize(model: LoadedModel, function: str) -> None:
+def synchronize(model: LoadedModel, function: str) -> None:  # needed: each call
     """Waits for the providers that take the model's inputs, or give its outputs, by `function`."""
     if not model.cpu_only:
         getattr(model.api, function)(new_binding(model, (), ()))

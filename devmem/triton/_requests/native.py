@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from ctypes import c_int64, c_void_p
-from typing import Any
+from typing import Any, NamedTuple
 
 from devmem import ranges
 from devmem._core import diagnose
@@ -27,8 +27,16 @@ _NUMERIC = {it for it in DataType if it.triton_code and it is not DataType.BYTES
 _MAX_UINT64 = 2**64 - 1
 
 
-Input = tuple[bytes, Any, DataType, int, tuple[int, int]]
-"""A name; a tensor or array, which keeps the bytes alive; and their dtype, address and place."""
+class Input(NamedTuple):
+    """An input, as Triton is told of it. `keep` is the tensor or array that owns the bytes."""
+
+    name: bytes
+    dtype: DataType
+    shape: tuple[int, ...]
+    address: int
+    nbytes: int
+    place: tuple[int, int]
+    keep: object
 
 
 def check_inputs(api: Api, server: Handle, model: ModelId, inputs: Any, quick: bool) -> list[Input]:
@@ -46,17 +54,19 @@ def check_inputs(api: Api, server: Handle, model: ModelId, inputs: Any, quick: b
             tensor = _input(api, server, model, name, value)
             ready = tensor, tensor.dtype, tensor.address, place_of(tensor.allocation)
         owner, dtype, address, place = ready
-        checked.append((c_string(name, "an input's name"), owner, dtype, address, place))
+        encoded = c_string(name, "an input's name")
+        # needed: Triton reads the owner's bytes later
+        described = Input(encoded, dtype, owner.shape, address, owner.nbytes, place, owner)
+        checked.append(described)
     return checked
 
 
 def add_inputs(api: Api, native: c_void_p, inputs: list[Input]) -> None:
     """Points a native request at `inputs`, which must outlive Triton's use of it."""
-    for name, value, dtype, address, place in inputs:
-        rank = len(value.shape)
-        lengths = (c_int64 * rank)(*value.shape)
-        api.InferenceRequestAddInput(native, name, dtype.triton_code, lengths, rank)
-        api.InferenceRequestAppendInputData(native, name, address, value.nbytes, *place)
+    for name, dtype, shape, address, nbytes, place, _ in inputs:
+        lengths = (c_int64 * len(shape))(*shape)
+        api.InferenceRequestAddInput(native, name, dtype.triton_code, lengths, len(shape))
+        api.InferenceRequestAppendInputData(native, name, address, nbytes, *place)
 
 
 def set_fields(api: Api, native: c_void_p, request: InferenceRequest) -> None:

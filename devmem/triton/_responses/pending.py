@@ -131,7 +131,7 @@ class PendingRequest(abc.ABC):
         self.receive(None, True, InternalError(reason))
         self.wake()
 
-    def wait(self) -> None:
+    def wait(self) -> None:  # needed: each call
         """Blocks until `wake`, and lets go of `inputs` if Triton has finished.
 
         To know when the inputs are released, hold `inputs` from before `submit` until after this.
