@@ -5,6 +5,7 @@ import functools
 import os
 import re
 import subprocess
+import tempfile
 import zlib
 from pathlib import Path
 
@@ -36,10 +37,12 @@ def _compile(folder, soname, functions):
         sources, declarations = [*targets.SOURCES, _STUBS], "void double_fault(const char *);"
         body = "return double_fault(__func__), 801; /* cudaErrorNotSupported */"
     stubs = (f"__attribute__((weak)) int {name}(void) {{ {body} }}" for name in functions)
-    (folder / f"{soname}.c").write_text("\n".join([declarations, *stubs]))
-    (folder / f"{soname}.map").write_text(f"{soname} {{ global: *; }};")
-    linking = f"-Wl,-soname,{soname},--version-script,{folder / soname}.map"
-    targets.compile_double(CUDA, [*sources, folder / f"{soname}.c"], folder / soname, linking)
+    with tempfile.TemporaryDirectory() as scratch:  # several processes may be building it
+        source, script = Path(scratch, "weak.c"), Path(scratch, "versions.map")
+        source.write_text("\n".join([declarations, *stubs]))
+        script.write_text(f"{soname} {{ global: *; }};")
+        linking = f"-Wl,-soname,{soname},--version-script,{script}"
+        targets.compile_double(CUDA, [*sources, source], folder / soname, linking)
 
 
 @functools.cache
