@@ -76,6 +76,19 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run "${{ matrix.task }}"
 
+  # The gate without its pins, which shows what a new numpy or ONNX Runtime would break.
+  newest:
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v2
+      - run: tools/dev pin --upgrade && .ci/run
+
   # This has not yet run, so its failure does not fail the workflow.
   macos:
     runs-on: macos-15

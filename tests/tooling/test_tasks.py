@@ -54,8 +54,8 @@ def test_the_table_of_paths_names_real_paths_and_every_slow_task():
 @pytest.mark.parametrize(
     ("paths", "tasks"),
     [
-        (["docs/cuda.md", "README.md"], []),
-        (["devmem/triton/server.py"], ["races", "installs", "mutants"]),
+        (["docs/cuda.md", "CHANGELOG.md"], []),
+        (["tests/triton/test_server.py"], ["mutants"]),
         (["tools/conformance.py", "tests/examples/test_new.py"], ["examples", "conformance"]),
         (["devmem/_core/handle.py"], changes.EVERY_TASK),
         (["a new folder/file"], changes.EVERY_TASK),
@@ -63,6 +63,16 @@ def test_the_table_of_paths_names_real_paths_and_every_slow_task():
 )
 def test_a_change_gets_the_tasks_that_cover_it(paths, tasks):
     assert changes.tasks_for(paths) == tasks
+
+
+def test_a_change_to_a_test_module_gets_the_slow_tasks_that_import_it():
+    slow = [(task, path) for task in changes.EVERY_TASK for path in APART.get(task, ())]
+    for task, path in slow:
+        for file in [ROOT / path] if path.endswith(".py") else (ROOT / path).glob("test_*.py"):
+            for module in re.findall(r"^from (tests\S*) import", file.read_text(), re.MULTILINE):
+                imported = module.replace(".", "/")
+                imported += "" if (ROOT / imported).is_dir() else ".py"
+                assert task in changes.tasks_for([imported]), f"{file} imports {module}"
 
 
 def test_changes_include_moved_uncommitted_and_new_files(tmp_path, monkeypatch):

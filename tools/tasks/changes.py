@@ -13,30 +13,29 @@ _SUITES = ["suite(3.9)", "suite(3.14)", "suite(3.14t)"]
 _PYTHONS = [*_SUITES, "bare(3.9)", "bare(pypy)", "races"]
 _PORTABILITY = [*_PLATFORMS, *_PYTHONS]
 _ON_ONNXRUNTIME = ["versions", "applications", "examples", "interop", "conformance", "tooling"]
-_ON_A_GPU = [*_SUITES, "rehearsal", "mutants"]
+_ON_A_GPU = [*_SUITES, "abi", "tooling", "rehearsal", "tensorrt", "mutants"]
 
 EVERY_TASK = [
     *(*_PORTABILITY, *_ON_ONNXRUNTIME),
     *("installs", "abi", "rehearsal", "tensorrt", "mutants"),
 ]
 COVERED_BY = {
-    "bindings": ["abi", "tensorrt", "versions", "rehearsal", *_PLATFORMS],
     "devmem/_pyinstaller": ["applications"],
-    "devmem/cli": [*_PORTABILITY, "applications", "installs", "mutants"],
-    "devmem/cuda": [*_ON_A_GPU, "interop", "tooling"],
-    "devmem/ort": [*_PORTABILITY, *_ON_ONNXRUNTIME, "rehearsal", "mutants"],
-    "devmem/tensorrt": [*_ON_A_GPU, "abi", "tensorrt"],
-    "devmem/triton": ["races", "installs", "mutants"],
-    "examples": ["examples", "interop", "applications"],
+    "devmem/cli": [*_PORTABILITY, "applications", "installs", "versions", "rehearsal", "mutants"],
+    "devmem/cuda": [*_PORTABILITY, *_ON_A_GPU, "installs", "interop"],
+    "devmem/ort": [*_PORTABILITY, *_ON_ONNXRUNTIME, "installs", "rehearsal", "mutants"],
+    "devmem/tensorrt": [*_PORTABILITY, *_ON_A_GPU],
+    "devmem/triton": [*_PYTHONS, "installs", "tooling", "mutants"],
+    "examples": [*_PORTABILITY, "examples", "interop", "applications", "versions"],
     "headers": ["abi", "tooling", "versions"],
     "tests": [*_PORTABILITY, "mutants"],
     "tests/cli": [*_PORTABILITY, "applications", "installs", "mutants"],
-    "tests/cuda": [*_ON_A_GPU, "abi"],
+    "tests/cuda": [*_ON_A_GPU, "interop"],
     "tests/interop/programs": ["applications"],
     "tests/ort": [*_PORTABILITY, "versions", "mutants"],
     "tests/provider": ["mutants"],
     "tests/releases": _SUITES,
-    "tests/tensorrt": [*_ON_A_GPU, "abi", "tensorrt"],
+    "tests/tensorrt": _ON_A_GPU,
     "tests/triton": ["mutants"],
     "tools/benchmark.py": ["tooling", "examples"],
     "tools/benchmarks": ["tooling", "examples"],
@@ -51,8 +50,9 @@ COVERED_BY = {
     **{path: [task] for task, paths in APART.items() if task in EVERY_TASK for path in paths},
     # Imported by other tests.
     **dict.fromkeys(["tests/conftest.py", "tests/support.py"], EVERY_TASK),
+    "README.md": _PLATFORMS,  # whose example they run
     # The gate runs the manual's programs.
-    **{path: [] for path in ("docs", "README.md", "CHANGELOG.md", "LICENSE")},
+    **{path: [] for path in ("docs", "CHANGELOG.md", "LICENSE")},
 }
 """The nearest entry above a file counts. Every task covers a file that has none."""
 

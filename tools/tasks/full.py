@@ -28,7 +28,7 @@ def suite(session: nox.Session, version: str) -> None:
     libraries.cuda()
     libraries.tensorrt()
     python = environments.other_python(version, "test")
-    suites.pytest(session, python, [], DEVMEM_TEST_CUDA="13")
+    suites.pytest(session, python, [])
     if not session.posargs:
         apart = [*APART["releases"], *APART["tensorrt"], "tests/test_packaging.py"]
         suites.pytest(session, python, apart)
@@ -143,7 +143,7 @@ def tensorrt(session: nox.Session) -> None:
 
 @task
 def mutants(session: nox.Session) -> None:
-    """Each wait, lock, keep-alive and bound is needed by a test. Takes a text to choose by."""
+    """A test needs each marked wait, lock and keep-alive, and each bound. Takes a text."""
     libraries.cuda_provider()
     python, triton = environments.python(), libraries.triton()
     if not session.posargs:

@@ -55,8 +55,8 @@ def pytest(
     workers: str = "auto",
     **variables: str,
 ) -> None:
-    """Runs `tests`. The user's arguments follow them, or replace them if they name a test."""
-    is_chosen = any(it.startswith("tests") for it in session.posargs)
+    """Runs `tests`. The user's arguments follow them, or replace them if the first is a test."""
+    is_chosen = "".join(session.posargs[:1]).startswith("tests")
     arguments = [*options, *([] if is_chosen else tests), *session.posargs]
     parallel = f"--numprocesses={workers}", "--dist=worksteal"
     python(session, interpreter, "-m", "pytest", "--quiet", *parallel, *arguments, **variables)
