@@ -1,6 +1,5 @@
 import functools
 import gc
-import threading
 
 import pytest
 
@@ -39,13 +38,16 @@ def gpu(request, live_handles, monkeypatch):
     unchecked = target.forget_delays()
     leftovers = target.current_device(), target.raw.cudaGetLastError()
     target.raw.cudaSetDevice(0)
-    for _ in range(2):  # what the first round lets go of may queue its own free
-        for device in cuda.devices():
-            device.synchronize()
-        if live_handles():
-            gc.collect()
-    if threading.active_count() > 1:  # a worker lets go a moment after its caller has the result
-        eventually(lambda: target.live_objects() <= live)
+
+    def has_settled():
+        for _ in range(2):  # what the first round lets go of may queue its own free
+            for device in cuda.devices():
+                device.synchronize()
+            if live_handles():
+                gc.collect()
+        return target.live_objects() <= live
+
+    eventually(has_settled)  # a worker lets go a moment after its caller has the result
     assert (target.faults(), target.live_objects() - live, leftovers) == ([], 0, (0, 0))
     assert not unchecked, "a delay proves nothing unless `racing` follows it"
 
