@@ -47,7 +47,7 @@ def gpu(request, live_handles, monkeypatch):
                 gc.collect()
         return target.live_objects() <= live
 
-    eventually(has_settled)  # a worker lets go a moment after its caller has the result
+    eventually(has_settled, 2)  # a worker lets go a moment after its caller has the result
     assert (target.faults(), target.live_objects() - live, leftovers) == ([], 0, (0, 0))
     assert not unchecked, "a delay proves nothing unless `racing` follows it"
 
