@@ -56,7 +56,7 @@ class _Registry:
         self.lock = new_lock()  # the collector may drop a metric on a thread that holds it
 
     def delete_metric(self, address: int) -> None:
-        with self.lock:  # needed: Triton's registry has no lock
+        with self.lock:  # needed: a family counts its users with no lock
             LIBRARY.get().MetricDelete(address)
 
 

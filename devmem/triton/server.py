@@ -77,7 +77,7 @@ class Server(Closeable[NativeServer]):
         """
         callback = self.options.log_callback  # which is not copied, as a method's object would be
         options = copy.deepcopy(self.options, {id(callback): callback})
-        with starting():  # needed: two threads may start it
+        with starting():  # needed: a start sets up what all servers share
             if not self.closed:
                 raise InvalidArgumentError("the server has started already")
             native = NativeServer(options)

@@ -81,9 +81,7 @@ def windows(folder: Path) -> Path:
     packages = prefix / "Lib" / "site-packages"
 
     def fill() -> None:
-        create = "micromamba", "create", "--quiet", "--yes", f"--prefix={prefix}"
-        channel = "--override-channels", "--channel=conda-forge", "--platform=win-64"
-        run(*create, *channel, f"python={_WINDOWS_PYTHON}")
+        conda(str(prefix.relative_to(CACHE)), "--platform=win-64", f"python={_WINDOWS_PYTHON}")
         pip = sys.executable, "-m", "pip", "install", "--quiet", "--only-binary=:all:"
         target = "--platform=win_amd64", f"--python-version={_WINDOWS_PYTHON}"
         run(*pip, *target, f"--target={packages}", *_WINDOWS_WHEELS)
