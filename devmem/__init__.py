@@ -22,6 +22,7 @@ Importing devmem loads no native library and starts no thread.
 import sys as _sys
 
 from devmem._core import lazy as _lazy
+from devmem._core import moved as _moved
 from devmem.errors import (
     AccessError,
     ClosedError,
@@ -52,7 +53,7 @@ del TYPE_CHECKING
 
 __version__ = "0.2.0"
 
-_lazy.alias("devmem.installed", "devmem.errors")
+_sys.meta_path.append(_moved.Finder())
 
 __all__ = [
     "AccessError",

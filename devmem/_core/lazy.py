@@ -1,4 +1,4 @@
-"""A package's imports: put off until first use, or served under an earlier name."""
+"""Puts off a package's imports until their first use."""
 
 from __future__ import annotations
 
@@ -26,8 +26,3 @@ def on_demand(package: str, **modules: str) -> tuple[Callable[[str], Any], Calla
         return known[name]
 
     return get, lambda: sorted({*known, *homes})
-
-
-def alias(old_name: str, module: str) -> None:
-    """Makes an imported `module` importable by a name that stored pickles use for it."""
-    sys.modules[old_name] = sys.modules[module]

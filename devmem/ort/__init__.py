@@ -116,7 +116,6 @@ if TYPE_CHECKING:
     from devmem.ort.stepper import Stepper
     from devmem.ort.sync_stream import OrtSyncStream
 
-lazy.alias("devmem.ort.api", "devmem.ort.library")
 _on_demand, __dir__ = lazy.on_demand(
     __name__,
     absent="ModelPackage ModelPackageComponentContext ModelPackageContext ModelPackageOptions "

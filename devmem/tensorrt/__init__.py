@@ -16,7 +16,6 @@ The library loads on first use. Execution is experimental: it has run against a 
 library, and not on a GPU.
 """
 
-from devmem._core import lazy
 from devmem.tensorrt.builder import build_serialized_engine
 from devmem.tensorrt.context import ExecutionContext
 from devmem.tensorrt.engine import Engine
@@ -25,8 +24,6 @@ from devmem.tensorrt.library import get_library_path, get_version_string, load_l
 from devmem.tensorrt.logger import Logger
 from devmem.tensorrt.runtime import Runtime, init_libnvinfer_plugins
 from devmem.tensorrt.signature import TensorIOMode, TensorLocation, nptype, volume
-
-lazy.alias("devmem.tensorrt.api", "devmem.tensorrt.library")
 
 __all__ = [
     "Engine",

@@ -15,7 +15,6 @@ stream. `Model.arun` and `Model.async_infer` do the same under asyncio.
 """
 
 from devmem import __version__ as __version__
-from devmem._core import lazy
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import TritonError
 from devmem.triton.errors import (
@@ -46,8 +45,6 @@ from devmem.triton.options import (
 )
 from devmem.triton.server import Server
 from devmem.triton.tensor import Tensor
-
-lazy.alias("devmem.triton.api", "devmem.triton.library")
 
 __all__ = [
     "AlreadyExistsError",
