@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Callable, SupportsIndex, TypeVar, overload
 
 from devmem import dtypes, ranges
+from devmem._memory import ordering
+from devmem._memory.allocation import SMALL_BLOCK, SmallAllocation
 from devmem._tensor import arrays, python, slices, strings
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.copies import Copies
@@ -14,8 +16,7 @@ from devmem._tensor.memory import allocate, borrow, resolve_stream, resource_for
 from devmem._tensor.view import TensorView, new_tuple
 from devmem.dtypes import CPU, ON_GPU, DataType, MemoryType, data_type_of
 from devmem.errors import AccessError, DataTypeError, RangeError
-from devmem.mr import SynchronousResource, _ordering
-from devmem.mr._allocation import SMALL_BLOCK, SmallAllocation
+from devmem.mr import SynchronousResource
 from devmem.ranges import ShapeLike
 
 if TYPE_CHECKING:
@@ -463,7 +464,7 @@ class Buffer(Copies):
         """
         tensor, self._state, self._quick = self._state, None, None
         if tensor is not None and tensor.allocation.pending:
-            _ordering.release_finished()
+            ordering.release_finished()
 
     def detach(self) -> int:
         """Closes the buffer and returns its block's address, which the caller must free.

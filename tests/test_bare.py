@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from devmem import Buffer, ClosedError, DataTypeError, MemoryType, RangeError, ipc, mr, ort
-from devmem.cli.probes import doubling_model
+from devmem.cli.doctor.probes import doubling_model
 from tests.support import run_python
 
 
@@ -105,7 +105,7 @@ def test_the_gil_is_as_the_interpreter_was_built():
     source = """
         import sys
         from devmem import MemoryType, cuda, ipc, ort, pinning, tensorrt, triton
-        from devmem.cli.probes import doubling_model
+        from devmem.cli.doctor.probes import doubling_model
         session = ort.InferenceSession(doubling_model())
         session.run(None, {"x": [1, 2, 3]}, output_memory=MemoryType.CPU)
         print(getattr(sys, "_is_gil_enabled", lambda: True)())

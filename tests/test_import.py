@@ -52,7 +52,7 @@ def test_telemetry_is_off_unless_asked_for():
     source = """
         import os, sys
         del os.environ["ORT_DISABLE_TELEMETRY"]
-        from devmem._core import loader
+        from devmem._discovery import loader
         from devmem import ort
 
         def stop(*args):

@@ -66,7 +66,7 @@ def test_the_wheel_has_the_files_that_nothing_imports(wheel):
         names = archive.namelist()
         entries = archive.read(next(it for it in names if it.endswith("entry_points.txt")))
     assert b"[pyinstaller40]" in entries
-    for folder in ("devmem/cli/startup", "devmem/_pyinstaller"):
+    for folder in ("devmem/cli/standin/startup", "devmem/_pyinstaller"):
         assert {str(it.relative_to(ROOT)) for it in (ROOT / folder).rglob("*.py")} <= set(names)
 
 

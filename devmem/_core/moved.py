@@ -9,7 +9,12 @@ if TYPE_CHECKING:
 
 MOVED = {
     "devmem.installed": "devmem.errors",
+    "devmem.mr._ordering": "devmem._memory.ordering",
+    "devmem.ort._cache": "devmem.ort._load.cache",
+    "devmem.ort._cache.settings": "devmem.ort._load.cache.settings",
     "devmem.ort.api": "devmem.ort",
+    "devmem.ort.drop_in": "devmem.ort",
+    "devmem.ort.options": "devmem.ort",
     "devmem.tensorrt.api": "devmem.tensorrt",
     "devmem.triton.api": "devmem.triton",
 }

@@ -15,7 +15,7 @@ def onnxruntime_files() -> list[str]:
     import os
 
     from devmem import LibraryError, ort
-    from devmem._core import loader
+    from devmem._discovery import loader
 
     try:
         library = loader.full_path(loader.ONNXRUNTIME, ort.get_library_path())
@@ -30,8 +30,8 @@ def subpackages_folder() -> str | None:
     """The folder from which the shim imports `onnxruntime.tools` and its like, if it does."""
     from pathlib import Path
 
-    from devmem.cli import shim
-    from devmem.ort import _subpackages
+    from devmem.cli.standin import shim
+    from devmem.ort._standin import subpackages
 
-    folders = _subpackages.folders() if shim.find() else ()
+    folders = subpackages.folders() if shim.find() else ()
     return next((it for it in folders if Path(it, "tools", "__init__.py").is_file()), None)

@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 from devmem._core.callers import warn
 from devmem._core.handle import HAS_PYTHON_API, hidden_from_collector
+from devmem._memory.allocation import Allocation
 from devmem._tensor import strings
 from devmem._tensor.view import TensorView
 from devmem.dtypes import BYTES, INTEGER_KINDS, DataType, data_type_of, lacks_infinity
 from devmem.errors import AccessError, DataTypeError
-from devmem.mr._allocation import Allocation
 
 
 class _LazyNumpy:

@@ -9,11 +9,11 @@ from __future__ import annotations
 from typing import Any
 
 from devmem import dtypes, ranges
+from devmem._memory.allocation import LARGE_COPY, THREADS_CAN_SHARE_VIEWS
+from devmem._memory.ordering import UNFINISHED
 from devmem._tensor import arrays, slices
 from devmem._tensor.view import TensorHolder, TensorView
 from devmem.dtypes import CPU, DataType
-from devmem.mr._allocation import LARGE_COPY, THREADS_CAN_SHARE_VIEWS
-from devmem.mr._ordering import UNFINISHED
 from devmem.mr.host import host_bytes
 
 _Quick = tuple[Any, int, int, Any, Any, int]

@@ -9,11 +9,11 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from devmem import ranges
+from devmem._memory.allocation import Allocation
+from devmem._memory.opaque import OpaqueAllocation
 from devmem.dtypes import ON_GPU, MemoryType
 from devmem.errors import AccessError, RangeError
 from devmem.mr import HostResource, SynchronousResource, get_memory_resource
-from devmem.mr._allocation import Allocation
-from devmem.mr._opaque import OpaqueAllocation
 from devmem.mr.resource import check_stream, copier_of
 
 

@@ -13,11 +13,11 @@ from typing import Any
 
 from devmem import ranges
 from devmem._core.handle import HAS_PYTHON_API, python_api
+from devmem._memory.allocation import Allocation
 from devmem._tensor import arrays, strings
 from devmem._tensor.view import TensorView
 from devmem.dtypes import INTEGER_KINDS, DataType, integer_limits
 from devmem.errors import DataTypeError, RangeError
-from devmem.mr._allocation import Allocation
 
 SEQUENCES = (list, tuple, range)
 TYPES = (*SEQUENCES, int, float, complex, str)

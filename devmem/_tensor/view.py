@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from devmem import ranges
 from devmem._core.handle import HAS_PYTHON_API, Closeable
+from devmem._memory.allocation import Allocation, host_block
+from devmem._memory.ordering import Access
 from devmem._tensor import memory
 from devmem.dtypes import BYTES, DataType, MemoryType
 from devmem.errors import AccessError
 from devmem.mr import SynchronousResource
-from devmem.mr._allocation import Allocation, host_block
-from devmem.mr._ordering import Access
 
 new_tuple = tuple.__new__
 """`new_tuple(TensorView, fields)` takes half the time of a NamedTuple's own constructor."""

@@ -10,8 +10,9 @@ from typing import Any, Callable
 
 import devmem
 from devmem._core import sizes
-from devmem.cli import console, limits
-from devmem.cli.libraries import INSTALLABLE, SPECS
+from devmem.cli import console
+from devmem.cli.doctor.libraries import INSTALLABLE, SPECS
+from devmem.cli.run import limits
 
 
 def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:

@@ -11,10 +11,11 @@ import time
 
 from devmem import ort
 from devmem._core.handle import state_of
-from devmem.cli import console, models, signals
+from devmem.cli import console, signals
 from devmem.cli.console import CommandError
-from devmem.ort._cache import settings
-from devmem.ort._cache.folder import Entry, Folder
+from devmem.cli.run import models
+from devmem.ort._load.cache import settings
+from devmem.ort._load.cache.folder import Entry, Folder
 
 _JSON_FORMAT = 1
 _DAMAGED = Entry("", "", {}, 0, "its record is damaged")

@@ -17,6 +17,13 @@ from devmem.cli.arguments import parsers
 from devmem.errors import DevmemError
 
 _FAILED, _USAGE, _CLOSED_PIPE = 1, 2, 141
+_FOLDERS = {
+    **dict.fromkeys(("install", "uninstall"), "install."),
+    **dict.fromkeys(("run", "inspect"), "run."),
+    **dict.fromkeys(("shim", "exec"), "standin."),
+    "doctor": "doctor.",
+    "cache": "",
+}
 
 
 def run(arguments: Sequence[str] | None) -> int:
@@ -52,7 +59,7 @@ def _dispatch(arguments: Sequence[str] | None) -> int:
     except SystemExit as end:
         return int(end.code or 0)
     try:
-        module = importlib.import_module(f"devmem.cli.{words[0]}")
+        module = importlib.import_module(f"devmem.cli.{_FOLDERS[words[0]]}{words[0]}")
     except ModuleNotFoundError as error:
         raise console.CommandError(f"`devmem {words[0]}` needs {error.name}: install it") from None
     except ImportError as error:

@@ -10,15 +10,15 @@ from typing import Any
 from devmem import ranges
 from devmem._core.handle import Finalizer, Handle
 from devmem._core.process import PROCESS, delays_exit
+from devmem._memory import ordering
+from devmem._memory.allocation import Allocation
+from devmem._memory.ordering import Access, put_off
 from devmem.cuda._queues import LEGACY, Queue, any_is_capturing
 from devmem.cuda.resources import DeviceResource
 from devmem.cuda.runtime import get_runtime
 from devmem.cuda.streams import queue_of
 from devmem.dtypes import MemoryType
 from devmem.errors import AccessError, RangeError
-from devmem.mr import _ordering
-from devmem.mr._allocation import Allocation
-from devmem.mr._ordering import Access, put_off
 from devmem.mr.adapter import is_capturing
 from devmem.mr.resource import SynchronousResource, innermost
 from devmem_raw import cudart as raw
@@ -77,7 +77,7 @@ class PinnedAllocation(Allocation):
         queue, access = Queue(stream, self.device_id), self.access(offset, nbytes, writes)
         with runtime.on(self.device_id):
             if queue.is_capturing():  # and so cannot wait for what is outside its graph
-                _ordering.wait(access, releases=False)
+                ordering.wait(access, releases=False)
             else:
                 queue.wait_for([access])
             address = self.address

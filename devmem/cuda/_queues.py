@@ -10,10 +10,10 @@ from ctypes import c_int
 from typing import Any
 
 from devmem._core.handle import Handle
+from devmem._memory import ordering
+from devmem._memory.ordering import Access, FatalCudaError
 from devmem.cuda.runtime import Cudart, get_runtime
 from devmem.errors import CudaError, DataTypeError
-from devmem.mr import _ordering
-from devmem.mr._ordering import Access, FatalCudaError
 from devmem_raw import cudart as raw
 
 LEGACY, PER_THREAD = raw.cudaStreamLegacy, raw.cudaStreamPerThread
@@ -110,14 +110,14 @@ class Queue:
         with self.runtime.releasing(self.device, reports=True):  # a finalizer may be the caller
             self.refuse_capture()
             self.runtime.cudaStreamSynchronize(self.address)
-            _ordering.release_finished()
+            ordering.release_finished()
 
     def wait_for(self, accesses: Sequence[Access]) -> None:  # needed: each call
         """Puts later work after all that `accesses` must follow. Needs the device set."""
         for device in {it for access in accesses for it in access.shared_on}:
             if (self.address, self.device) != (LEGACY, device):
                 self._follow(Queue(LEGACY, device))
-        for marker in {it for access in accesses for it in _ordering.blockers(access, self.key)}:
+        for marker in {it for access in accesses for it in ordering.blockers(access, self.key)}:
             if marker.failure:
                 raise FatalCudaError(*marker.failure)
             event = marker.event if isinstance(marker, EventMarker) else None
@@ -150,11 +150,11 @@ class Queue:
         with runtime.on(self.device):
             if capturable and _is_capturing(runtime, self.address):
                 for access in accesses:
-                    _ordering.wait(access, releases=False)
+                    ordering.wait(access, releases=False)
                 yield
                 return
             self.refuse_capture()
-            _ordering.release_finished()  # not sooner, as a release may wait for the whole device
+            ordering.release_finished()  # not sooner, as a release may wait for the whole device
             self.wait_for(accesses)
             event = None if wait else new_event(runtime, self.device, raw.cudaEventDisableTiming)
             try:
@@ -162,15 +162,15 @@ class Queue:
                 if event is None:
                     runtime.cudaStreamSynchronize(self.address)
                 else:
-                    with _ordering.in_order():
+                    with ordering.in_order():
                         runtime.cudaEventRecord(event, self.address)
-                        _ordering.note(EventMarker(self, event, keep), accesses)
+                        ordering.note(EventMarker(self, event, keep), accesses)
             except BaseException:
                 with contextlib.suppress(CudaError):  # nothing else would keep its memory alive
                     runtime.cudaStreamSynchronize(self.address)
                 raise
         if wait:
-            _ordering.release_finished()
+            ordering.release_finished()
 
 
 OWN_QUEUES: weakref.WeakValueDictionary[int, Queue] = weakref.WeakValueDictionary()
@@ -184,7 +184,7 @@ def any_is_capturing(devices: Collection[int]) -> bool:
     return any(it.device in devices and it.is_capturing() for it in queues)
 
 
-class EventMarker(_ordering.Marker):
+class EventMarker(ordering.Marker):
     """A marker that is a CUDA event."""
 
     def __init__(self, queue: Queue, event: Handle, keep: object) -> None:

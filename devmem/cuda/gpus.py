@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from ctypes import c_size_t
 from typing import NamedTuple
 
+from devmem._memory import ordering
 from devmem.cuda.runtime import Cudart, get_runtime, is_available
-from devmem.mr import _ordering
 from devmem_raw import cudart as raw
 
 
@@ -40,7 +40,7 @@ class Device(NamedTuple):
         runtime = get_runtime()
         with runtime.on(self.id):
             runtime.cudaDeviceSynchronize()
-        _ordering.release_finished()
+        ordering.release_finished()
 
 
 def devices() -> list[Device]:

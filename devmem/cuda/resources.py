@@ -9,14 +9,14 @@ from typing import Any
 
 from devmem import ranges
 from devmem._core.handle import Handle
+from devmem._memory.allocation import host_block
+from devmem._memory.ordering import put_off
 from devmem.cuda._queues import LEGACY, Queue
 from devmem.cuda.runtime import CudaOutOfMemoryError, get_runtime
 from devmem.cuda.streams import queue_of
 from devmem.dtypes import MemoryType
 from devmem.errors import ClosedError, CudaError
 from devmem.mr import DEFAULT_ALIGNMENT
-from devmem.mr._allocation import host_block
-from devmem.mr._ordering import put_off
 from devmem.mr.resource import BuiltinResource, check_request
 from devmem_raw import cudart as raw
 

@@ -11,12 +11,12 @@ from ctypes import byref, c_int
 from typing import Any
 
 from devmem import ranges
-from devmem._core import loader
 from devmem._core.handle import Handle
-from devmem._core.loader import PathLike
 from devmem._core.process import PROCESS
+from devmem._discovery import loader
+from devmem._discovery.loader import PathLike
+from devmem._memory.ordering import FatalCudaError
 from devmem.errors import CudaError, DevmemError, OutOfMemoryError, RangeError
-from devmem.mr._ordering import FatalCudaError
 from devmem_raw import cudart as raw
 
 _OLDEST, _NEWEST_MAJOR = (11, 8), 13

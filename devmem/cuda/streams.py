@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from devmem import ranges
 from devmem._core.handle import Handle, RuntimeObject, state_of
+from devmem._memory import ordering
 from devmem.cuda._queues import LEGACY, OWN_QUEUES, Queue, foreign_address, new_event
 from devmem.cuda.runtime import LIBRARY, Cudart, get_runtime
 from devmem.errors import CudaError, DataTypeError, RangeError
-from devmem.mr import _ordering
 from devmem.mr.adapter import is_capturing
 from devmem.mr.resource import retain_stream
 from devmem_raw import cudart as raw
@@ -222,5 +222,5 @@ def _poll(function: str, runtime: Cudart, device: int, handle: object) -> bool:
     """Queries or waits for a stream or event, and then releases what finished work was holding."""
     with runtime.on(device):
         done: bool = getattr(runtime, function)(handle)
-    _ordering.release_finished()
+    ordering.release_finished()
     return done

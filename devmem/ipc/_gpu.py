@@ -11,12 +11,12 @@ from ctypes import byref
 
 from devmem._core.handle import Finalizer, Handle
 from devmem._core.process import PROCESS, delays_exit
+from devmem._memory.allocation import Allocation
 from devmem._tensor import memory
 from devmem.cuda.runtime import get_runtime
 from devmem.dtypes import MemoryType
 from devmem.errors import ClosedError
 from devmem.ipc._segment import Segment
-from devmem.mr._allocation import Allocation
 from devmem_raw import cudart as raw
 
 

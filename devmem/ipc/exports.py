@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from devmem import mr, ranges
 from devmem._core.handle import Finalizer, Handle, RuntimeObject, state_of
+from devmem._memory.allocation import Allocation
 from devmem._tensor import memory, slices
 from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer, buffer_of
@@ -20,7 +21,6 @@ from devmem.dtypes import DataType, MemoryType
 from devmem.errors import AccessError, DataTypeError, RangeError
 from devmem.ipc._segment import Segment
 from devmem.ipc.resource import SEGMENTS, SharedMemoryResource
-from devmem.mr._allocation import Allocation
 
 _PREFIX = "devmem-ipc-1:"
 # These hand out their upstream's blocks whole, and CUDA can export only a whole block.

@@ -6,7 +6,7 @@ import contextlib
 from functools import partial, singledispatch
 from typing import Any
 
-from devmem.mr._ordering import FatalCudaError, put_off
+from devmem._memory.ordering import FatalCudaError, put_off
 from devmem.mr.resource import (
     DEFAULT_ALIGNMENT,
     BuiltinResource,

@@ -40,12 +40,12 @@ from devmem.ort.errors import (
 )
 from devmem.ort.errors import NotImplemented as NotImplemented
 from devmem.ort.library import get_library_path, get_version_string, load_library
-from devmem.ort.options import RunOptions
 from devmem.ort.plugins import (
     register_execution_provider_library,
     unregister_execution_provider_library,
 )
 from devmem.ort.providers import get_all_providers, get_available_providers
+from devmem.ort.run_options import RunOptions
 from devmem.ort.session import InferenceSession
 from devmem.ort.session_options import (
     ExecutionMode,
@@ -57,6 +57,7 @@ from devmem.ort.session_options import (
 from devmem.ort.signature import NodeArg
 
 if TYPE_CHECKING:
+    from devmem.ort._standin.aliases import install_as_onnxruntime
     from devmem.ort.absent import (
         ModelPackage,
         ModelPackageComponentContext,
@@ -81,7 +82,6 @@ if TYPE_CHECKING:
         OrtHardwareDeviceType,
         get_ep_devices,
     )
-    from devmem.ort.drop_in import install_as_onnxruntime
     from devmem.ort.environment import (
         disable_telemetry_events,
         enable_telemetry_events,
@@ -126,7 +126,6 @@ _on_demand, __dir__ = lazy.on_demand(
     compiler="ModelCompiler OrtCompileApiFlags OrtExternalInitializerInfo",
     device="OrtDevice OrtDeviceVendorId",
     devices="OrtEpDevice OrtHardwareDevice OrtHardwareDeviceType get_ep_devices",
-    drop_in="install_as_onnxruntime",
     environment="disable_telemetry_events enable_telemetry_events get_build_info get_device "
     "has_collective_ops print_debug_info set_default_logger_callback "
     "set_default_logger_severity set_default_logger_verbosity "
@@ -144,6 +143,7 @@ _on_demand, __dir__ = lazy.on_demand(
     sparse="OrtSparseFormat SparseTensor",
     stepper="Stepper",
     sync_stream="OrtSyncStream",
+    **{"_standin.aliases": "install_as_onnxruntime"},
 )
 
 # NotImplemented is public too, but `import *` must not shadow the builtin with it.

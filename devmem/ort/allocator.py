@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 from devmem import ranges
 from devmem._core.handle import Finalizer, Handle, RuntimeObject, state_of
 from devmem._core.process import PROCESS, delays_exit
+from devmem._memory.allocation import Allocation, host_block
 from devmem._tensor import memory
 from devmem.buffer import Buffer
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import ClosedError, DataTypeError, OrtError, RangeError
 from devmem.mr import DEFAULT_ALIGNMENT, MemoryResourceBase
-from devmem.mr._allocation import Allocation, host_block
 from devmem.mr.resource import check_request
 from devmem.ort import plugins
-from devmem.ort._api import get_api, pairs_at
-from devmem.ort._serial import DEVICES, Serial, SerialApi
+from devmem.ort._native.api import get_api, pairs_at
+from devmem.ort._native.serial import DEVICES, Serial, SerialApi
 from devmem.ort.errors import InvalidValue, OutOfMemory
 from devmem.ort.memory_info import MemoryInfo, copy_of
 from devmem.ort.memory_stats import MemoryStats
@@ -61,9 +61,9 @@ class Allocator(MemoryResourceBase):
         self._serial = DEVICES if info.memory_type is MemoryType.OPAQUE else Serial()
         api = get_api()
         if info.memory_type is MemoryType.GPU:
-            from devmem.ort import _gpu
+            from devmem.ort._native import gpu
 
-            api = _gpu.for_allocator(api, info.device_id)
+            api = gpu.for_allocator(api, info.device_id)
         self._api = api = SerialApi(api, self._serial)
         if session is not None:
             try:

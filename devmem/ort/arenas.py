@@ -10,7 +10,7 @@ from typing import Any
 from devmem import ranges
 from devmem._core.handle import Handle
 from devmem.errors import DataTypeError
-from devmem.ort._api import Api, c_entries, c_string, c_strings, get_api
+from devmem.ort._native.api import Api, c_entries, c_string, c_strings, get_api
 from devmem.ort.errors import Refused
 from devmem.ort.memory_info import MemoryInfo
 

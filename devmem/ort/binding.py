@@ -11,20 +11,21 @@ from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer, buffer_of
 from devmem.dtypes import MemoryType
 from devmem.errors import DataTypeError
-from devmem.ort import _items, ortvalue
-from devmem.ort._items import Item
-from devmem.ort._model import LoadedModel, ModelUser
-from devmem.ort._run import bindings
+from devmem.ort import ortvalue
+from devmem.ort._run import io_binding
 from devmem.ort._run.frame import Plan, check_written
+from devmem.ort._run.model import LoadedModel, ModelUser
 from devmem.ort._run.ordering import ordered
 from devmem.ort._run.runner import Runner
+from devmem.ort._values import items as _items
+from devmem.ort._values.items import Item
 from devmem.ort.allocator import adopt
 from devmem.ort.device import OrtDevice
 from devmem.ort.devices import memory_of
 from devmem.ort.errors import Fail, InvalidAccess, InvalidValue
 from devmem.ort.memory_info import MemoryInfo
-from devmem.ort.options import RunOptions, with_adapters
 from devmem.ort.ortvalue import OrtValue, values_of
+from devmem.ort.run_options import RunOptions, with_adapters
 from devmem.ort.value_vector import OrtValueVector
 from devmem.ranges import ShapeLike
 
@@ -196,7 +197,7 @@ class IOBinding(ModelUser[_Bound]):
         self._synchronize("SynchronizeBoundOutputs", self._results())
 
     def _synchronize(self, function: str, items: dict[str, Item]) -> None:
-        bindings.synchronize(self._use().model, function)
+        io_binding.synchronize(self._use().model, function)
         handover.wait_until_ready((), _items.tensors_in([*items.values()]))
 
     def _results(self) -> dict[str, Item]:

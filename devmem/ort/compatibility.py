@@ -8,9 +8,10 @@ from ctypes import c_char_p, c_int, c_int32, c_size_t, c_uint32, c_void_p
 from functools import partial
 from typing import Any
 
-from devmem._core.loader import PathLike
-from devmem.ort import _model_file, plugins
-from devmem.ort._api import Api, c_path, c_string, get_api
+from devmem._discovery.loader import PathLike
+from devmem.ort import plugins
+from devmem.ort._native.api import Api, c_path, c_string, get_api
+from devmem.ort._onnx import model_file
 from devmem.ort.devices import OrtEpDevice, OrtHardwareDevice, describe_hardware, pointers_of
 from devmem.ort.errors import InvalidValue
 from devmem_raw import onnxruntime_data as raw
@@ -79,7 +80,7 @@ def get_compatibility_info_from_model(model_path: PathLike, ep_type: str) -> str
 
 def get_compatibility_info_from_model_bytes(model_data: bytes, ep_type: str) -> str | None:
     """`get_compatibility_info_from_model`, for the model `model_data` and provider `ep_type`."""
-    api, data = get_api(), _model_file.retained(memoryview(model_data))
+    api, data = get_api(), model_file.retained(memoryview(model_data))
     return _note(api, partial(api.GetCompatibilityInfoFromModelBytes, data, len(data)), ep_type)
 
 

@@ -12,18 +12,18 @@ from typing import Any, Callable, NamedTuple, NoReturn, Optional
 
 from devmem import ranges
 from devmem._core.handle import Handle
-from devmem._core.loader import PathLike
 from devmem._core.process import delays_exit
+from devmem._discovery.loader import PathLike
 from devmem.errors import DataTypeError
-from devmem.ort import _model_file
-from devmem.ort._api import Api, Table, c_path, get_api, path_at
-from devmem.ort._configure import Configured, with_default_threads
-from devmem.ort._hooks import Hook
-from devmem.ort._model_file import ModelSource
+from devmem.ort._load.configure import Configured, with_default_threads
+from devmem.ort._native.api import Api, Table, c_path, get_api, path_at
+from devmem.ort._native.hooks import Hook
+from devmem.ort._onnx import model_file
+from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._values import tensors
 from devmem.ort.errors import TOO_NEW, InvalidValue, unavailable
-from devmem.ort.options import switch
 from devmem.ort.ortvalue import OrtValue
+from devmem.ort.run_options import switch
 from devmem.ort.session_options import GraphOptimizationLevel, SessionOptions, cancellation_of
 from devmem.ranges import member_of
 from devmem_raw import onnxruntime_data as raw
@@ -95,7 +95,7 @@ class ModelCompiler:
             raise DataTypeError(f"sess_options must be a SessionOptions, not {sess_options!r}")
         if external_initializers_file_path and get_initializer_location_func:
             raise InvalidValue("give a file for the weights or a function for them, and not both")
-        self._source = source = _model_file.retained(input_model_path_or_bytes)
+        self._source = source = model_file.retained(input_model_path_or_bytes)
         if not source:
             raise InvalidValue("the model to compile is empty")
         self._options, self._cancellation = copy.copy(sess_options), cancellation_of(sess_options)
@@ -176,7 +176,7 @@ class ModelCompiler:
         create(api.env, configured.native, byref(native))
         for name, arguments in settings.items():
             getattr(table, f"ModelCompilationOptions_Set{name}")(native, *arguments)
-        with _model_file.explaining(self._source):
+        with model_file.explaining(self._source):
             configured.call(partial(configured.serially, table.CompileModel, api.env, native))
 
 

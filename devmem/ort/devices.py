@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from ctypes import POINTER, byref, c_size_t, c_void_p
 from typing import Any, NamedTuple
 
-from devmem.ort._api import Api, get_api, pairs_at
-from devmem.ort._serial import DEVICES
+from devmem.ort._native.api import Api, get_api, pairs_at
+from devmem.ort._native.serial import DEVICES
 from devmem.ort.device import OrtDevice, name_of
 from devmem.ort.errors import InvalidValue, as_refused
 from devmem.ort.memory_info import MemoryInfo, OrtDeviceMemoryType, copy_of, for_device

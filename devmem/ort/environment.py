@@ -8,9 +8,9 @@ from devmem import ranges
 from devmem._core import cpus
 from devmem._core.process import PROCESS
 from devmem.errors import DataTypeError, OrtError
-from devmem.ort import _logs
-from devmem.ort._api import LIBRARY, GlobalThreads, Table, get_api, get_library
-from devmem.ort._model_file import field
+from devmem.ort._native import logs
+from devmem.ort._native.api import LIBRARY, GlobalThreads, Table, get_api, get_library
+from devmem.ort._onnx.model_file import field
 from devmem.ort.errors import Fail, unavailable
 from devmem.ort.providers import get_available_providers
 from devmem_raw import onnxruntime_data as raw
@@ -113,7 +113,7 @@ def set_default_logger_callback(
     if not (callback is None or callable(callback)):
         raise DataTypeError(f"callback must be a function or None, not {callback!r}")
     level = _level(severity)
-    _logs.sink[:] = [callback] if callback else []
+    logs.sink[:] = [callback] if callback else []
     if callback:
         set_default_logger_severity(level)
 

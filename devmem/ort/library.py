@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from devmem._core.loader import PathLike
-from devmem.ort._api import LIBRARY, get_library
+from devmem._discovery.loader import PathLike
+from devmem.ort._native.api import LIBRARY, get_library
 
 
 def load_library(path: PathLike) -> None:

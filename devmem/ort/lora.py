@@ -10,15 +10,16 @@ from typing import Any
 
 from devmem import ranges
 from devmem._core import files
-from devmem._core.loader import PathLike
+from devmem._discovery.loader import PathLike
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
 from devmem.dtypes import BY_ONNX_CODE, DataType
 from devmem.errors import DataTypeError
-from devmem.ort import _flatbuffer, errors
-from devmem.ort._flatbuffer import Table, Vector
-from devmem.ort.options import Adapter, text
+from devmem.ort import errors
+from devmem.ort._onnx import flatbuffer
+from devmem.ort._onnx.flatbuffer import Table, Vector
 from devmem.ort.ortvalue import OrtValue
+from devmem.ort.run_options import Adapter, text
 
 _IDENTIFIER = b"TORT"
 _FORMAT = 1
@@ -68,7 +69,7 @@ class AdapterFormat:
         tensors = {text(k, "a parameter's name"): as_tensor(v) for k, v in self.parameters.items()}
         _check_size(sum(it.nbytes for it in tensors.values()))
         parameters = [_fields(name, it) for name, it in tensors.items()]
-        data = _flatbuffer.write(_IDENTIFIER, [_FORMAT, *versions, parameters])
+        data = flatbuffer.write(_IDENTIFIER, [_FORMAT, *versions, parameters])
         _check_size(len(data))
         with files.replacing(os.fsdecode(file_path)) as file:
             file.write(data)
@@ -161,7 +162,7 @@ def _parameter(table: Table, data: bytes, whole: TensorView) -> tuple[str, Tenso
     return name, tensor.clone() if tensor.address % dtype.itemsize else tensor
 
 
-def _fields(name: str, tensor: TensorView) -> list[_flatbuffer.Field]:
+def _fields(name: str, tensor: TensorView) -> list[flatbuffer.Field]:
     if tensor.dtype is DataType.BYTES:
         raise DataTypeError(f"parameter {name!r} holds strings, which an adapter cannot")
     encoded, rank = name.encode(), len(tensor.shape)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from devmem import ranges
 from devmem.dtypes import MemoryType
 from devmem.mr.resource import innermost
-from devmem.ort._api import Api, c_string, get_api
+from devmem.ort._native.api import Api, c_string, get_api
 from devmem.ort.errors import as_refused
 from devmem.ranges import member_of
 from devmem_raw import onnxruntime_data as raw

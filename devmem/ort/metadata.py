@@ -7,7 +7,7 @@ from ctypes import POINTER, byref, c_int64, c_void_p
 from typing import NamedTuple
 
 from devmem._core.handle import Handle
-from devmem.ort._api import Api
+from devmem.ort._native.api import Api
 
 
 class ModelMetadata(NamedTuple):

@@ -13,9 +13,9 @@ from devmem.buffer import Buffer, buffer_of
 from devmem.dtypes import BY_ONNX_CODE, DataType, MemoryType, is_numpys_own
 from devmem.errors import AccessError, DataTypeError, RangeError
 from devmem.mr.resource import innermost
-from devmem.ort import _items
-from devmem.ort._items import Item, ItemHolder, SparseHolder, parts_of
-from devmem.ort._model import LoadedModel
+from devmem.ort._run.model import LoadedModel
+from devmem.ort._values import items as _items
+from devmem.ort._values.items import Item, ItemHolder, SparseHolder, parts_of
 from devmem.ort.allocator import Allocator
 from devmem.ort.devices import memory_of
 from devmem.ort.errors import InvalidValue, UpdateShapeError, UpdateTypeError, WrongKind

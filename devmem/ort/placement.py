@@ -7,8 +7,8 @@ from ctypes import POINTER, byref, c_char_p, c_size_t, c_void_p
 from typing import Any, NamedTuple
 
 from devmem._core.handle import Handle
-from devmem.ort._api import Api
-from devmem.ort._model import LoadedModel
+from devmem.ort._native.api import Api
+from devmem.ort._run.model import LoadedModel
 from devmem.ort.devices import OrtEpDevice, describe
 from devmem.ort.memory_info import MemoryInfo, copy_of
 

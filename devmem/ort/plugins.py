@@ -6,9 +6,9 @@ import os
 import weakref
 
 from devmem._core.handle import Finalizer
-from devmem._core.loader import PathLike
-from devmem.ort._api import c_path, c_string, get_api
-from devmem.ort._serial import DEVICES
+from devmem._discovery.loader import PathLike
+from devmem.ort._native.api import c_path, c_string, get_api
+from devmem.ort._native.serial import DEVICES
 from devmem.ort.errors import Fail, NotRegistered
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import sys
 
-from devmem._core import loader, machine
 from devmem._core.callers import warn
-from devmem._core.loader import PathLike
+from devmem._discovery import loader, machine
+from devmem._discovery.loader import PathLike
 from devmem.errors import LibraryError
-from devmem.ort import _cuda_libraries
+from devmem.ort._load import cuda_libraries
 
 
 class _NoDirectory(LibraryError, RuntimeError):
@@ -38,25 +38,25 @@ def preload_dlls(
     """
     if msvc and sys.platform == "win32":
         _load_visual_cpp()
-    major = _cuda_libraries.provider_cuda() if cuda or cudnn else None
+    major = cuda_libraries.provider_cuda() if cuda or cudnn else None
     if major is None:
         return
-    if major < _cuda_libraries.OLDEST_CUDA:
+    if major < cuda_libraries.OLDEST_CUDA:
         warn(f"nothing is preloaded for a build for CUDA {major}")
         return
 
-    folder = _cuda_libraries.torchs_folder(major) if directory is None else os.fspath(directory)
+    folder = cuda_libraries.torchs_folder(major) if directory is None else os.fspath(directory)
     if folder:
-        package = os.path.dirname(_cuda_libraries.onnxruntime_folder())
+        package = os.path.dirname(cuda_libraries.onnxruntime_folder())
         folder = os.path.normpath(os.path.join(package, folder))
         if not os.path.isdir(folder):
             raise _NoDirectory(f"cannot preload from directory={directory!r}: there is no {folder}")
-    wanted = _cuda_libraries.toolkit(major) if cuda else []
-    wanted += _cuda_libraries.cudnn(major) if cudnn else []
-    failures = _cuda_libraries.load(wanted, folder)
+    wanted = cuda_libraries.toolkit(major) if cuda else []
+    wanted += cuda_libraries.cudnn(major) if cudnn else []
+    failures = cuda_libraries.load(wanted, folder)
     if needed := [it for it in failures if not it.is_optional]:
         reasons = "".join(f"\n  {it.file}: {failures[it]}" for it in needed)
-        remedy = f"To mend it: {_cuda_libraries.pip_command(needed)}"
+        remedy = f"To mend it: {cuda_libraries.pip_command(needed)}"
         warn(f"the CUDA provider lacks these libraries:{reasons}\n{remedy}")
 
 

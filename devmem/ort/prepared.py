@@ -8,14 +8,14 @@ from typing import Any
 
 from devmem._core.handle import OverlapGuard
 from devmem._core.process import PROCESS, delays_exit
+from devmem._memory.ordering import UNFINISHED
 from devmem.dtypes import CPU
-from devmem.mr._ordering import UNFINISHED
-from devmem.ort import _items
-from devmem.ort._model import LoadedModel, ModelUser
 from devmem.ort._run.frame import Frame, Plan, check_written
+from devmem.ort._run.model import LoadedModel, ModelUser
 from devmem.ort._run.ordering import ordered
+from devmem.ort._values import items
 from devmem.ort.errors import Fail, InvalidValue
-from devmem.ort.options import RunOptions, with_adapters
+from devmem.ort.run_options import RunOptions, with_adapters
 
 _call: Any = getattr(operator, "call", partial.__call__)  # the first is quicker, from Python 3.11
 
@@ -41,7 +41,7 @@ class Prepared:
         self._keep = frame.fill(self._inputs, self._outputs)
         frame.bind()
         self._is_whole = not all(frame.pointers_out)
-        tensors = _items.tensors_in([*self._inputs.values(), *self._outputs.values()])
+        tensors = items.tensors_in([*self._inputs.values(), *self._outputs.values()])
         is_plain = model.cpu_only and all(it.allocation.memory_type is CPU for it in tensors)
         self.start = frame.start if is_plain and not self._is_whole else None
         self.guard = OverlapGuard(

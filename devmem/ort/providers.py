@@ -12,7 +12,7 @@ from devmem._core.diagnose import suggest
 from devmem._core.handle import Handle
 from devmem.errors import OrtError
 from devmem.ort import plugins
-from devmem.ort._api import LIBRARY, Api, c_entries, get_library
+from devmem.ort._native.api import LIBRARY, Api, c_entries, get_library
 from devmem.ort.errors import EPFail, InvalidValue, unavailable
 
 if TYPE_CHECKING:
@@ -126,7 +126,7 @@ def _refuse_external_allocator(api: Api, request: Request) -> None:
 
 
 def _append(api: Api, native: Handle, request: Request) -> None:
-    from devmem.ort import _appending
+    from devmem.ort._load import provider_options as _appending
     from devmem.ort.devices import get_ep_devices, pointers_of
 
     name, options, devices = request

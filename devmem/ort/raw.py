@@ -17,12 +17,12 @@ from ctypes import c_void_p
 from devmem._core.handle import LentPointer, state_of
 from devmem.errors import DataTypeError
 from devmem.ort import allocator
-from devmem.ort._api import get_api, get_library
+from devmem.ort._native.api import get_api, get_library
 from devmem.ort._values import tensors
 from devmem.ort.allocator import Allocator
 from devmem.ort.memory_info import MemoryInfo, of_place
-from devmem.ort.options import RunOptions, native_of
 from devmem.ort.ortvalue import OrtValue
+from devmem.ort.run_options import RunOptions, native_of
 from devmem.ort.session import InferenceSession
 from devmem_raw import onnxruntime
 

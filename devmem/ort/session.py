@@ -8,19 +8,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
 from devmem import ranges
-from devmem._core.loader import PathLike
 from devmem._core.process import PROCESS, after_fork, delays_exit
+from devmem._discovery.loader import PathLike
 from devmem.errors import DataTypeError, OrtError
-from devmem.ort._api import c_entries
-from devmem.ort._load import SessionState, load, load_after_fork, without_model_bytes
-from devmem.ort._model_file import ModelSource
+from devmem.ort._load.load import SessionState, load, load_after_fork, without_model_bytes
+from devmem.ort._native.api import c_entries
+from devmem.ort._native.serial import Serial
+from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._run.frame import Frame, Plan
 from devmem.ort._run.job import Job, run_to_memory
-from devmem.ort._serial import Serial
 from devmem.ort._values.results import forget_sizes
 from devmem.ort.errors import InvalidValue, as_refused, unavailable
-from devmem.ort.options import RunOptions, with_adapters
 from devmem.ort.providers import Provider
+from devmem.ort.run_options import RunOptions, with_adapters
 from devmem.ort.session_info import SessionInfo
 from devmem.ort.session_options import SessionOptions, cancellation_of
 from devmem.ranges import ShapeLike

@@ -7,7 +7,7 @@ from ctypes import c_uint64
 from typing import TYPE_CHECKING, Any
 
 from devmem._core.handle import RuntimeObject
-from devmem.ort._load import SessionState
+from devmem.ort._load.load import SessionState
 from devmem.ort.session_options import SessionOptions
 from devmem.ort.signature import NodeArg
 

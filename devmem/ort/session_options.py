@@ -10,13 +10,14 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
 from devmem import ranges
-from devmem._core.loader import PathLike
+from devmem._discovery.loader import PathLike
 from devmem._tensor.convert import as_tensor
 from devmem.dtypes import DataType
 from devmem.errors import DataTypeError
-from devmem.ort._cancellation import Cancellation
+from devmem.ort._native.cancellation import Cancellation
 from devmem.ort.errors import TOO_NEW, InvalidValue, Refused, unavailable
-from devmem.ort.options import (
+from devmem.ort.providers import normalize
+from devmem.ort.run_options import (
     Option,
     Options,
     Settings,
@@ -27,7 +28,6 @@ from devmem.ort.options import (
     switch,
     text,
 )
-from devmem.ort.providers import normalize
 from devmem.ranges import member_of
 from devmem_raw import onnxruntime_data as raw
 

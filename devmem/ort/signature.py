@@ -9,7 +9,7 @@ from devmem._core.handle import Handle
 from devmem._tensor.view import TensorView
 from devmem.dtypes import DataType
 from devmem.errors import DataTypeError, RangeError
-from devmem.ort._api import Api
+from devmem.ort._native.api import Api
 from devmem_raw import onnxruntime_data as raw
 
 Dimension = Union[int, str, None]

@@ -12,7 +12,7 @@ from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
 from devmem.errors import DataTypeError
 from devmem.ort import errors
-from devmem.ort._items import SparseHolder, SparseParts, parts_of
+from devmem.ort._values.items import SparseHolder, SparseParts, parts_of
 from devmem.ort.device import OrtDevice, name_of
 from devmem_raw import onnxruntime_data as raw
 

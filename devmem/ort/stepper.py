@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from devmem._core.process import delays_exit
-from devmem.ort._load import SessionState
-from devmem.ort._model import LoadedModel, ModelUser, pairs
+from devmem.ort._load.load import SessionState
+from devmem.ort._run.model import LoadedModel, ModelUser, pairs
 from devmem.ort._run.steps import Steps
 from devmem.ort.errors import InvalidType, InvalidValue
-from devmem.ort.options import RunOptions, with_adapters
+from devmem.ort.run_options import RunOptions, with_adapters
 from devmem.ort.signature import ValueType
 
 

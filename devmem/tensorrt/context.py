@@ -11,12 +11,12 @@ from typing import Any, Callable, TypeVar, cast
 from devmem import ranges
 from devmem._core.handle import RuntimeObject, state_of
 from devmem._core.process import delays_exit
+from devmem._memory import ordering
 from devmem._tensor.memory import resource_for
 from devmem.buffer import Buffer
 from devmem.cuda import Stream
 from devmem.dtypes import MemoryType
 from devmem.errors import DataTypeError, TensorRTError
-from devmem.mr import _ordering as ordering
 from devmem.tensorrt import errors
 from devmem.tensorrt._abi.objects import c_name
 from devmem.tensorrt._engine import engine_among

@@ -1,6 +1,6 @@
 """Which copy of TensorRT this process uses."""
 
-from devmem._core.loader import PathLike
+from devmem._discovery.loader import PathLike
 from devmem.tensorrt._abi import api, releases
 
 

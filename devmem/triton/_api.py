@@ -10,8 +10,8 @@ from ctypes import byref, c_bool, c_char_p, c_double, c_int64, c_size_t, c_uint3
 from typing import Any, NamedTuple
 
 from devmem import ranges
-from devmem._core import loader
 from devmem._core.handle import Handle
+from devmem._discovery import loader
 from devmem._tensor import arrays, strings
 from devmem.errors import LibraryError, TritonError
 from devmem.triton import errors

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from devmem._core.loader import PathLike
+from devmem._discovery.loader import PathLike
 from devmem.triton._api import LIBRARY
 
 

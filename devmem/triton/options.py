@@ -10,7 +10,7 @@ from typing import Any, Callable, NamedTuple
 
 from devmem import ranges
 from devmem._core.handle import Handle
-from devmem._core.loader import PathLike
+from devmem._discovery.loader import PathLike
 from devmem.triton._api import Api, c_string
 from devmem.triton.errors import InvalidType
 from devmem_raw import tritonserver as raw

@@ -10,7 +10,7 @@ from typing import Any
 
 from devmem import ranges
 from devmem._core.handle import Closeable, Finalizer, Handle
-from devmem._core.loader import PathLike
+from devmem._discovery.loader import PathLike
 from devmem.triton._api import c_string
 from devmem.triton._lifecycle import NativeServer, starting
 from devmem.triton._python_backend import config, repository

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, rule
 
 from devmem import Buffer, ClosedError, DataTypeError, RangeError, mr
-from devmem.mr import _ordering as ordering
+from devmem._memory import ordering
 
 positions = st.one_of(
     st.integers(0, 6).map(lambda it: it * 4),

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from devmem import cuda, ort
-from devmem._core import loader
-from devmem.cli import probes
-from devmem.ort import _cuda_libraries
+from devmem._discovery import loader
+from devmem.cli.doctor import probes
+from devmem.ort._load import cuda_libraries
 from tests.cli.support import LOADER_PATH, compiled, library_name, spawn
 from tests.cuda import targets
 from tests.support import FULL_LINUX
@@ -101,16 +101,14 @@ def test_a_library_that_hangs_is_ended(devmem, monkeypatch):
 )
 def test_the_verdict_on_the_cuda_provider(errors, unloaded, driver, verdict, note, monkeypatch):
     """`errors` are those of a run on a GPU, before and after NVIDIA's libraries are preloaded."""
-    known = {"cublas": _cuda_libraries.toolkit(12)[1], "cudnn": _cuda_libraries.cudnn(12)[0]}
+    known = {"cublas": cuda_libraries.toolkit(12)[1], "cudnn": cuda_libraries.cudnn(12)[0]}
     files, errors, facts = {key: it.file for key, it in known.items()}, iter(errors), {}
 
     def run():
         if error := next(errors):
             raise ort.EPFail(error.format(**files))
 
-    monkeypatch.setattr(
-        _cuda_libraries, "load", lambda *_: {known[it]: "absent" for it in unloaded}
-    )
+    monkeypatch.setattr(cuda_libraries, "load", lambda *_: {known[it]: "absent" for it in unloaded})
     monkeypatch.setattr(probes, "_driver_version", lambda: driver)
     probes._cuda_provider(facts.update, 12, run)
     assert facts["details"] == {"cuda_provider": verdict.format(**files)}

@@ -17,9 +17,9 @@ from hypothesis import strategies as st
 
 import tiny_models
 from devmem import ort
-from devmem.cli import limits
 from devmem.cli.console import CommandError
-from devmem.cli.inputs import Inputs
+from devmem.cli.run import limits
+from devmem.cli.run.inputs import Inputs
 from tests.cli.support import identity, model, spawn
 
 X = np.arange(8, dtype=np.float32).reshape(2, 4)

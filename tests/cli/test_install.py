@@ -12,8 +12,10 @@ from pathlib import Path
 import pytest
 
 from devmem import ort
-from devmem._core import installed
-from devmem.cli import console, download, install, limits, wheels
+from devmem._discovery import installed
+from devmem.cli import console
+from devmem.cli.install import download, install, wheels
+from devmem.cli.run import limits
 from tests.cli import support
 from tests.cli.support import PLATFORM, cudart_wheel, finish, spawn, started, tree
 from tests.support import WINDOWS

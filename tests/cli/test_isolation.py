@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from devmem.cli import isolation
+from devmem.cli.doctor import isolation
 
 TIDIES_UP_BUT_STAYS = """
 import signal, time

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from devmem._core import machine
-from devmem.cli import download, wheels
+from devmem._discovery import machine
 from devmem.cli.console import CommandError
+from devmem.cli.install import download, wheels
 from tests.cli import support
 from tests.cli.support import spawn
 

@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 
 import tiny_models
-from devmem.cli import atomic, run, signals
+from devmem.cli import atomic, signals
+from devmem.cli.run import run
 from tests.cli.support import identity, model
 from tests.ort.models import GATHER
 

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from devmem import ort
-from devmem.cli import atomic, shim
+from devmem.cli import atomic
+from devmem.cli.standin import shim
 from tests.cli.support import VENV_PYTHON, Result, wheel
 from tests.support import ROOT, WINDOWS, without_noise
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from devmem.cli import wheels
+from devmem.cli.install import wheels
 from tests.cli import support
 
 

@@ -55,8 +55,8 @@ def test_a_host_that_starts_python_again_gets_logs_in_each_and_none_between(libp
         sys.path[:] = {[str(ROOT), str(ROOT / "bindings"), *sys.path]!r}
         import ctypes, logging, os
         from devmem import ort
-        from devmem.cli.probes import doubling_model
-        from devmem.ort._logs import CALLBACK
+        from devmem.cli.doctor.probes import doubling_model
+        from devmem.ort._native.logs import CALLBACK
         os.environ.setdefault("FIRST_CALLBACK", str(ctypes.cast(CALLBACK, ctypes.c_void_p).value))
         messages, logger = [], logging.getLogger("devmem.ort")
         logger.setLevel(1)
@@ -133,7 +133,7 @@ def test_a_forked_childs_exit_leaves_its_parent_the_logs(no_writable_code):
     source = """
         import logging
         from devmem import ort
-        from devmem.cli.probes import doubling_model
+        from devmem.cli.doctor.probes import doubling_model
         ort.get_version_string()
         if not os.fork():
             sys.exit()

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from devmem import LibraryError, ort
-from devmem._core import installed, loader, system_libraries
+from devmem._discovery import installed, loader, system_libraries
 from devmem_raw import cudart
 from tests.cli.support import compiled
 from tests.support import run_python
@@ -177,12 +177,12 @@ def test_the_data_folder_follows_the_platform(system, variables, expected, monke
 def test_finding_a_wheel_imports_nothing(place, tmp_path):
     source = f"""
         import sys
-        from devmem._core import loader
-        from devmem._core.loader import Spec
+        from devmem._discovery import loader
+        from devmem._discovery.loader import Spec
         sys.path.append(sys.argv[1])
         before = set(sys.modules)
         loader.load({SPEC!r}, id)
-        print(set(sys.modules) - before, "devmem._core.installed" in before)
+        print(set(sys.modules) - before, "devmem._discovery.installed" in before)
     """
     place("site/maker/lib/libsample.so")
     assert run_python(source, tmp_path / "site") == "set() False"
@@ -269,7 +269,7 @@ def test_the_working_directory_is_searched_if_devmem_itself_is_there(place, tmp_
     monkeypatch.syspath_prepend("")
     with pytest.raises(LibraryError):
         find()
-    monkeypatch.setattr(loader, "__file__", str(tmp_path / "devmem" / "_core" / "loader.py"))
+    monkeypatch.setattr(loader, "__file__", str(tmp_path / "devmem" / "_discovery" / "loader.py"))
     assert find() == expected
 
 
@@ -321,7 +321,7 @@ def test_a_copy_for_another_architecture_is_passed_over(system, place, tmp_path,
 def test_an_empty_entry_in_the_loaders_path_is_not_the_working_directory(setting, place, tmp_path):
     source = f"""
         from devmem import LibraryError
-        from devmem._core.loader import Spec, load
+        from devmem._discovery.loader import Spec, load
         try:
             print(load({SPEC!r}, id)[1])
         except LibraryError:
@@ -354,7 +354,7 @@ def test_with_no_sys_a_build_that_would_abort_is_refused_and_one_that_copes_load
     source = """
         import sys
         from devmem import LibraryError, ort
-        from devmem._core import loader
+        from devmem._discovery import loader
         loader._CPU_LISTS = ["/absent/cpu/possible"]
         try:
             ort.load_library(sys.argv[1])

@@ -7,7 +7,7 @@ import types
 import pytest
 
 from devmem import LibraryError
-from devmem._core import loader, machine, sources
+from devmem._discovery import loader, machine, sources
 
 
 @pytest.fixture

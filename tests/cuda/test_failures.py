@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from devmem import Buffer, CudaError, MemoryType, cuda, mr, pinning
-from devmem.mr import _ordering as ordering
+from devmem._memory import ordering
 from devmem_raw import cudart
 from tests.cuda.conftest import on_one_target
 from tests.cuda.test_exchange import Described

@@ -87,7 +87,7 @@ def test_the_real_library_with_no_gpu_names_the_cause(major):
 
 def test_a_missing_library_says_what_to_install():
     source = """
-        from devmem._core import loader
+        from devmem._discovery import loader
         loader.searches = lambda *_: [("everywhere", [])]
         try:
             print(cuda.is_available())

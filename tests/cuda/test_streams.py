@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from devmem import Buffer, ClosedError, CudaError, DataTypeError, MemoryType, RangeError, cuda, mr
+from devmem._memory import ordering
 from devmem.cuda import runtime
-from devmem.mr import _ordering as ordering
 from tests.cuda.conftest import MANAGED
 from tests.mr.test_opaque import Tokens
 from tests.support import RecordingResource

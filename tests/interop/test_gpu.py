@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from devmem import Buffer, MemoryType, cuda
-from devmem.mr import _ordering as ordering
+from devmem._memory import ordering
 from tests.cuda.conftest import MANAGED, load_target
 
 pytestmark = pytest.mark.skipif(not cuda.is_available(), reason="needs a GPU")

@@ -22,9 +22,9 @@ import tiny_models
 from devmem import DataTypeError, LibraryError, ort
 from devmem._core import files
 from devmem._core.handle import state_of
-from devmem.ort._cache import digests, key, loading
-from devmem.ort._cache import folder as cache_folder
-from devmem.ort._identity import identify
+from devmem.ort._load.cache import digests, key, loading
+from devmem.ort._load.cache import folder as cache_folder
+from devmem.ort._onnx.identity import identify
 from tests.support import ROOT, run_python
 
 X = np.arange(128, dtype=np.float32).reshape(2, 64) / 7
@@ -596,7 +596,7 @@ def test_a_read_only_cache_that_was_built_elsewhere_is_used_and_a_miss_loads_as_
 def test_a_kill_in_the_middle_leaves_nothing_after_the_next_load(step, cache):
     source = f"""
         import os
-        from devmem.ort._cache import loading
+        from devmem.ort._load.cache import loading
         if not os.fork():
             loading.{step} = lambda *_: os.kill(os.getpid(), 9)
             ort.InferenceSession("model.onnx")
@@ -610,7 +610,7 @@ def test_a_kill_in_the_middle_leaves_nothing_after_the_next_load(step, cache):
 
 def test_of_many_processes_that_start_together_one_fills(cache):
     source = """
-        from devmem.ort._cache import loading
+        from devmem.ort._load.cache import loading
         fills, fill = [], loading._fill
         loading._fill = lambda *it: fills.append(1) or fill(*it)
         print(flush=True), sys.stdin.read()
@@ -657,7 +657,7 @@ def test_a_load_that_waits_for_the_lock_can_be_cancelled(cache):
 def test_a_child_that_is_forked_during_a_fill_does_not_keep_the_lock(cache):
     source = """
         import os
-        from devmem.ort._cache import folder
+        from devmem.ort._load.cache import folder
         cache, (told, tell), folder.WAIT_SECONDS = folder.Folder("elsewhere"), os.pipe(), 10
         cache.create()
         if not os.fork():
@@ -744,7 +744,7 @@ def test_a_model_over_the_limit_is_tried_again_only_once_that_is_raised(fills, m
 def test_a_session_that_is_loaded_again_after_a_fork_uses_its_parents_cache():
     source = """
         import os, warnings
-        from devmem.ort._cache import loading
+        from devmem.ort._load.cache import loading
         warnings.simplefilter("ignore")
         options = ort.SessionOptions()
         options.intra_op_num_threads = 2

@@ -9,7 +9,7 @@ import pytest
 
 import tiny_models
 from devmem._core import cpus
-from devmem.ort._identity import identify
+from devmem.ort._onnx.identity import identify
 from tests.ort.test_lifetimes import PRELUDE
 from tests.support import run_python
 

@@ -15,9 +15,10 @@ from hypothesis import strategies as st
 import tiny_models
 from devmem import AccessError, Buffer, ClosedError, MemoryType, OrtError, mr, ort
 from devmem._core.handle import state_of
-from devmem.ort._model import LoadedModel
-from devmem.ort._ports import check_apart
-from devmem.ort._run import fixed_shapes, runner, windows
+from devmem.ort._onnx import shapes
+from devmem.ort._run import runner, windows
+from devmem.ort._run.model import LoadedModel
+from devmem.ort._run.ports import check_apart
 from tests.ort import models
 from tests.support import eventually, run_python
 
@@ -259,13 +260,13 @@ def branches(second):
 def test_a_shape_is_fixed_only_if_no_value_of_a_run_can_change_it(nodes, is_fixed):
     model = tiny_models.build(f"""g (float[N] x, int64[1] n, int64[1] default) => (float[?] y)
         <int64[1] weight = {{-1}}, int64[1] default = {{-1}}> {{ {nodes} }}""")
-    assert ("y" in fixed_shapes.prove(model, {"x", "n", "default"})) is is_fixed
+    assert ("y" in shapes.prove(model, {"x", "n", "default"})) is is_fixed
 
 
 def test_a_model_that_is_cut_off_proves_no_more_than_the_whole():
     model = tiny_models.build(KEEP_NONZERO)
-    assert all("y" not in fixed_shapes.prove(model[:cut], {"x"}) for cut in range(len(model)))
-    assert fixed_shapes.prove(b"....ORTM", {"x"}) == set()
+    assert all("y" not in shapes.prove(model[:cut], {"x"}) for cut in range(len(model)))
+    assert shapes.prove(b"....ORTM", {"x"}) == set()
 
 
 def test_a_file_that_was_replaced_proves_nothing_about_the_loaded_model(load, tmp_path):

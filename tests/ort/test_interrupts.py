@@ -16,7 +16,7 @@ from tests.support import eventually, run_python
 def test_interrupts_never_leave_a_release_holding_its_lock():
     source = """
         import signal
-        from devmem.ort._serial import Serial
+        from devmem.ort._native.serial import Serial
 
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         serials = [Serial() for _ in range(200)]

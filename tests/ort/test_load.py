@@ -12,7 +12,7 @@ import pytest
 import tiny_models
 from devmem import DataType, DataTypeError, LibraryError, OrtError, RangeError, ort
 from devmem._core.handle import state_of
-from devmem.ort._api import get_api
+from devmem.ort._native.api import get_api
 
 MODEL = tiny_models.double()
 X = np.ones((1, 4), np.float32)

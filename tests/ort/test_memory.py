@@ -20,7 +20,7 @@ from devmem import (
     ort,
 )
 from devmem.ort import AllocationDevice, MemoryInfo, OrtAllocatorType, OrtMemType
-from devmem.ort._api import get_api
+from devmem.ort._native.api import get_api
 from devmem.ort.memory_info import copy_of
 from tests.support import PETABYTE
 

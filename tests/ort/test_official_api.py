@@ -11,7 +11,7 @@ import pytest
 import tiny_models
 from devmem import LibraryError, ort
 from devmem.ort import capi
-from devmem.ort._api import get_api
+from devmem.ort._native.api import get_api
 from tests.support import OFFICIAL_IS_LOADED, ROOT, run_python
 
 X = np.ones((1, 4), np.float32)

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from devmem import ort
-from devmem._core import loader
-from devmem.ort import _cuda_libraries, preload_dlls
+from devmem._discovery import loader
+from devmem.ort import preload_dlls
+from devmem.ort._load import cuda_libraries
 from tests.support import run_python
 
 # Older ones come from conda, and do not load through a link in another folder.
@@ -90,7 +91,7 @@ def site(tmp_path):
 @pytest.fixture
 def in_process(site, monkeypatch):
     """Has this process take the site's folder for its library's. For calls that load nothing."""
-    monkeypatch.setattr(_cuda_libraries, "onnxruntime_folder", lambda: str(site.capi))
+    monkeypatch.setattr(cuda_libraries, "onnxruntime_folder", lambda: str(site.capi))
     return site
 
 
@@ -158,7 +159,7 @@ def test_a_build_with_no_provider_or_one_for_cuda_11_loads_nothing(in_process, m
 
 def test_on_windows_torchs_copies_come_first_if_they_fit(in_process, monkeypatch):
     opened, root = [], in_process.root
-    monkeypatch.setattr(_cuda_libraries, "_WINDOWS", True)
+    monkeypatch.setattr(cuda_libraries, "_WINDOWS", True)
     monkeypatch.setattr(loader, "open_library", opened.append)
     monkeypatch.syspath_prepend(root)
     files = in_process.add("torch/lib/cublas64_12.dll", "nvidia/cublas/bin/cublas64_12.dll")
@@ -166,7 +167,7 @@ def test_on_windows_torchs_copies_come_first_if_they_fit(in_process, monkeypatch
     for directory in ("", None):
         preload_dlls(directory=directory)
     assert [it for it in opened if os.path.isabs(it)] == [str(root / it) for it in files]
-    assert _cuda_libraries.torchs_folder(13) is None
+    assert cuda_libraries.torchs_folder(13) is None
 
 
 @pytest.mark.official
@@ -177,8 +178,8 @@ def test_the_files_and_their_order_are_the_official_packages(major, is_windows, 
     import onnxruntime
 
     monkeypatch.setattr(onnxruntime, "cuda_version", f"{major}.0")
-    monkeypatch.setattr(_cuda_libraries, "_WINDOWS", is_windows)
-    ours = _cuda_libraries.toolkit(major) + _cuda_libraries.cudnn(major)
+    monkeypatch.setattr(cuda_libraries, "_WINDOWS", is_windows)
+    ours = cuda_libraries.toolkit(major) + cuda_libraries.cudnn(major)
     official = onnxruntime._get_nvidia_dll_paths(is_windows)
     assert [f"{it.folder}/{it.file}" for it in ours] == list(map("/".join, official))
 

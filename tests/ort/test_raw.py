@@ -6,7 +6,8 @@ import pytest
 
 import tiny_models
 from devmem import ClosedError, DataTypeError, ort
-from devmem.ort import _api, raw
+from devmem.ort import raw
+from devmem.ort._native import api as _api
 from devmem_raw import onnxruntime, onnxruntime_structs, tables
 
 
@@ -82,4 +83,4 @@ def test_a_pointer_that_is_not_a_status_is_not_released_as_one():
 
 
 def test_the_log_callback_has_the_declared_type():
-    assert type(_api._logs.CALLBACK) is onnxruntime.OrtLoggingFunction
+    assert type(_api.logs.CALLBACK) is onnxruntime.OrtLoggingFunction

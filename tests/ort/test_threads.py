@@ -7,7 +7,7 @@ import pytest
 
 from devmem import RangeError, ort
 from devmem._core import cpus
-from devmem.cli.probes import doubling_model
+from devmem.cli.doctor.probes import doubling_model
 from tests.support import run_python
 
 pytestmark = pytest.mark.skipif(
@@ -72,7 +72,7 @@ def test_no_thread_leaves_the_mask(threads):
     source = """
         import os
         from devmem import ort
-        from devmem.cli.probes import doubling_model
+        from devmem.cli.doctor.probes import doubling_model
         mask = {min(os.sched_getaffinity(0))}
         os.sched_setaffinity(0, mask)
         before = set(os.listdir("/proc/self/task"))

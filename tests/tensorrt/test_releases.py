@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from devmem import LibraryError, tensorrt
-from devmem._core import loader
+from devmem._discovery import loader
 from devmem.tensorrt._abi import api, releases
 from tests.support import ROOT
 from tests.tensorrt import targets

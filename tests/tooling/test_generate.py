@@ -9,7 +9,7 @@ import pytest
 
 import c_declarations
 import generate
-from devmem._core import loader
+from devmem._discovery import loader
 from devmem_raw import tensorrt, tensorrt10, tensorrt11, tensorrt11_rtx
 
 

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from devmem import Buffer, DataType, DataTypeError, DevmemError, MemoryType, RangeError, mr, triton
-from devmem.mr import _ordering as ordering
+from devmem._memory import ordering
 from devmem.triton._api import LIBRARY
 from devmem.triton._responses import outputs, pending
 from tests.support import Producer, RecordingResource

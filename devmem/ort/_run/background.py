@@ -19,7 +19,7 @@ from devmem.errors import DataTypeError
 from devmem.ort._run import deadline
 from devmem.ort._run.job import Job
 from devmem.ort.errors import Timeout
-from devmem.ort.options import RunOptions, follower_of
+from devmem.ort.run_options import RunOptions, follower_of
 
 MAX_THREADS = min(32, (os.cpu_count() or 1) + 4)
 

@@ -15,16 +15,17 @@ from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
 from devmem.dtypes import CPU, DataType
 from devmem.errors import DataTypeError, DevmemError, OrtError
-from devmem.ort import _items, errors
-from devmem.ort._api import argument, c_strings
-from devmem.ort._items import Item
-from devmem.ort._model import LoadedModel
-from devmem.ort._ports import Port, check_apart
+from devmem.ort import errors
+from devmem.ort._native.api import argument, c_strings
+from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.ordering import refuse_capture, waiting
+from devmem.ort._run.ports import Port, check_apart
 from devmem.ort._run.windows import FreshOutput, GivenOutput, Input, item_of
-from devmem.ort._values import tensors, values
+from devmem.ort._values import items as _items
+from devmem.ort._values import native, tensors
+from devmem.ort._values.items import Item
 from devmem.ort._values.results import Reader
-from devmem.ort.options import RunOptions, native_of
+from devmem.ort.run_options import RunOptions, native_of
 
 if TYPE_CHECKING:
     from devmem.ort.memory_info import MemoryInfo
@@ -126,7 +127,7 @@ class Frame:
         arguments = names_in, self.pointers_in, len(names_in), names_out, len(names_out)
         self._unbound: tuple[Any, ...] = model.native_run, *arguments, self.pointers_out
         if devices:
-            from devmem.ort._run.bindings import run_to_devices
+            from devmem.ort._run.io_binding import run_to_devices
 
             places = [devices.get(it.name) for it in ports_out]
             inputs, outputs = (ports_in, self.pointers_in), (ports_out, self.slots_out, places)
@@ -218,7 +219,7 @@ class Frame:
         model, (ports_in, ports_out) = self._model, self._ports
         # On a device, a binding would copy the inputs now rather than at each run.
         if model.cpu_only and all(self.pointers_in) and all(self.pointers_out):
-            from devmem.ort._run.bindings import new_binding
+            from devmem.ort._run.io_binding import new_binding
 
             inputs, outputs = zip(ports_in, self.pointers_in), zip(ports_out, self.slots_out)
             self._start_by(model.native_run_with_binding, new_binding(model, inputs, outputs))
@@ -345,7 +346,7 @@ def _take(model: LoadedModel, port: Port, slot: Handle, is_echo: bool) -> Item:
     """Any output that the library allocated. One that is an input too shares its memory."""
     value = Handle(model.api.ReleaseValue, model.result_owner)
     value.value = slot.disown()
-    item = values.from_native(model, value, port.type)
+    item = native.from_native(model, value, port.type)
     return item.clone() if is_echo and isinstance(item, TensorView) else item
 
 

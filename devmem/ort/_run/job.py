@@ -12,10 +12,10 @@ from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer, buffer_of
 from devmem.dtypes import CPU, MemoryType
 from devmem.mr import HostResource, SynchronousResource
-from devmem.ort import _items
-from devmem.ort._model import LoadedModel
+from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.runner import Runner
-from devmem.ort.options import RunOptions
+from devmem.ort._values import items
+from devmem.ort.run_options import RunOptions
 
 _HOST = HostResource()
 
@@ -42,7 +42,7 @@ def run_to_memory(
         if type(item) is TensorView:
             results[index] = _buffer_in(place, resource, item)
         elif type(item) is list:
-            results[index] = _items.to_python(item, partial(_buffer_in, place, resource))
+            results[index] = items.to_python(item, partial(_buffer_in, place, resource))
     return results
 
 

@@ -7,14 +7,14 @@ from collections import deque
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Callable
 
+from devmem._memory.ordering import UNFINISHED
 from devmem._tensor import arrays
 from devmem.buffer import Buffer
 from devmem.errors import DataTypeError
-from devmem.mr._ordering import UNFINISHED
-from devmem.ort._model import LoadedModel
-from devmem.ort._ports import Port
 from devmem.ort._run.frame import SLOT_BYTES, Frame, Layout, Plan
-from devmem.ort.options import RunOptions
+from devmem.ort._run.model import LoadedModel
+from devmem.ort._run.ports import Port
+from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
     from devmem.ort._run.deadline import Worker

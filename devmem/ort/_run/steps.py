@@ -9,20 +9,19 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from devmem._core.handle import Finalizer, Handle, OverlapGuard
+from devmem._memory.ordering import UNFINISHED
 from devmem._tensor import arrays, handover, memory
 from devmem._tensor.view import TensorView
 from devmem.dtypes import CPU
 from devmem.errors import OrtError
-from devmem.mr._ordering import UNFINISHED
-from devmem.ort import _items
-from devmem.ort._items import Item
-from devmem.ort._model import LoadedModel, pairs
 from devmem.ort._run.frame import Frame, Plan
+from devmem.ort._run.model import LoadedModel, pairs
 from devmem.ort._run.runner import Runner
 from devmem.ort._run.windows import GivenOutput
-from devmem.ort._values import values
+from devmem.ort._values import items, native
+from devmem.ort._values.items import Item
 from devmem.ort.errors import Fail, InvalidValue
-from devmem.ort.options import RunOptions, follower_of
+from devmem.ort.run_options import RunOptions, follower_of
 
 if TYPE_CHECKING:
     from devmem.ort.memory_info import MemoryInfo
@@ -130,7 +129,7 @@ class Steps:
         borrowed = Handle(id, carried.keep)
         borrowed.value = carried.pointers[index]
         kind = self.model.inputs[self.carried_in[index]].type
-        return values.from_native(self.model, borrowed, kind)
+        return native.from_native(self.model, borrowed, kind)
 
     def _step_to_new_state(self, feeds: Any, names: Any, options: Any, deadline: Any) -> list[Any]:
         """The library allocates the carried outputs, whose pointers become the state."""
@@ -248,11 +247,11 @@ class Steps:
         for name, value in given.items():
             item = _clone(model.check_value("input", name, value))
             kind = model.inputs[name].type
-            natives.append(None if item is None else values.to_native(model, item, kind))
+            natives.append(None if item is None else native.to_native(model, item, kind))
         return Values([None if it is None else it.value for it in natives], natives)
 
     def _to_python(self, carried: Values, index: int) -> Any:
-        return _items.to_python(self.read(carried, index), arrays.copy_out)
+        return items.to_python(self.read(carried, index), arrays.copy_out)
 
 
 def _clone(item: Any) -> Item:

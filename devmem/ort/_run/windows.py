@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 from devmem import ranges
 from devmem._core.handle import HAS_PYTHON_API, Handle, peek_state
+from devmem._memory.ordering import UNFINISHED
 from devmem._tensor import arrays, handover
 from devmem._tensor.view import TensorHolder, TensorView
 from devmem.buffer import Buffer
 from devmem.dtypes import MemoryType
-from devmem.mr._ordering import UNFINISHED
-from devmem.ort import _items
-from devmem.ort._api import argument
-from devmem.ort._items import Item
-from devmem.ort._model import LoadedModel
-from devmem.ort._ports import Port
-from devmem.ort._values import values
+from devmem.ort._native.api import argument
+from devmem.ort._run.model import LoadedModel
+from devmem.ort._run.ports import Port
+from devmem.ort._values import items
+from devmem.ort._values import native as values
+from devmem.ort._values.items import Item
 from devmem.ort._values.results import Result
 from devmem.ort.signature import ELEMENT_CODES
 
@@ -85,7 +85,7 @@ class Window:
         item = self.model.check_value(role, self.name, value)
         is_plain = type(item) is TensorView and item.allocation.memory_type is _CPU
         if self.waits and (UNFINISHED or not is_plain):
-            tensors = _items.tensors_in(item)
+            tensors = items.tensors_in(item)
             handover.wait_until_ready(tensors, tensors if role == "output" else ())
         dtype = self.port.dtype
         if (

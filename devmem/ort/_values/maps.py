@@ -10,7 +10,7 @@ from typing import Any, Callable
 from devmem._core.handle import Handle
 from devmem._tensor import strings
 from devmem.dtypes import DataType
-from devmem.ort._api import Api, argument
+from devmem.ort._native.api import Api, argument
 from devmem.ort._values import tensors
 from devmem.ort.signature import ValueType
 

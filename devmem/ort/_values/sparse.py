@@ -14,9 +14,9 @@ from devmem._tensor.view import TensorView
 from devmem.dtypes import DataType
 from devmem.errors import DataTypeError
 from devmem.ort import signature
-from devmem.ort._api import Api, c_strings
-from devmem.ort._items import SparseParts
+from devmem.ort._native.api import Api, c_strings
 from devmem.ort._values import tensors
+from devmem.ort._values.items import SparseParts
 from devmem.ort.sparse import SparseTensor
 from devmem_raw import onnxruntime_data as raw
 

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Callable
 
 from devmem import ranges
 from devmem._core.handle import Handle
+from devmem._memory.allocation import Allocation
 from devmem._tensor import strings
 from devmem._tensor.view import TensorView
 from devmem.dtypes import DataType
-from devmem.mr._allocation import Allocation
 from devmem.ort import signature
-from devmem.ort._api import Api, c_strings
+from devmem.ort._native.api import Api, c_strings
 
 if TYPE_CHECKING:
     from devmem.ort.memory_info import MemoryInfo

@@ -8,13 +8,13 @@ from typing import Any
 
 from devmem import cuda, mr, ranges
 from devmem._core.handle import OverlapGuard
+from devmem._memory.ordering import Access
 from devmem._tensor import memory
 from devmem._tensor.view import TensorView
 from devmem.cuda.runtime import get_runtime
 from devmem.cuda.streams import queue_of, uncaptured_queue_of
 from devmem.dtypes import MemoryType
 from devmem.errors import AccessError, RangeError
-from devmem.mr._ordering import Access
 from devmem.tensorrt import errors
 from devmem.tensorrt._abi.calls import NativeCall
 from devmem.tensorrt._abi.objects import dims_of, shape_of

@@ -14,8 +14,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Callable, NamedTuple
 
-from devmem._core import installed, loader
-from devmem._core.loader import PathLike
+from devmem._discovery import installed, loader
+from devmem._discovery.loader import PathLike
 from devmem.errors import LibraryError
 from devmem.triton._python_backend.workspace import Workspace
 

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from devmem._core.handle import Finalizer
-from devmem._core.loader import PathLike
+from devmem._discovery.loader import PathLike
 from devmem.triton._python_backend.janitor import Janitor
 from devmem.triton._python_backend.repository import is_plain
 

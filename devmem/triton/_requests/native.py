@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from devmem import ranges
 from devmem._core import diagnose
 from devmem._core.handle import Handle, peek_state
+from devmem._memory.ordering import UNFINISHED
 from devmem._tensor import arrays, handover, python, strings
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
 from devmem.dtypes import DataType, MemoryType, is_numpys_own
 from devmem.errors import AccessError, DevmemError
-from devmem.mr._ordering import UNFINISHED
 from devmem.triton._api import Api, ModelId, c_string, parameter
 from devmem.triton._responses.outputs import place_of
 from devmem.triton.errors import InvalidType, as_invalid_argument

@@ -12,12 +12,12 @@ from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_int64, c
 from typing import Any
 
 from devmem import ranges
+from devmem._memory.allocation import Allocation, host_block
 from devmem._tensor import memory, strings
 from devmem._tensor.view import TensorView
 from devmem.dtypes import DataType
 from devmem.errors import RangeError
 from devmem.mr import HostResource, SynchronousResource
-from devmem.mr._allocation import Allocation, host_block
 from devmem.triton._api import Api
 from devmem.triton.errors import InternalError
 from devmem.triton.tensor import Tensor, tensor_of

@@ -1,0 +1,1 @@
+"""Finds and loads the native libraries, and says where to get one that is missing."""

@@ -1,0 +1,1 @@
+"""`devmem doctor`: tries each library in a process of its own."""

@@ -1,0 +1,1 @@
+"""`devmem install` and `devmem uninstall`."""

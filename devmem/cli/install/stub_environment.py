@@ -1,0 +1,89 @@
+"""A virtual environment with numpy 1, in which Triton's Python models run."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from devmem._discovery import installed
+from devmem.cli import console
+from devmem.cli.console import CommandError
+from devmem.cli.install import download, wheels
+from devmem.errors import LibraryError
+from devmem.triton._python_backend import stub
+
+_WITH_NUMPY_1 = ("3.12", "3.11", "3.10", "3.9", "3.8")
+# Python runs this line as it starts. The folders come after the environment's own.
+_BORROW = (
+    "import os, site; list(map(site.addsitedir, filter(None, "
+    f"os.environ.pop({installed.STUB_PACKAGES!r}, '').split(':'))))\n"
+)
+
+
+def create(
+    install: installed.Install, wanted: str | None, numpy: wheels.Wheel | None, downloads: Path
+) -> None:
+    """Makes the environment inside `install`.
+
+    It is based on the Python that is `wanted`, or else on the first that suits. Without a `numpy`
+    wheel, one is downloaded into `downloads`.
+    """
+    if numpy and not numpy.version.startswith("1."):
+        raise CommandError(f"Triton's Python models need numpy 1, and this is {numpy.version}")
+    wheel = stub.find_wheel(install.library)
+    if wheel is None:
+        raise CommandError("the wheel has no Python backend")
+    executable, version = _choose(wheel, wanted, numpy)
+
+    console.tell(f"Making an environment for Python models, from {executable}")
+    folder = Path(install.copy, installed.STUB_ENVIRONMENT)
+    command = [executable, "-I", "-m", "venv", "--without-pip", str(folder)]
+    done = subprocess.run(command, capture_output=True, errors="replace")
+    if done.returncode:
+        raise CommandError(
+            f"{executable} made no environment: {(done.stdout + done.stderr).strip()}"
+        )
+    packages = folder / "lib" / f"python{version}" / "site-packages"
+    numpy = numpy or wheels.read(download.wheel("numpy<2", [version], downloads))
+    numpy.unpack(lambda _: True, packages)
+    (packages / "devmem_borrowed.pth").write_text(_BORROW)
+
+
+def _choose(wheel: Path, wanted: str | None, numpy: wheels.Wheel | None) -> tuple[str, str]:
+    """The executable and version of a Python that suits both the stub and numpy 1."""
+
+    def check(python: stub.Python) -> None:
+        if numpy is None and python.version not in _WITH_NUMPY_1:
+            raise LibraryError(f"numpy 1 has no wheel for Python {python.version}")
+        tag = f"cp{python.version.replace('.', '')}-"
+        if numpy and not any(it.startswith(tag) for it in numpy.tags):
+            raise LibraryError(f"{numpy.path.name} is not for Python {python.version}")
+
+    python, faults = stub.choose_python(wheel, [wanted] if wanted else _pythons(), check)
+    if python:
+        return python.executable, python.version
+    raise CommandError(
+        "no Python suits Triton's Python models. Tried:"
+        + "".join(f"\n  {executable}: {fault}" for executable, fault in faults.items())
+        + f"\nInstall CPython {_WITH_NUMPY_1[-1]} to {_WITH_NUMPY_1[0]} with a shared libpython, "
+        "and name it with --python."
+    )
+
+
+def _pythons() -> Iterator[str]:
+    """This one, those on the PATH, the system's, and those that pyenv and uv have installed."""
+    yield sys.executable
+    names = [f"python{version}" for version in _WITH_NUMPY_1]
+    for path in (None, os.defpath):
+        yield from filter(None, (shutil.which(name, path=path) for name in names))
+    managed = [
+        os.path.join(os.environ.get("PYENV_ROOT") or "~/.pyenv", "versions"),
+        os.environ.get("UV_PYTHON_INSTALL_DIR") or "~/.local/share/uv/python",
+    ]
+    for name in names:
+        for root in filter(os.path.isabs, map(os.path.expanduser, managed)):
+            yield from map(str, sorted(Path(root).glob(f"*/bin/{name}"), reverse=True))

@@ -1,0 +1,1 @@
+"""`devmem run` and `devmem inspect`: try a model from the command line."""

@@ -1,0 +1,150 @@
+"""A run's outputs, as a summary or an .npz file."""
+
+from __future__ import annotations
+
+import collections
+import os
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from devmem.cli import atomic, console
+from devmem.cli.console import CommandError
+from devmem.cli.run import limits, models
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_MOST_SHOWN = 100
+_LONGEST_STRING_SHOWN = 200
+_LONGEST_MEMBER = 2**16 - 1  # bytes, in the name of a zip file's member
+# Control characters, and a part of a path that leads out of the folder where it is unpacked.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f]|(?<![^/\\])\.\.(?=[/\\])")
+
+
+def flatten(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+    """Splits an output, which may be a sequence or a map, into named arrays.
+
+    Maps with the same keys, as classifiers give, become the rows of one array.
+    """
+    if isinstance(value, dict):
+        yield f"{name}/keys", _keys(value)
+        yield f"{name}/values", np.array(list(value.values()))
+    elif isinstance(value, list):
+        if value and all(isinstance(it, dict) and list(it) == list(value[0]) for it in value):
+            yield f"{name}/keys", _keys(value[0])
+            yield f"{name}/values", np.array([list(it.values()) for it in value])
+        else:
+            for index, element in enumerate(value):
+                yield from flatten(f"{name}/{index}", element)
+    elif value is not None:
+        yield name, value
+
+
+def heading(name: str, array: NDArray[Any]) -> list[str]:
+    """One line, with the name, the dtype and the shape."""
+    dtype = "string" if array.dtype.kind in "OU" else array.dtype.name
+    return [f"{name}: {dtype} {models.shape_text(array.shape)}"]
+
+
+def summary(name: str, array: NDArray[Any]) -> list[str]:
+    """The heading, statistics, and the values, abbreviated if there are many."""
+    lines, values = heading(name, array), _widened(array)
+    if values.dtype.kind in "iuf" and values.size > 1:
+        finite = values[np.isfinite(values)]
+        facts = [f"{values.size - finite.size} NaN or infinite"] * (finite.size < values.size)
+        if finite.size:
+            with np.errstate(all="ignore"):
+                mean = finite.mean(dtype=np.float64)
+            facts[:0] = [f"min {finite.min()!s}", f"max {finite.max()!s}", f"mean {mean:.6g}"]
+        lines.append(f"  {', '.join(facts)}")
+    if not values.size:
+        return lines
+    # numpy abbreviates only the long axes, so many short ones would print without end.
+    if values.size > _MOST_SHOWN and values.squeeze().ndim > 2:
+        values = values.reshape(-1, values.shape[-1])
+    text = np.array2string(
+        values,
+        max_line_width=98,
+        separator=", ",
+        threshold=_MOST_SHOWN,
+        formatter={"object": _quoted},
+    )
+    return lines + [f"  {line}" for line in text.splitlines() if line]
+
+
+def check_destination(path: str, sources: Iterable[str]) -> None:
+    """Raises CommandError, before a run, if `path` is not writable or is among `sources`."""
+    target = os.path.realpath(path)
+    folder = os.path.dirname(target)
+    if not os.path.isdir(folder):
+        raise CommandError(f"cannot write {path}: there is no folder {folder}")
+    if os.path.exists(target):
+        if not os.path.isfile(target):
+            raise CommandError(f"cannot write {path}: it is not a plain file")
+        if any(os.path.exists(it) and os.path.samefile(it, target) for it in sources):
+            raise CommandError(f"{path} is also an input: save the outputs under another name")
+    if any(os.path.exists(it) and not os.access(it, os.W_OK) for it in (folder, target)):
+        raise CommandError(f"cannot write {path}: permission denied")
+
+
+def save(path: str, arrays: Sequence[tuple[str, NDArray[Any]]]) -> None:
+    """Writes an .npz file. numpy's `savez` would take an output named "file" for its argument."""
+    keys = [_key_for(name) for name, _ in arrays]
+    for name, count in collections.Counter(keys).items():
+        if count > 1:
+            raise CommandError(f"two outputs would be saved as {name!r}: pick one with --fetch")
+    try:
+        with atomic.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+            for key, (name, array) in zip(keys, arrays):
+                with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+                    np.lib.format.write_array(member, _storable(name, array), allow_pickle=False)
+    except OSError as error:
+        raise CommandError(f"cannot write {path}: {error.strerror or error}") from None
+    except UnicodeError:
+        raise CommandError(f"cannot write {path}: an output's name is not UTF-8") from None
+
+
+def _key_for(name: str) -> str:
+    """What an output is called in an .npz: its name, with what is unsafe there percent-encoded."""
+    key = _UNSAFE.sub(lambda found: "".join(f"%{it:02X}" for it in found[0].encode()), name)
+    if len(f"{key}.npy".encode(errors="replace")) > _LONGEST_MEMBER:
+        raise CommandError(
+            f"the name of output {name[:60]!r}... is too long for an .npz: "
+            "choose the others with --fetch"
+        )
+    if key != name:
+        console.tell(f"devmem: output {name!r} is saved as {key!r}")
+    return key
+
+
+def _keys(mapping: dict[Any, Any]) -> NDArray[Any]:
+    """ONNX's integer keys are int64, and numpy's default has only 32 bits on some platforms."""
+    keys = np.array(list(mapping))
+    return keys.astype(np.int64) if keys.dtype.kind == "i" else keys
+
+
+def _storable(name: str, array: NDArray[Any]) -> NDArray[Any]:
+    if array.dtype.kind != "O":
+        return _widened(array)
+    padded = 4 * array.size * max(map(len, array.ravel()), default=0)
+    if padded > limits.INPUT_BYTES:
+        size = console.size(padded)
+        raise CommandError(f"an .npz pads strings to the longest, so {name!r} would take {size}")
+    if any(it.endswith("\0") for it in array.ravel()):
+        console.tell(f"devmem: strings of {name!r} lose the NULs at their ends, as in any .npz")
+    return array.astype(str)
+
+
+def _widened(array: NDArray[Any]) -> NDArray[Any]:
+    """Converts the types of ml_dtypes, which .npy cannot name, to numpy's. No value changes."""
+    if array.dtype.type.__module__ == "numpy":
+        return array
+    return array.astype(np.int8 if "int" in array.dtype.name else np.float32)
+
+
+def _quoted(text: Any) -> str:
+    return repr(text[:_LONGEST_STRING_SHOWN]) + "..." * (len(text) > _LONGEST_STRING_SHOWN)

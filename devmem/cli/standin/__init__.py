@@ -1,0 +1,1 @@
+"""`devmem shim` and `devmem exec`: make `import onnxruntime` give devmem."""

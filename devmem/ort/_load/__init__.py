@@ -1,0 +1,1 @@
+"""Loads a model: turns its options and providers into a native session."""

@@ -1,0 +1,143 @@
+"""Turns SessionOptions into the library's own, for a load or a compilation."""
+
+from __future__ import annotations
+
+import copy
+import os
+from ctypes import byref, c_char_p, c_size_t
+from functools import partial
+from typing import TYPE_CHECKING, Any, Callable, TypeVar
+
+from devmem._core import cpus
+from devmem._core.handle import Handle
+from devmem._core.process import PROCESS
+from devmem.ort import plugins, providers
+from devmem.ort._native import serial
+from devmem.ort._native.api import Api, c_path, c_string, c_strings, get_api
+from devmem.ort._native.cancellation import Cancellation
+from devmem.ort._onnx import model_file
+from devmem.ort._values import tensors
+from devmem.ort.errors import Fail
+from devmem.ort.providers import Request
+from devmem.ort.run_options import build, settings_of
+from devmem_raw import onnxruntime_data as raw
+
+if TYPE_CHECKING:
+    from devmem.ort._native.hooks import Hook
+
+_Result = TypeVar("_Result")
+
+_c_name = partial(c_string, what="a dimension's name")
+# The native function for each of SessionOptions' recorded calls, and how to encode its argument.
+_CALLS: dict[str, tuple[str, Callable[[str], bytes]]] = {
+    "add_free_dimension_override_by_name": ("AddFreeDimensionOverrideByName", _c_name),
+    "add_free_dimension_override_by_denotation": ("AddFreeDimensionOverride", _c_name),
+    "register_custom_ops_library": ("RegisterCustomOpsLibrary_V2", c_path),
+}
+
+
+class Configured:
+    """An `OrtSessionOptions` with its providers, which are `wanted` or else those of `options`.
+
+    Attributes:
+        api: The library, whose calls are serial, or on a chosen GPU, if a provider needs that.
+        keep: What a session that is made from `native` borrows.
+        added: The options of each provider that was added, by its name.
+        candidates: The providers among which the library will choose, if it has a policy.
+        hooks: The user's functions that the library may call. Make the call through `call`.
+    """
+
+    def __init__(self, options: Any, wanted: list[Request], cancellation: Cancellation) -> None:
+        api, settings = get_api(), settings_of(options)
+        self.keep: list[Any] = [plugins.in_use()]
+        self.native = _native_options(api, options, self.keep)
+        cancellation.watch(self)
+        self.hooks: list[Hook] = []
+        self.candidates: set[str] = set()
+        asked = {it.name for it in wanted or settings.providers}
+        if settings.policy is not None and not asked:
+            from devmem.ort._load import selection
+
+            self.candidates, self.hooks = selection.apply(api, self.native, settings.policy)
+        is_serial = serial.NOT_THREAD_SAFE & (asked | self.candidates)
+        self._is_serial = bool(is_serial)
+        self.api = serial.SerialApi(api, serial.DEVICES) if is_serial else api
+        self.added = providers.append(self.api, self.native, wanted, settings.providers)
+        if len(self.added) > 1:
+            from devmem.ort._native import gpu
+
+            self.api = gpu.for_providers(self.api, self.added)
+
+    def serially(self, function: Callable[..., _Result], *arguments: object) -> _Result:
+        """Calls a function of another table than `api`, as one of `api`'s would be called."""
+        call = partial(function, *arguments)
+        return serial.DEVICES.call(call) if self._is_serial else call()
+
+    def call(self, function: Callable[[], _Result]) -> _Result:
+        if not self.hooks:
+            return function()
+        from devmem.ort._native.hooks import call_with
+
+        return call_with(self.hooks, function)
+
+
+def anchored_calls(options: Any) -> tuple[tuple[Any, ...], ...]:
+    """Its recorded calls, with paths made absolute. A bare name is for the system loader."""
+    return tuple(
+        (method, model_file.anchored(first), *rest)
+        if _CALLS[method][1] is c_path and os.path.basename(first) != first
+        else (method, first, *rest)
+        for method, first, *rest in settings_of(options).calls
+    )
+
+
+def with_default_threads(options: Any) -> Any:
+    """A copy with this process's choice of threads, where none is set. A pickle must not have it.
+
+    The library would start a thread for each of the host's cores, and pin it there whatever the
+    mask. Given a count, it pins none.
+    """
+    settings, effective = settings_of(options), copy.copy(options)
+    pools, is_own = get_api().global_threads, settings.values.get("use_per_session_threads")
+    if pools is None and is_own is False:
+        raise Fail("use_per_session_threads is False: call set_global_thread_pool_sizes first")
+    # A forked child has the pools, but not their threads.
+    if pools and not is_own and pools.process is PROCESS.identity:
+        effective.use_per_session_threads = False
+        return effective
+    effective.use_per_session_threads = True
+    if pools and not is_own:
+        effective.intra_op_num_threads, effective.inter_op_num_threads, _ = pools
+        return effective
+    # A list of affinities is for a pool whose size the user has reckoned with.
+    is_sized = "session.intra_op_thread_affinities" in settings.config
+    if "intra_op_num_threads" not in settings.values and not is_sized:
+        effective.intra_op_num_threads = cpus.default_threads().threads
+    if "inter_op_num_threads" not in settings.values and options.execution_mode == raw.ORT_PARALLEL:
+        effective.inter_op_num_threads = cpus.machine_limit().threads
+    return effective
+
+
+def _native_options(api: Api, options: Any, keep: list[Any]) -> Handle:
+    """Adds to `keep` what a session made from the result will borrow."""
+    settings = settings_of(options)
+    handle = build(api, options, "SessionOptions", api.AddSessionConfigEntry)
+    if options.enable_profiling:
+        api.EnableProfiling(handle, c_path(options.profile_file_prefix))
+    if options.use_deterministic_compute:
+        api.SetDeterministicCompute(handle, True)
+    for method, first, *rest in settings.calls:
+        function, encode = _CALLS[method]
+        getattr(api, function)(handle, encode(first), *rest)
+    for name, weight, external in settings.initializers:
+        c_name, value = c_string(name, "a name"), tensors.to_native(api, weight)
+        keep.append(value)
+        if external:
+            api.AddExternalInitializers(handle, c_strings([c_name]), byref(value), 1)
+        else:
+            api.AddInitializer(handle, c_name, value)
+    for name, contents in settings.files:
+        keep.append(contents)
+        file = c_strings([c_path(name)]), c_char_p(contents.address), c_size_t(contents.nbytes)
+        api.AddExternalInitializersFromFilesInMemory(handle, *file, 1)
+    return handle

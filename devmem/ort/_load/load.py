@@ -1,0 +1,219 @@
+"""Makes a native session from a model, its options and its providers."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import functools
+import os
+import sys
+from ctypes import byref
+from functools import partial
+from typing import Any, NamedTuple
+
+from devmem._core.handle import Handle
+from devmem._core.process import delays_exit
+from devmem.errors import ForkError, LibraryError, OrtError
+from devmem.ort import providers
+from devmem.ort._load.configure import Configured, anchored_calls, with_default_threads
+from devmem.ort._native.api import Api, get_api
+from devmem.ort._native.cancellation import Cancellation
+from devmem.ort._onnx import model_file
+from devmem.ort._onnx.identity import Identity, anchored_config, identify, read_again
+from devmem.ort._onnx.model_file import ModelSource
+from devmem.ort._run.model import LoadedModel
+from devmem.ort._run.runner import Runner
+from devmem.ort.errors import Fail
+from devmem.ort.providers import CPU, Request
+from devmem.ort.run_options import change, settings_of
+from devmem_raw import onnxruntime_data as raw
+
+
+class SessionState(NamedTuple):
+    """The inside of an InferenceSession: the model, and the recipe by which it was loaded."""
+
+    model: LoadedModel
+    runner: Runner
+    source: ModelSource | None
+    """None once the bytes of the model have been let go."""
+    options: Any
+    providers: dict[str, dict[str, str]]
+    wanted: list[Request]
+    path_or_bytes: ModelSource | None
+    """`source`, in a form that does not depend on the working directory."""
+    config: dict[str, str]
+    """The config entries of `options`, likewise."""
+    identity: Identity
+    cache: bool | str
+    """Whether the model cache was asked for, or else in which folder."""
+    why_not_cached: str | None
+
+    def model_for(self, purpose: str, error: type[Exception] = Fail) -> ModelSource:
+        if self.path_or_bytes is None:
+            raise error(f"{purpose} needs the model's bytes, which release_model_bytes() let go")
+        return self.path_or_bytes
+
+
+@delays_exit
+def load(
+    source: ModelSource,
+    options: Any,
+    names: Any,
+    provider_options: Any,
+    cache: object = None,
+    cancellation: Cancellation | None = None,
+) -> SessionState:
+    """Takes InferenceSession's arguments. Nothing else may change `options`."""
+    choice, cancellation = _cache_choice(cache), cancellation or Cancellation()
+    wanted, settings = providers.normalize(names, provider_options), settings_of(options)
+    version, source = get_api().version, model_file.retained(source)
+    lasting = model_file.anchored(source) if isinstance(source, str) else source
+    config = anchored_config(lasting, settings.config, version)
+    identity = identify(lasting, config)
+    if sys.byteorder == "big":
+        _refuse_unswapped_weights(lasting, identity, config)
+    change(options, calls=anchored_calls(options))
+    effective = with_default_threads(options)
+    configured = Configured(effective, wanted, cancellation)
+    handle = why_not_cached = None
+    if choice:
+        recipe = lasting, effective, config, configured.added, identity
+        handle, why_not_cached = _from_cache(configured.api, choice, recipe, cancellation)
+    if handle is None:
+        handle = _create(configured, source, config)
+    if why_not_cached:  # only now, since it may be no more than a fault in the model
+        import logging
+
+        name = source if isinstance(source, str) else "A model given as bytes"
+        logging.getLogger("devmem.ort").warning("%s is not cached: %s", name, why_not_cached)
+    model, in_use = _model_of(handle, configured, effective)
+    # A weight in the caller's memory can change, and may be one that decides a shape.
+    provable = None if settings.initializers or settings.files else lasting
+    runner = Runner(
+        model, functools.cache(partial(_fixed_outputs, provable, identity, {*model.inputs}))
+    )
+    recipe_fields = source, options, in_use, wanted, lasting, config, identity, choice
+    return SessionState(model, runner, *recipe_fields, why_not_cached)
+
+
+def without_model_bytes(state: SessionState) -> SessionState:
+    """`state`, holding no copy of the model unless the library itself reads it."""
+    if not isinstance(state.source, bytes):
+        return state
+    state.runner.fixed_outputs = partial(_fixed_outputs, None, state.identity, set())
+    return state._replace(source=None, path_or_bytes=None)
+
+
+def load_after_fork(inherited: SessionState) -> SessionState:
+    """The same CPU session with threads of this process's own, or else ForkError."""
+    source = inherited.model_for("loading this session again after a fork", ForkError)
+
+    def check_files() -> None:
+        then, now = inherited.identity, identify(source, config)
+        for path in (it for it in {**then, **now} if then.get(it) != now.get(it)):
+            raise ForkError(
+                f"this session must be loaded again after a fork, and {path} has changed or gone "
+                "since it was loaded: make a new session, or give it one thread before the fork"
+            )
+
+    options, config = copy.copy(inherited.options), inherited.config
+    options.optimized_model_filepath = ""  # which the parent has written
+    change(options, config=config, providers=(), policy=None)  # which all came to the CPU
+    check_files()
+    try:
+        fresh = load(source, options, None, None, inherited.cache)
+    finally:
+        check_files()
+    return inherited._replace(model=fresh.model, runner=fresh.runner)
+
+
+def _create(configured: Configured, source: ModelSource, config: dict[str, str]) -> Handle:
+    goes_on_reading = any("model_bytes" in key for key in config)
+    keep = configured.keep, source if goes_on_reading else None
+    arguments = configured.api, model_file.retained(source), configured.native, keep
+    return configured.call(partial(model_file.load, *arguments))
+
+
+def _model_of(
+    session: Handle, configured: Configured, options: Any
+) -> tuple[LoadedModel, dict[str, dict[str, str]]]:
+    """With it, the options of each provider in use."""
+    api, in_use = configured.api, configured.added
+    if configured.candidates:
+        from devmem.ort._load.selection import chosen
+
+        in_use = {**{it: {} for it in chosen(api, session) if it != CPU}, **in_use}
+    if options.enable_cpu_mem_arena:
+        _start_arena(api, session)
+    is_parallel = options.execution_mode != raw.ORT_SEQUENTIAL and options.inter_op_num_threads != 1
+    is_alone = options.use_per_session_threads and options.intra_op_num_threads == 1
+    # A profiler has its file open already, and a child would write into its parent's.
+    is_forkable = is_alone and not (is_parallel or options.enable_profiling)
+    model = LoadedModel(api, session, {*in_use, *configured.candidates} == {CPU}, is_forkable)
+    if not model.cpu_only:
+        from devmem.ort._native import capture
+
+        if capture.is_on(settings_of(options).config, *in_use.values()):
+            model.captures = capture.Captures()
+    return model, in_use
+
+
+def _refuse_unswapped_weights(
+    source: ModelSource, identity: Identity, config: dict[str, str]
+) -> None:
+    """The library would use these weights in their stored byte order, and give no error."""
+    in_place = "session.use_ort_model_bytes_for_initializers"
+    if any(stamp for path, stamp in identity.items() if path != source):
+        weights, remedy = "external data", "save the model with its weights inside it"
+    elif config.get(in_place) == "1":
+        weights, remedy = "weights that it does not copy", f"leave out {in_place}"
+    else:
+        return
+    raise LibraryError(
+        f"on a big-endian machine, ONNX Runtime reads {weights} in the wrong byte order: {remedy}"
+    )
+
+
+def _start_arena(api: Api, session: Handle) -> None:
+    """An arena never gives back its first region, which a large first run would make large."""
+    with contextlib.suppress(OrtError):
+        arena = api.new("Allocator", api.CreateAllocator, session, api.cpu_memory, keep=session)
+        block = Handle(partial(api.AllocatorFree, arena))
+        api.AllocatorAlloc(arena, 1, byref(block))
+
+
+def _cache_choice(cache: object) -> bool | str:
+    if cache is False or (cache is None and "DEVMEM_MODEL_CACHE" not in os.environ):
+        return False  # and none of the cache is imported
+    from devmem.ort._load.cache import settings
+
+    return settings.choice_of(cache)
+
+
+def _from_cache(
+    api: Api, choice: bool | str, fields: tuple[Any, ...], cancellation: Cancellation
+) -> tuple[Handle | None, str | None]:
+    """The native session for the `fields` of a Recipe, or else the reason why there is none."""
+    from devmem.ort._load.cache import key, loading, settings
+
+    recipe = key.Recipe(*fields)
+
+    def create(source: ModelSource, options: Any) -> Handle:
+        options = copy.copy(options)
+        change(options, providers=())
+        wanted = [Request(*it) for it in recipe.providers.items()]
+        return _create(Configured(options, wanted, cancellation), source, recipe.config)
+
+    try:
+        return loading.load(api, choice, recipe, create, cancellation), None
+    except settings.NotCached as reason:
+        return None, str(reason)
+
+
+def _fixed_outputs(
+    source: ModelSource | None, identity: Identity, inputs: set[str], constants: tuple[str, ...]
+) -> set[str]:
+    from devmem.ort._onnx import shapes
+
+    contents = source and read_again(source, identity, shapes.LARGEST_MODEL)
+    return shapes.prove(contents, inputs, constants) if contents else set()

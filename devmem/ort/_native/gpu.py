@@ -1,0 +1,70 @@
+"""The GPU and the stream of a session that has a CUDA provider.
+
+Such a provider makes its own device current, and leaves it so. It also synchronizes whichever
+device is current, rather than its own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, Callable
+
+from devmem.cuda._queues import PER_THREAD, Queue
+from devmem.cuda.runtime import get_runtime, is_available
+from devmem.ort._native.api import Api
+from devmem.ort.providers import ON_CUDA
+
+# How the names of the calls that can reach a provider begin.
+_CALLS = ("AllocatorAlloc", "BindInput", "CreateSession", "Run", "SynchronizeBound")
+_RELEASES = ("AllocatorFree", "ReleaseSession")
+
+
+class GpuApi(Api):
+    """`api`, with `gpu` current during each call that can reach a provider.
+
+    `user_stream` is the one that the providers were given to work on, if any.
+    """
+
+    def __init__(self, api: Api, gpu: int, user_stream: Queue | None = None) -> None:
+        self._api, self.gpu, self.user_stream = api, gpu, user_stream
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._api, name)
+        return self._on_gpu(name, found) if name[0].isupper() else found
+
+    def unchecked(self, name: str, keeps_gil: bool = False) -> Any:
+        return self._on_gpu(name, self._api.unchecked(name, keeps_gil))
+
+    def error(self, status: int) -> Any:
+        return self._api.error(status)
+
+    def _on_gpu(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        if name in _RELEASES:
+            return partial(_release, self.gpu, function)
+        return partial(_call, self.gpu, function) if name.startswith(_CALLS) else function
+
+
+def for_providers(api: Api, providers: Mapping[str, Mapping[str, str]]) -> Api:
+    """The API for a session with these providers, which have accepted their options."""
+    settings = [options for name, options in providers.items() if name in ON_CUDA]
+    if not settings or not is_available():  # a provider may have libcudart linked into it
+        return api
+    gpu = int(settings[0].get("device_id") or 0)
+    stream, *others = {int(it.get("user_compute_stream") or 0) for it in settings}
+    return GpuApi(api, gpu, Queue(stream, gpu) if stream > PER_THREAD and not others else None)
+
+
+def for_allocator(api: Api, gpu: int) -> Api:
+    """The API for an allocator of that GPU's memory."""
+    return GpuApi(api, gpu) if is_available() else api
+
+
+def _call(gpu: int, function: Callable[..., Any], *arguments: object) -> Any:
+    with get_runtime().on(gpu):
+        return function(*arguments)
+
+
+def _release(gpu: int, function: Callable[..., Any], *arguments: object) -> None:
+    with get_runtime().releasing(gpu):
+        function(*arguments)

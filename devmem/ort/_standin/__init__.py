@@ -1,0 +1,1 @@
+"""Lets devmem stand in for the official `onnxruntime` package."""

@@ -1,0 +1,102 @@
+"""Between items of every kind and the library's values."""
+
+from __future__ import annotations
+
+from ctypes import byref, c_int, c_size_t, c_void_p
+
+from devmem import ranges
+from devmem._core.handle import Handle
+from devmem._memory.allocation import Allocation
+from devmem._tensor.view import TensorView
+from devmem.dtypes import DataType, MemoryType
+from devmem.ort import errors
+from devmem.ort._native.api import Api, c_strings
+from devmem.ort._onnx.model_file import field
+from devmem.ort._run.model import LoadedModel
+from devmem.ort._values import tensors
+from devmem.ort._values.items import Item, Map, SparseHolder, parts_of
+from devmem.ort.signature import ValueType
+from devmem_raw import onnxruntime_data as raw
+
+
+def to_native(model: LoadedModel, item: Item, kind: ValueType) -> Handle:
+    """A value that keeps the item's memory alive. The item is not None."""
+    api = model.api
+    if isinstance(item, TensorView):
+        return tensors.to_native(api, item, model.place_of(item))
+    if isinstance(item, SparseHolder):
+        from devmem.ort._values import sparse
+
+        return sparse.to_native(api, parts_of(item))
+    assert kind.inner is not None
+    if kind.form == "optional":
+        return to_native(model, item, kind.inner)
+    if not item:
+        return _empty_sequence(api, kind.inner)
+    parts = [to_native(model, part, kind.inner) for part in item]
+    pointers = (c_void_p * len(parts))(*[part.value for part in parts])
+    form = raw.ONNX_TYPE_MAP if isinstance(item, Map) else raw.ONNX_TYPE_SEQUENCE
+    return api.new("Value", api.CreateValue, pointers, len(parts), form, keep=parts)
+
+
+def from_native(model: LoadedModel, value: Handle, kind: ValueType) -> Item:
+    """A tensor shares the value's memory and keeps it alive. All else is copied."""
+    api = model.api
+    if kind.form == "sparse_tensor" and kind.dtype:
+        from devmem.ort._values import sparse
+
+        return sparse.from_native(api, value, kind.dtype)
+    if kind.inner is None:
+        return _tensor(model, value, kind)
+    if kind.form == "optional":
+        has_value = value.value and api.get(c_int, api.HasValue, value)
+        return from_native(model, value, kind.inner) if has_value else None
+    if "map" in (kind.form, kind.inner.form):
+        from devmem.ort._values import maps
+
+        if kind.form == "map":
+            return maps.read_map(api, value, kind)
+        return list(maps.read_maps(api, value, kind.inner))
+    return [
+        from_native(model, api.new("Value", api.GetValue, value, index, api.allocator), kind.inner)
+        for index in range(api.get(c_size_t, api.GetValueCount, value))
+    ]
+
+
+def _tensor(model: LoadedModel, value: Handle, kind: ValueType) -> TensorView:
+    api, dtype = model.api, kind.dtype
+    assert dtype is not None
+    shape = tensors.shape_reader(api, value)()
+    if dtype is DataType.BYTES:
+        return tensors.read_strings(api, value, shape)
+    address = api.get(c_void_p, api.GetTensorMutableData, value) or 0
+    nbytes = ranges.byte_size(shape, dtype.bits)
+    if not model.cpu_only:
+        from devmem.ort.allocator import adopt
+        from devmem.ort.memory_info import copy_of
+
+        info = copy_of(api.get(c_void_p, api.GetTensorMemoryInfo, value))
+        allocator = None if info.memory_type is MemoryType.CPU else model.allocator(info)
+        if allocator is not None:
+            return TensorView.whole(adopt(allocator, address, nbytes, value), shape, dtype)
+    return TensorView.whole(Allocation(address, nbytes, value), shape, dtype)
+
+
+def _empty_sequence(api: Api, element: ValueType) -> Handle:
+    """The C API cannot make one, but a model of one SequenceEmpty node can."""
+    if element.form != "tensor" or element.dtype is None:
+        raise errors.NotImplemented(f"the library cannot make an empty sequence of {element}")
+
+    code = bytes([element.dtype.onnx_code])
+    attribute = field(5, field(1, b"dtype"), b"\x18", code, b"\xa0\x01\x02")  # i, and type INT
+    node = field(1, field(2, b"y"), field(4, b"SequenceEmpty"), attribute)
+    output = field(12, field(1, b"y"), field(2, field(4, field(1, field(1, b"\x08", code)))))
+    model = b"\x08\x07" + field(7, node, field(2, b"g"), output) + field(8, b"\x10\x0b")
+
+    options = api.new("SessionOptions", api.CreateSessionOptions)
+    api.SetIntraOpNumThreads(options, 1)
+    session = api.new("Session", api.CreateSessionFromArray, api.env, model, len(model), options)
+    value = Handle(api.ReleaseValue)
+    no_inputs = c_strings([]), (c_void_p * 0)(), 0
+    api.Run(session, None, *no_inputs, c_strings([b"y"]), 1, byref(value))
+    return value
