@@ -35,7 +35,7 @@ def candidates(mutant: Mutant, catchers: dict[str, str]) -> Iterator[list[str]]:
     if mutant.name in catchers:
         yield [catchers[mutant.name]]
     nearby = [test for name, test in catchers.items() if name.startswith(f"{mutant.path} ")]
-    own = f"tests/{Path(mutant.path).parts[1]}"
+    own = f"tests/{Path(mutant.path).parts[1].lstrip('_')}"
     folders = [own] if own == TRITON else [own, "tests/cuda", "tests/provider", "tests/mr"]
     for path in dict.fromkeys([*(it.partition("::")[0] for it in nearby), *folders]):
         if (ROOT / path).exists():

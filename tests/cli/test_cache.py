@@ -6,7 +6,7 @@ import pytest
 
 from devmem import ort
 from tests.cli.support import spawn
-from tests.ort.test_cache import X, write_model
+from tests.ort.load.test_cache import X, write_model
 
 
 @pytest.fixture(autouse=True)

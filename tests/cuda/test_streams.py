@@ -11,7 +11,7 @@ from devmem import Buffer, ClosedError, CudaError, DataTypeError, MemoryType, Ra
 from devmem._memory import ordering
 from devmem.cuda import runtime
 from tests.cuda.conftest import MANAGED
-from tests.mr.test_opaque import Tokens
+from tests.memory.test_opaque import Tokens
 from tests.support import RecordingResource
 
 SIZE = 4096

@@ -12,8 +12,8 @@ import pytest
 import cache_samples
 import pickle_samples
 from devmem import cuda, ort
+from tests.cli.standin.test_shim import USE, Environment
 from tests.cli.support import spawn, tree
-from tests.cli.test_shim import USE, Environment
 from tests.releases.records import RELEASES, each_release, released_programs
 from tests.support import run_python
 from tests.test_docs import TESTED_APART, run

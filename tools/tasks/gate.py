@@ -16,7 +16,8 @@ SLICE = [
     *modules("", "docs docstrings dtypes import races"),
     *modules("core/", "busy_threads callbacks locks process"),
     *modules("cuda/", "exchange streams"),
-    *modules("ort/", "pickle serving"),
+    *modules("ort/", "pickles"),
+    *modules("ort/run/", "serving"),
     *modules("tensorrt/", "run"),
 ]
 

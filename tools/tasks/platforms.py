@@ -13,17 +13,24 @@ from tasks.suites import PORTABLE, modules
 
 TAGS = ["full", "platforms"]
 # Emulation is too slow for the tests that race threads.
-ON_AARCH64 = ["tests/buffer", "tests/ipc", *modules("ort/", "run values prepared binding frames")]
+ON_AARCH64 = [
+    *("tests/buffer", "tests/ipc", "tests/tensor", "tests/ort/values"),
+    *modules("ort/", "prepared binding"),
+    *modules("ort/run/", "run frames"),
+]
 # Later ones crash, or print a warning, on reading the host's description of its processor.
 ONNXRUNTIME_ON_AARCH64 = "1.19.2"
 ON_WINDOWS = [
     *PORTABLE,
     *modules("", "docs dtypes"),
-    *modules("ort/", "cache lifetimes memory_stats official_api pickle serving"),
-    *modules("cli/", "doctor exec install isolation main"),
-    "tests/cli/test_shim.py::test_pip_installs_what_requires_onnxruntime_and_removal_leaves_nothing",
+    *modules("ort/", "lifetimes memory_stats pickles"),
+    *("tests/ort/load/test_cache.py", "tests/ort/run/test_serving.py"),
+    *("tests/ort/standin/test_official_api.py", "tests/cli/test_main.py", "tests/cli/doctor"),
+    *("tests/cli/install/test_install.py", "tests/cli/standin/test_exec.py"),
+    "tests/cli/standin/test_shim.py::"
+    "test_pip_installs_what_requires_onnxruntime_and_removal_leaves_nothing",
 ]
-ON_DEBIAN = [*PORTABLE, *modules("ort/", "serving")]
+ON_DEBIAN = [*PORTABLE, *modules("ort/run/", "serving")]
 # Parts of the names of tests that take seconds each under emulation: too long for CI.
 SLOW = ["any_sequence_of_runs", "_may_race", "damage_anywhere", "threads_and_finalizers"]
 SLOW_ON_WINDOWS = [*SLOW, "a_damaged_entry", "pips_failure", "shims_wheel_is_not_mistaken"]

@@ -12,7 +12,7 @@ APART = {
     "abi": ["tests/tensorrt/test_witness.py"],
     "applications": ["tests/interop/applications.py"],
     "examples": ["tests/examples"],
-    "installs": ["tests/cli/downloads.py"],
+    "installs": ["tests/cli/install/downloads.py"],
     "interop": ["tests/interop"],
     "mutants": ["tests/test_ranges_mutants.py"],
     "packaging": ["tests/test_packaging.py", "tests/tooling/test_generate.py"],
@@ -31,10 +31,13 @@ def modules(folder: str, names: str) -> list[str]:
 
 
 PORTABLE = [
-    *("tests/buffer", "tests/ipc", "tests/mr", "tests/core/test_handle.py"),
+    *("tests/buffer", "tests/ipc", "tests/memory", "tests/mr", "tests/tensor"),
+    *("tests/core/test_handle.py", "tests/ort/values"),
     *modules("", "bare errors ranges unaided"),
-    *modules("ort/", "binding frames load memory prepared run stepper threads values"),
-    *modules("cli/", "inputs inspect random run"),
+    *modules("ort/", "binding memory prepared stepper"),
+    *modules("ort/load/", "load threads"),
+    *modules("ort/run/", "frames run"),
+    *modules("cli/run/", "inputs inspect random run"),
 ]
 """What runs on every platform, and needs neither a compiler nor a network."""
 
