@@ -8,12 +8,19 @@ from typing import TYPE_CHECKING, Any, Callable, SupportsIndex, TypeVar, overloa
 
 from devmem import dtypes, ranges
 from devmem._memory import ordering
-from devmem._memory.allocation import SMALL_BLOCK, SmallAllocation
+from devmem._memory.allocation import LARGE_COPY
+from devmem._memory.ordering import UNFINISHED
 from devmem._tensor import arrays, python, slices, strings
 from devmem._tensor.convert import as_tensor
-from devmem._tensor.copies import Copies
-from devmem._tensor.memory import allocate, borrow, resolve_stream, resource_for
-from devmem._tensor.view import TensorView, new_tuple
+from devmem._tensor.memory import (
+    SMALL_BLOCK,
+    SmallAllocation,
+    allocate,
+    borrow,
+    resolve_stream,
+    resource_for,
+)
+from devmem._tensor.view import TensorHolder, TensorView, new_tuple
 from devmem.dtypes import CPU, ON_GPU, DataType, MemoryType, data_type_of
 from devmem.errors import AccessError, DataTypeError, RangeError
 from devmem.mr import SynchronousResource
@@ -25,7 +32,7 @@ if TYPE_CHECKING:
 _Self = TypeVar("_Self", bound="Buffer")
 
 
-class Buffer(Copies):
+class Buffer(TensorHolder):
     """A row-major tensor, in host or device memory, whose every access is checked.
 
     Make one with `alloc`, `from_array`, `from_strings`, `wrap` or `from_dlpack`.
@@ -51,6 +58,7 @@ class Buffer(Copies):
         "_dtype",
         "_memory_type",
         "_nbytes",
+        "_quick",
         "_readonly",
         "_shape",
     )
@@ -59,6 +67,7 @@ class Buffer(Copies):
     _dtype: DataType
     _memory_type: MemoryType
     _nbytes: int
+    _quick: slices.Shortcut | None
     _readonly: bool
     _shape: tuple[int, ...]
 
@@ -175,7 +184,7 @@ class Buffer(Copies):
         The buffer is read-only if `obj` is. Raises AccessError, with the reason, unless the memory
         is C-contiguous, aligned and in native byte order.
         """
-        return cls._of(as_tensor(obj, in_place=True))
+        return cls._of(obj if type(obj) is TensorView else as_tensor(obj, in_place=True))
 
     @classmethod
     def from_dlpack(cls: type[_Self], obj: Any, *, copy: bool | None = None) -> _Self:
@@ -285,7 +294,7 @@ class Buffer(Copies):
     @property
     def resource(self) -> SynchronousResource | None:
         """The memory resource that the block came from, or None if the block is borrowed."""
-        return self._use().allocation.resource
+        return self._use().allocation.resource  # type: ignore[no-any-return]
 
     def __repr__(self) -> str:
         notes = [f"{self._nbytes} bytes", self._memory_type.name]
@@ -295,6 +304,75 @@ class Buffer(Copies):
         return f"<{type(self).__name__} {self._dtype}{list(self._shape)}, {', '.join(notes)}>"
 
     # Copying
+
+    def copy_from_slice(self, offset: int, source: Any, *, stream: Any = None) -> None:
+        """Writes all of `source` into this buffer. Overlap acts like memmove.
+
+        Args:
+            offset: Where to start writing, in bytes.
+            source: Raw bytes (bytes, bytearray, a byte memoryview) are copied as they are. Typed
+                data, such as an array or a Buffer, must have this buffer's dtype, and is copied
+                in row-major order whatever its strides. A list or a number is converted.
+            stream: The stream to queue a copy to or from a device on.
+
+        Raises:
+            RangeError: It does not fit, or `offset` is not a multiple of typed data's item size.
+            DataTypeError: The dtypes differ, or converting would drop a fraction or overflow.
+            AccessError: This buffer is read-only.
+        """
+        # A shortcut for small host copies. It refuses nothing, and a property test holds it to
+        # `ranges`, which checks the general path below.
+        tensor = self._state
+        if tensor and stream is None and type(offset) is int and not UNFINISHED:
+            memory, _, writable, ndarray, dtype, itemsize = self._quick or self._prepare(tensor)
+            data = source
+            if type(source) is ndarray and source.dtype is dtype and not offset % itemsize:
+                data = source.tobytes() if source.nbytes < LARGE_COPY else None
+            if type(data) is bytes:
+                size = len(data)
+                if 0 <= offset <= writable - size and size < LARGE_COPY:
+                    memory[offset : offset + size] = data
+                    return
+        tensor = self._use()
+        tensor.check_writable()
+        part, outside = slices.match(tensor, offset, source, in_place=False)
+        part.copy_from(outside, 0, stream)
+        self._quick = None  # numpy may have been imported since it was worked out
+
+    def read_into(self, offset: int, target: Any, *, stream: Any = None) -> None:
+        """Fills all of `target` from this buffer.
+
+        Args:
+            offset: Where to start reading, in bytes.
+            target: Raw bytes, such as a bytearray, or an array or Buffer of this buffer's dtype.
+            stream: The stream to queue a copy to or from a device on.
+
+        Raises:
+            RangeError: Too few bytes follow `offset`, or it is not aligned for a typed target.
+            DataTypeError: The dtypes differ.
+            AccessError: The target is read-only or not contiguous.
+        """
+        part, outside = slices.match(self._use(), offset, target, in_place=True)
+        outside.check_writable()
+        outside.copy_from(part, 0, stream)
+
+    def get_owned_slice(self, start: int = 0, stop: int | None = None) -> bytes:
+        """Returns a copy of the bytes from offset `start` up to `stop`, by default the end.
+
+        Raises RangeError unless `0 <= start <= stop <= nbytes`.
+        """
+        tensor = self._state  # the same shortcut as in `copy_from_slice`
+        if tensor and type(start) is int and type(stop) is int and not UNFINISHED:
+            quick = self._quick or self._prepare(tensor)
+            if 0 <= start <= stop <= quick[1]:
+                return quick[0][start:stop].tobytes()  # type: ignore[no-any-return]
+        tensor = self._use()
+        start, stop = ranges.span(start, stop, tensor.nbytes)
+        return tensor.allocation.read(tensor.offset + start, tensor.offset + stop)
+
+    def _prepare(self, tensor: TensorView) -> slices.Shortcut:
+        self._quick = quick = slices.shortcut_to(tensor)
+        return quick
 
     def to_numpy(self) -> NDArray[Any]:
         """Copies the elements, from any kind of memory, into an array that owns them.
@@ -486,7 +564,3 @@ class Buffer(Copies):
             self._state = TensorView(shared, *layout)  # type: ignore[arg-type]
             raise AccessError("the block is shared: close or drop its views and exports first")
         return disown()
-
-
-buffer_of = Buffer._of  # noqa: SLF001
-"""For devmem's own modules: a Buffer over a TensorView."""

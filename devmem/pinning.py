@@ -27,7 +27,7 @@ from devmem._core.process import after_fork
 from devmem._tensor import arrays, memory
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
-from devmem.buffer import Buffer, buffer_of
+from devmem.buffer import Buffer
 from devmem.cuda.runtime import get_runtime
 from devmem.dtypes import ON_HOST, MemoryType
 from devmem.errors import AccessError, CudaError, RangeError
@@ -85,7 +85,7 @@ class PinningManager(Closeable[dict[int, PoolResource]]):
                 tensor = tensor.copy_to(pools[index])
         elif now not in ON_HOST:
             tensor = tensor.copy_to(memory.resource_for(MemoryType.CPU))
-        return buffer_of(tensor)
+        return Buffer.wrap(tensor)
 
     def close(self) -> None:
         """Frees the cached blocks. Buffers that it has returned stay valid."""
@@ -127,7 +127,7 @@ def pin_in_place(data: Any, device_id: int | None = None) -> Iterator[Buffer]:
         AccessError: `data` is not contiguous host memory.
         CudaError: CUDA refused, for instance because part of the range is pinned already.
     """
-    with buffer_of(_pinned(as_tensor(data, in_place=True), device_id)) as buffer:
+    with Buffer.wrap(_pinned(as_tensor(data, in_place=True), device_id)) as buffer:
         tensor = state_of(buffer)
         try:
             yield buffer

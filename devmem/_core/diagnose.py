@@ -1,8 +1,11 @@
-"""Helps errors say what is wrong: which tensor, which name was meant, and what a file really is."""
+"""Helps errors and warnings name the tensor, the file, the likely typo and the user's line."""
 
 from __future__ import annotations
 
+import sys
+import warnings
 from collections.abc import Collection
+from types import FrameType
 from typing import TypeVar
 
 _Error = TypeVar("_Error", bound=Exception)
@@ -42,3 +45,23 @@ def suggest(name: object, known: Collection[str], closeness: float = 0.6) -> str
     if close:
         return f"; did you mean {close[0]!r}?"
     return f"; it has {', '.join(map(repr, list(known)[:20])) or 'none'}"
+
+
+def calling_line() -> tuple[str, int]:
+    """The file and line of the nearest caller outside devmem."""
+    frame, _ = _nearest_outside()
+    return frame.f_code.co_filename, frame.f_lineno
+
+
+def warn(message: str) -> None:
+    """Issues a UserWarning that points to the nearest caller outside devmem."""
+    _, level = _nearest_outside()
+    warnings.warn(message, stacklevel=level)
+
+
+def _nearest_outside() -> tuple[FrameType, int]:
+    """That frame, and its `stacklevel` as seen from the function that asks."""
+    frame, level = sys._getframe(), 0  # noqa: SLF001
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("devmem."):
+        frame, level = frame.f_back, level + 1
+    return frame, level

@@ -2,31 +2,25 @@
 
 from __future__ import annotations
 
-import array
 import ctypes
 import sys
 from collections.abc import Collection
-from functools import partial
 from typing import Any, Callable, TypeVar
 
 from devmem._core.handle import Handle
-from devmem._memory import ordering
+from devmem._memory import ordering, resources
+from devmem._memory.heap import host_bytes
 from devmem._memory.ordering import UNFINISHED, Access
-from devmem.dtypes import CPU, MemoryType
+from devmem._memory.resources import DEFAULT_ALIGNMENT, check_open
+from devmem.dtypes import MemoryType
 from devmem.errors import AccessError, OutOfMemoryError
-from devmem.mr import adapter
-from devmem.mr.host import HostResource, host_bytes, keep_until_freed
-from devmem.mr.resource import DEFAULT_ALIGNMENT, SynchronousResource, check_open
 
 _Self = TypeVar("_Self", bound="Allocation")
 
 # Below this a memoryview copies faster. Above it, memmove is worth releasing the GIL for.
 LARGE_COPY = 256 * 1024
-# Up to this, zeroing a block that need not be zeroed costs less than a Handle and two calls to C.
-SMALL_BLOCK = 64 * 1024
 # With no GIL, slicing one memoryview on two threads miscounts its users, and so can release it.
 THREADS_CAN_SHARE_VIEWS: bool = getattr(sys, "_is_gil_enabled", lambda: True)()
-_ZERO = array.array("B", [0])
 _NO_BYTES = ctypes.c_char * 0
 
 
@@ -73,7 +67,7 @@ class Allocation:
         self.memory_type = memory_type
         self.device_id = device_id
         self.handle: Handle | None = None
-        self.resource: SynchronousResource | None = None
+        self.resource: Any = None
         self.pending: list[ordering.Queued] = []
         self._host: memoryview | None = None
 
@@ -90,25 +84,25 @@ class Allocation:
         return host
 
     @classmethod
-    def take(cls: type[_Self], resource: SynchronousResource, nbytes: int, stream: Any) -> _Self:
+    def take(cls: type[_Self], resource: Any, nbytes: int, stream: Any) -> _Self:
         """Allocates an uninitialised block from `resource`. An empty one takes nothing from it."""
         check_open(resource)
         handle = Handle(
-            lambda at: adapter.give_back(resource, stream, at, nbytes, DEFAULT_ALIGNMENT),
+            lambda at: resources.give_back(resource, stream, at, nbytes, DEFAULT_ALIGNMENT),
             survives_fork=resource.memory_type is MemoryType.CPU and stream is None,
         )
         if nbytes:
             try:
-                handle.value = adapter.take(resource, stream, nbytes, DEFAULT_ALIGNMENT)
+                handle.value = resources.take(resource, stream, nbytes, DEFAULT_ALIGNMENT)
             except MemoryError:
                 if not ordering.drain():  # queued copies may hold blocks that nothing else wants
                     raise
-                handle.value = adapter.take(resource, stream, nbytes, DEFAULT_ALIGNMENT)
+                handle.value = resources.take(resource, stream, nbytes, DEFAULT_ALIGNMENT)
             if not handle.value:
                 raise OutOfMemoryError(f"{resource!r} gave a null address for {nbytes} bytes")
         block = cls(handle.value or 0, nbytes, None, resource.memory_type, resource.device_id)
         block.handle, block.resource = handle, resource
-        if stream is not None and nbytes and adapter.defers(resource):
+        if stream is not None and nbytes and resources.defers(resource):
             block.order_after(stream)
         return block
 
@@ -193,38 +187,6 @@ class Allocation:
             target.host[at : at + nbytes] = source.host[start : start + nbytes]
         else:
             ctypes.memmove(target.address + at, source.address + start, nbytes)
-
-
-class SmallAllocation(Allocation):
-    """A zeroed block in Python's own heap, which needs no Handle and no call to C.
-
-    To a user it is a block of a HostResource: it is aligned like one, and one can free it after
-    `detach`. `keep` is the array that it lies in.
-    """
-
-    __slots__ = ("_resource",)
-
-    def __init__(self, nbytes: int) -> None:
-        # Every field is set here, since calling the base would add a third to the cost.
-        self.keep = storage = _ZERO * (nbytes + DEFAULT_ALIGNMENT)
-        start = storage.buffer_info()[0]
-        skipped = DEFAULT_ALIGNMENT - start % DEFAULT_ALIGNMENT
-        self.address, self.nbytes = start + skipped, nbytes
-        self.memory_type, self.device_id = CPU, 0
-        self.handle = None
-        self._resource: HostResource | None = None
-        self.pending = []
-        self._host = memoryview(storage)[skipped : skipped + nbytes]
-
-    @property
-    def resource(self) -> SynchronousResource:  # type: ignore[override]
-        """Each block has its own, since a user may close it."""
-        if self._resource is None:
-            self._resource = HostResource()
-        return self._resource
-
-    def disowner(self) -> Callable[[], int]:
-        return partial(keep_until_freed, self.address, self.keep)
 
 
 def host_block(data: bytearray) -> Allocation:

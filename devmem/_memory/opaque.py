@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from devmem._memory.allocation import Allocation, host_block
+from devmem._memory.resources import copier_of
 from devmem.errors import AccessError
-from devmem.mr.resource import CopyingResource, copier_of
 
 
 class OpaqueAllocation(Allocation):
@@ -36,7 +36,7 @@ class OpaqueAllocation(Allocation):
             data = source.host[start : start + nbytes].toreadonly()
             self._copier().copy_from_host(self.address, at, data)
 
-    def _copier(self) -> CopyingResource:
+    def _copier(self) -> Any:
         if self.resource is None:
             raise AccessError("OPAQUE memory can be copied only by the resource that it came from")
         return copier_of(self.resource)

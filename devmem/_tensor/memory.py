@@ -5,16 +5,55 @@ CUDA is imported only when it is asked for, so that host-only programs start soo
 
 from __future__ import annotations
 
+import array
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from functools import partial
+from typing import Any, Callable
 
 from devmem import ranges
 from devmem._memory.allocation import Allocation
+from devmem._memory.heap import keep_until_freed
 from devmem._memory.opaque import OpaqueAllocation
-from devmem.dtypes import ON_GPU, MemoryType
+from devmem._memory.resources import DEFAULT_ALIGNMENT, check_stream, copier_of
+from devmem.dtypes import CPU, ON_GPU, MemoryType
 from devmem.errors import AccessError, RangeError
 from devmem.mr import HostResource, SynchronousResource, get_memory_resource
-from devmem.mr.resource import check_stream, copier_of
+
+# Up to this, zeroing a block that need not be zeroed costs less than a Handle and two calls to C.
+SMALL_BLOCK = 64 * 1024
+_ZERO = array.array("B", [0])
+
+
+class SmallAllocation(Allocation):
+    """A zeroed block in Python's own heap, which needs no Handle and no call to C.
+
+    To a user it is a block of a HostResource: it is aligned like one, and one can free it after
+    `detach`. `keep` is the array that it lies in.
+    """
+
+    __slots__ = ("_resource",)
+
+    def __init__(self, nbytes: int) -> None:
+        # Every field is set here, since calling the base would add a third to the cost.
+        self.keep = storage = _ZERO * (nbytes + DEFAULT_ALIGNMENT)
+        start = storage.buffer_info()[0]
+        skipped = DEFAULT_ALIGNMENT - start % DEFAULT_ALIGNMENT
+        self.address, self.nbytes = start + skipped, nbytes
+        self.memory_type, self.device_id = CPU, 0
+        self.handle = None
+        self._resource: HostResource | None = None
+        self.pending = []
+        self._host = memoryview(storage)[skipped : skipped + nbytes]
+
+    @property
+    def resource(self) -> SynchronousResource:
+        """Each block has its own, since a user may close it."""
+        if self._resource is None:
+            self._resource = HostResource()
+        return self._resource
+
+    def disowner(self) -> Callable[[], int]:
+        return partial(keep_until_freed, self.address, self.keep)
 
 
 def resource_for(memory: Any, device_id: int | None = None) -> SynchronousResource:

@@ -6,11 +6,19 @@ import math
 from typing import Any
 
 from devmem import dtypes, ranges
-from devmem._tensor import python
+from devmem._memory.allocation import THREADS_CAN_SHARE_VIEWS
+from devmem._memory.heap import host_bytes
+from devmem._tensor import arrays, python
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
-from devmem.dtypes import DataType, MemoryType
+from devmem.dtypes import CPU, DataType, MemoryType
 from devmem.errors import AccessError, DataTypeError, RangeError
+
+Shortcut = tuple[Any, int, int, Any, Any, int]
+"""What a Buffer's small copies need: a memoryview of its bytes, how many may be read and how many
+written (-1 for none), the class `ndarray`, numpy's dtype, and the size of an element."""
+
+_NUMPY_TYPES: dict[DataType, tuple[Any, Any]] = {}
 
 
 def view(
@@ -64,6 +72,39 @@ def match(
                 "or at the buffer's last element"
             )
     return tensor._replace(offset=tensor.offset + start, nbytes=outside.nbytes), outside
+
+
+def shortcut_to(tensor: TensorView) -> Shortcut:
+    """The Shortcut for `tensor`, which does not keep it alive. Only CPU memory has a usable one."""
+    block, offset, nbytes, _, dtype, readonly = tensor
+    if block.memory_type is not CPU:
+        return None, -1, -1, None, None, 1
+    memory: Any = block.host if THREADS_CAN_SHARE_VIEWS else _FreshViews(tensor.address)
+    if THREADS_CAN_SHARE_VIEWS and nbytes != block.nbytes:
+        memory = memory[offset : offset + nbytes]
+    ndarray, element = _NUMPY_TYPES.get(dtype) or _numpy_types(dtype)
+    return memory, nbytes, -1 if readonly else nbytes, ndarray, element, dtype.itemsize
+
+
+class _FreshViews:
+    """Stands in for a memoryview that threads could not share. Each span is checked already."""
+
+    def __init__(self, address: int) -> None:
+        self._address = address
+
+    def __getitem__(self, span: slice) -> memoryview:
+        return host_bytes(self._address + span.start, span.stop - span.start)
+
+    def __setitem__(self, span: slice, data: bytes) -> None:
+        self[span][:] = data
+
+
+def _numpy_types(dtype: DataType) -> tuple[Any, Any]:
+    """The class and dtype of arrays that hold the same bytes, if numpy is imported and has them."""
+    ndarray = arrays.array_type()
+    if ndarray is None or not dtypes.is_numpys_own(dtype):
+        return None, None
+    return _NUMPY_TYPES.setdefault(dtype, (ndarray, dtype.numpy_dtype))
 
 
 def _packed_count(tensor: TensorView, start: int, stop: int) -> int:

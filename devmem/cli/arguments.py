@@ -1,10 +1,15 @@
-"""The command's arguments."""
+"""Every subcommand, with its arguments and the module whose `execute(options)` runs it.
+
+To add one, write that module, in the folder of its topic, and add a `command` in `_parsers`.
+"""
 
 from __future__ import annotations
 
 import argparse
 import contextlib
+import importlib
 import re
+import sys
 from collections.abc import Collection
 from typing import Any, Callable
 
@@ -15,7 +20,40 @@ from devmem.cli.doctor.libraries import INSTALLABLE, SPECS
 from devmem.cli.run import limits
 
 
-def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+def dispatch(words: list[str]) -> int:
+    """Runs the subcommand that `words` name, and returns its exit code."""
+    parser, commands = _parsers()
+    try:
+        if not words or words[0] not in commands:
+            parser.parse_args(words)
+            parser.print_help(sys.stderr)
+            return 2
+        options = _parse(commands[words[0]], *words)
+    except SystemExit as end:
+        return int(end.code or 0)
+    try:
+        module = importlib.import_module(f"devmem.cli.{options.module}")
+    except ModuleNotFoundError as error:
+        raise console.CommandError(f"`devmem {words[0]}` needs {error.name}: install it") from None
+    except ImportError as error:
+        raise console.CommandError(f"a package that it needs is broken: {error}") from None
+    return int(module.execute(options))
+
+
+def _parse(parser: argparse.ArgumentParser, name: str, *words: str) -> argparse.Namespace:
+    if name != "exec":
+        # Inputs may follow options, which argparse allows only when it skips the main parser.
+        return parser.parse_intermixed_args(words)
+    # argparse would drop a "--" among the command's own arguments, so it never sees them.
+    command = words[1:] if words[:1] == ("--",) else words
+    options = parser.parse_args(words[: len(words) - len(command) + 1])
+    if not command[0]:
+        parser.error("the command's name is empty")
+    options.command = list(command)
+    return options
+
+
+def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
     """The main parser, and that of each command by its name."""
     parser = argparse.ArgumentParser(
         prog="devmem",
@@ -26,8 +64,9 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     parser.add_argument("--version", action="version", version=f"devmem {devmem.__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
-    def subparser(name: str, summary: str, details: str, *examples: str) -> argparse.ArgumentParser:
-        return commands.add_parser(
+    def subparser(module: str, summary: str, details: str, *examples: str) -> Any:
+        name = module.rpartition(".")[2]
+        added = commands.add_parser(
             name,
             help=summary,
             description=f"{summary[0].upper()}{summary[1:]}.\n{details}",
@@ -35,12 +74,14 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
+        added.set_defaults(module=module)
+        return added
 
-    def command(*texts: str) -> Callable[..., Any]:
+    def command(*texts: str) -> Any:
         return subparser(*texts).add_argument
 
     option = command(
-        "doctor",
+        "doctor.doctor",
         "try each library, and say what mends those that do not work",
         "The exit code is 1 if a library that you name does not work. With none named,\n"
         "it is 1 if one is broken or if none works.",
@@ -58,7 +99,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     )
 
     option = command(
-        "install",
+        "install.install",
         "put a library in your data folder, from its maker's wheel",
         "pip fetches the wheel, even one built for another Python, and only the parts\n"
         "that suit any Python are kept. DEVMEM_HOME names another folder for them.",
@@ -81,11 +122,13 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     option("--gpu", action="store_true", help="for onnxruntime: the build with the CUDA provider")
     option("--python", help="for triton: the Python that runs models (default: one that suits)")
 
-    option = command("uninstall", "remove a library that `install` put in place", "", "triton")
+    option = command(
+        "install.uninstall", "remove a library that `install` put in place", "", "triton"
+    )
     option("library", **library)
 
     shim = subparser(
-        "shim",
+        "standin.shim",
         "provide `onnxruntime` in this environment, as devmem",
         "pip and uv then install the packages that require it, and `import onnxruntime`\n"
         "gives devmem in every process. The official package is never replaced.",
@@ -98,7 +141,7 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     option("--wheel", metavar="FOLDER", help="write it there as a wheel, and install nothing")
 
     option = command(
-        "exec",
+        "standin.exec",
         "run a command, and its children, with `onnxruntime` as devmem",
         "It works beside the official package, and changes nothing on disk. The exit\n"
         "code is the command's: 127 if there is no such command, 126 if it cannot run.",
@@ -128,13 +171,13 @@ def parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParse
     option("--provider", **provider)
     option("--json", action="store_true", help="for list: print it as JSON")
 
-    option = command("inspect", "show a model's inputs, outputs and metadata", "", "model.onnx")
+    option = command("run.inspect", "show a model's inputs, outputs and metadata", "", "model.onnx")
     option("model", **model)
     option("--json", action="store_true", help="print them as JSON")
     option("--provider", **provider)
 
     option = command(
-        "run",
+        "run.run",
         "run a model, and summarize or save its outputs",
         "Numbers are converted to the model's types, unless an integer would change.\n"
         f"Nothing is unpickled. An input has at most {limits.RANK} dimensions and "

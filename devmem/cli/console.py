@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import errno
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -41,6 +43,15 @@ def tell(message: str) -> None:
     """Prints progress, a warning or an error, on standard error."""
     if sys.stderr is not None:
         print(*map(_escaped, _lines(message)), sep="\n", file=sys.stderr, flush=True)
+
+
+def fail(error: BaseException) -> int:
+    """Reports the error that ends the command, and returns the exit code for it."""
+    is_closed_pipe = _is_closed_pipe(error)
+    if not is_closed_pipe:
+        tell(f"devmem: error: {_explain(error)}")
+    _drop_unwritten()
+    return 141 if is_closed_pipe else 1  # the first is a shell's code for SIGPIPE
 
 
 def table(rows: Iterable[Sequence[str]], indent: str = "  ") -> list[str]:
@@ -94,3 +105,30 @@ def _escaped(text: str) -> str:
 
 def _lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").split("\n")
+
+
+def _is_closed_pipe(error: BaseException) -> bool:
+    if sys.platform == "win32" and isinstance(error, OSError) and not error.filename:
+        # Its C library has no better number for a write to one.
+        return error.errno in (errno.EINVAL, errno.EPIPE)
+    return isinstance(error, BrokenPipeError)
+
+
+def _explain(error: BaseException) -> str:
+    if sys.platform == "win32" and isinstance(error, PermissionError):
+        # Windows refuses to open a folder in the same words as a file that may not be read.
+        is_folder = isinstance(error.filename, str) and os.path.isdir(error.filename)
+        error.strerror = os.strerror(errno.EISDIR) if is_folder else error.strerror
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error) or "out of memory"
+
+
+def _drop_unwritten() -> None:
+    """Discards output that cannot be written, which the interpreter would report as it exits."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            with contextlib.suppress(OSError):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]  # `signal` would first import enum
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,9 +16,30 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if raises:
         _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
     try:
-        from devmem.cli import dispatch
-
-        return dispatch.run(arguments)
+        return _run(sys.argv[1:] if arguments is None else list(arguments))
     finally:
         if raises:
             _signal.signal(_signal.SIGINT, _signal.default_int_handler)
+
+
+def _run(words: list[str]) -> int:
+    import io
+    import warnings
+
+    from devmem.cli import arguments, console, signals
+    from devmem.errors import DevmemError
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        with signals.ending_at_once(), warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: console.tell(f"devmem: {message}")
+            code = arguments.dispatch(words)
+            print(end="", flush=True)
+            return code
+    except signals.Stopped as stop:
+        return stop.resume()
+    except (DevmemError, OSError, MemoryError) as error:
+        return console.fail(error)

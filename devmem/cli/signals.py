@@ -10,7 +10,9 @@ import contextlib
 import signal
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, BinaryIO
+
+from devmem._core import files
 
 _STOPS = [getattr(signal, it) for it in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, it)]
 
@@ -52,3 +54,10 @@ def _handled_by(handler: Any) -> Iterator[None]:
     finally:
         for number, earlier in previous.items():
             signal.signal(number, earlier)
+
+
+@contextlib.contextmanager
+def replacing(path: str) -> Iterator[BinaryIO]:
+    """`files.replacing`, which also removes its draft if the command is asked to stop."""
+    with unwinding(), files.replacing(path) as file:
+        yield file

@@ -13,14 +13,14 @@ from devmem._core.process import PROCESS, delays_exit
 from devmem._memory import ordering
 from devmem._memory.allocation import Allocation
 from devmem._memory.ordering import Access, put_off
+from devmem._memory.resources import innermost, is_capturing
 from devmem.cuda._queues import LEGACY, Queue, any_is_capturing
 from devmem.cuda.resources import DeviceResource
 from devmem.cuda.runtime import get_runtime
 from devmem.cuda.streams import queue_of
 from devmem.dtypes import MemoryType
 from devmem.errors import AccessError, RangeError
-from devmem.mr.adapter import is_capturing
-from devmem.mr.resource import SynchronousResource, innermost
+from devmem.mr.resource import SynchronousResource
 from devmem_raw import cudart as raw
 
 

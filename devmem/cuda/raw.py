@@ -12,7 +12,7 @@ from ctypes import c_void_p
 from typing import Any
 
 from devmem._core.handle import LentPointer, state_of
-from devmem.cuda.resources import MemoryPool, handle_of
+from devmem.cuda.resources import MemoryPool
 from devmem.cuda.runtime import get_runtime
 from devmem.cuda.streams import Event, Stream
 from devmem.errors import DataTypeError
@@ -40,7 +40,7 @@ def handle(owner: Stream | Event | MemoryPool) -> c_void_p:
         return LentPointer(queue.address, queue)
     if not isinstance(owner, (Event, MemoryPool)):
         raise DataTypeError(f"expected a Stream, an Event or a MemoryPool, not {owner!r}")
-    native = state_of(owner).handle if isinstance(owner, Event) else handle_of(owner)
+    native = state_of(owner).handle if isinstance(owner, Event) else owner._as_parameter_
     return LentPointer(native.value, native)
 
 

@@ -11,13 +11,14 @@ from devmem import ranges
 from devmem._core.handle import Handle
 from devmem._memory.allocation import host_block
 from devmem._memory.ordering import put_off
+from devmem._memory.resources import check_request
 from devmem.cuda._queues import LEGACY, Queue
 from devmem.cuda.runtime import CudaOutOfMemoryError, get_runtime
 from devmem.cuda.streams import queue_of
 from devmem.dtypes import MemoryType
 from devmem.errors import ClosedError, CudaError
 from devmem.mr import DEFAULT_ALIGNMENT
-from devmem.mr.resource import BuiltinResource, check_request
+from devmem.mr._base import BuiltinResource
 from devmem_raw import cudart as raw
 
 _GUARANTEED_ALIGNMENT = 256
@@ -214,6 +215,8 @@ class MemoryPool(_CudaResource):
             raise ClosedError("this MemoryPool is closed")
         return pool
 
+    _as_parameter_ = property(_use)  # what ctypes passes in its place
+
     def _read(self, which: int) -> int:
         runtime = self._runtime
         with runtime.on(self.device_id):
@@ -236,7 +239,3 @@ class MemoryPool(_CudaResource):
 
     def _free(self, address: int, queue: Queue | None) -> None:
         self._runtime.cudaFreeAsync(address, queue.address if queue else LEGACY)
-
-
-handle_of = MemoryPool._use  # noqa: SLF001
-"""For devmem's own modules: a pool's native handle."""

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 from devmem import ranges
 from devmem._core.handle import Handle, RuntimeObject, state_of
 from devmem._memory import ordering
+from devmem._memory.resources import is_capturing, retain_stream
 from devmem.cuda._queues import LEGACY, OWN_QUEUES, Queue, foreign_address, new_event
 from devmem.cuda.runtime import LIBRARY, Cudart, get_runtime
 from devmem.errors import CudaError, DataTypeError, RangeError
-from devmem.mr.adapter import is_capturing
-from devmem.mr.resource import retain_stream
 from devmem_raw import cudart as raw
 
 

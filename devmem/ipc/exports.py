@@ -16,7 +16,7 @@ from devmem._core.handle import Finalizer, Handle, RuntimeObject, state_of
 from devmem._memory.allocation import Allocation
 from devmem._tensor import memory, slices
 from devmem._tensor.view import TensorView
-from devmem.buffer import Buffer, buffer_of
+from devmem.buffer import Buffer
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import AccessError, DataTypeError, RangeError
 from devmem.ipc._segment import Segment
@@ -121,7 +121,9 @@ def attach(ticket: str, *, device_id: int | None = None) -> Buffer:
     else:
         block, offset = memory.allocate(mr.HostResource(), 0), 0
     whole = TensorView.whole(block, (block.nbytes,), DataType.UINT8, readonly)
-    return buffer_of(slices.view(whole, *ranges.extent(offset, nbytes, block.nbytes), dtype, shape))
+    return Buffer.wrap(
+        slices.view(whole, *ranges.extent(offset, nbytes, block.nbytes), dtype, shape)
+    )
 
 
 def _place_of(block: Allocation) -> dict[str, Any]:

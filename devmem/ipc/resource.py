@@ -7,7 +7,7 @@ from typing import Any
 
 from devmem import ranges
 from devmem.ipc._segment import Segment
-from devmem.mr.resource import BuiltinResource
+from devmem.mr._base import BuiltinResource
 
 SEGMENTS: dict[int, Segment] = {}
 """The segments that any SharedMemoryResource has allocated and not freed, by address."""

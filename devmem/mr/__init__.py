@@ -16,10 +16,10 @@ to a Buffer, which frees its block exactly once. To write one, see `SynchronousR
 from typing import TYPE_CHECKING
 
 from devmem._core import lazy
+from devmem._memory.resources import DEFAULT_ALIGNMENT
 from devmem.mr.adapter import SynchronousResourceAdapter
 from devmem.mr.host import HostResource
 from devmem.mr.resource import (
-    DEFAULT_ALIGNMENT,
     CopyingResource,
     MemoryResourceBase,
     StreamOrderedResource,

@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from devmem import ranges
-from devmem._core.callers import calling_line
+from devmem._core.diagnose import calling_line
 from devmem._core.handle import Handle
 from devmem._core.process import FORKS
+from devmem._memory.resources import copier_of, fork_may_share
 from devmem.dtypes import ON_HOST, MemoryType
 from devmem.errors import AccessError, RangeError
 from devmem.mr.adapter import SynchronousResourceAdapter
-from devmem.mr.host import HostResource, fork_may_share
-from devmem.mr.resource import copier_of
+from devmem.mr.host import HostResource
 from devmem.mr.tracking import Leak
 
 _GUARD_SIZE = 256

@@ -7,11 +7,15 @@ from typing import Any, NamedTuple
 from devmem import ranges
 from devmem._core.handle import Handle
 from devmem._core.process import FORKS, PROCESS
+from devmem._memory.resources import (
+    fork_may_share,
+    give_back_when_idle,
+    is_capturing,
+    retain_stream,
+)
 from devmem.dtypes import MemoryType
 from devmem.mr._meter import Meter
-from devmem.mr.adapter import SynchronousResourceAdapter, give_back_when_idle, is_capturing
-from devmem.mr.host import fork_may_share
-from devmem.mr.resource import retain_stream
+from devmem.mr.adapter import SynchronousResourceAdapter
 
 _SMALLEST = 256
 

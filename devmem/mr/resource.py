@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
-from devmem import ranges
+from devmem._memory.resources import check_open
 from devmem.dtypes import MemoryType
-from devmem.errors import ClosedError, DataTypeError, RangeError
+from devmem.errors import DataTypeError
 
-DEFAULT_ALIGNMENT = 256
-"""What every Buffer asks of its resource."""
-
-_Entry = TypeVar("_Entry")
 _Self = TypeVar("_Self", bound="MemoryResourceBase")
 
 
@@ -110,51 +105,6 @@ class MemoryResourceBase:
         self.close()
 
 
-class BuiltinResource(MemoryResourceBase):
-    """The base of devmem's own resources, which checks each request once.
-
-    Subclasses define `_take` and `_give_back`, where a `stream` of None means a synchronous call.
-    """
-
-    def allocate_sync(self, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
-        """Allocates an uninitialised block that is usable at once, and returns its bare address.
-
-        The caller owns the block until it calls `deallocate_sync`.
-
-        Args:
-            nbytes: The size in bytes, which may be 0.
-            alignment: A power of two, in bytes. The address is a multiple of it.
-
-        Raises:
-            OutOfMemoryError: There is no room.
-            RangeError: The size or alignment is invalid, or more than this resource supports.
-        """
-        return self._take(None, *check_request(self, nbytes, alignment))
-
-    def deallocate_sync(
-        self, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
-    ) -> None:
-        """Frees the block at `address`. It works after `close()` too.
-
-        Unchecked: the caller vouches that the block is this resource's, that nothing still uses
-        it, and that `nbytes` and `alignment` are those that it was allocated with.
-        """
-        self._give_back(None, address, nbytes, alignment)
-
-    def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
-        raise NotImplementedError
-
-    def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
-        raise NotImplementedError
-
-    def _pop(self, blocks: dict[int, _Entry], address: int) -> _Entry:
-        """Removes and returns the record of a block that is being freed."""
-        entry = blocks.pop(address, None)
-        if entry is None:
-            raise RangeError(f"{address:#x} is not a block of {self!r}, or was freed already")
-        return entry
-
-
 def get_memory_resource(source: Any) -> SynchronousResource:
     """Returns the memory resource that `source` is or provides.
 
@@ -185,52 +135,3 @@ def _is_resource(candidate: Any) -> bool:
         and hasattr(candidate, "device_id")
         and isinstance(getattr(candidate, "memory_type", None), MemoryType)
     )
-
-
-def is_stream_ordered(resource: object) -> bool:
-    return hasattr(resource, "allocate") and hasattr(resource, "deallocate")
-
-
-def innermost(resource: Any) -> Any:
-    """The resource at the bottom of a stack of adaptors."""
-    while hasattr(resource, "upstream"):
-        resource = resource.upstream
-    return resource
-
-
-def copier_of(resource: SynchronousResource) -> CopyingResource:
-    """The first in a stack of adaptors that can copy."""
-    found: Any = resource
-    while not (hasattr(found, "copy_to_host") and hasattr(found, "copy_from_host")):
-        found = getattr(found, "upstream", None)
-        if found is None:
-            raise DataTypeError(
-                f"{resource!r} needs copy_to_host and copy_from_host, because the host cannot "
-                f"touch {resource.memory_type.name} memory"
-            )
-    return found  # type: ignore[no-any-return]
-
-
-@functools.singledispatch
-def retain_stream(stream: Any) -> Any:
-    """A stream that stays usable if the caller closes `stream`. `cuda.Stream` registers its way."""
-    return stream
-
-
-def check_stream(stream: Any) -> None:
-    if not hasattr(stream, "synchronize"):
-        raise DataTypeError(f"a stream must have synchronize(), and {stream!r} does not")
-
-
-def check_open(resource: object) -> None:
-    if getattr(resource, "closed", False):
-        raise ClosedError(f"this {type(resource).__name__} is closed")
-
-
-def check_request(resource: object, nbytes: Any, alignment: Any) -> tuple[int, int]:
-    """The size and alignment as ints, if `resource` is open and may be asked for them."""
-    check_open(resource)
-    power = ranges.bounded(alignment, 1, ranges.MAX_INT, "alignment")
-    if power & (power - 1):
-        raise RangeError(f"alignment must be a power of two, not {power}")
-    return ranges.bounded(nbytes, 0, ranges.MAX_BYTES, "nbytes"), power

@@ -5,11 +5,16 @@ from __future__ import annotations
 from typing import Any, Callable
 
 from devmem._core.handle import Finalizer, Handle
+from devmem._memory.resources import (
+    DEFAULT_ALIGNMENT,
+    check_request,
+    check_stream,
+    fork_may_share,
+    is_stream_ordered,
+)
 from devmem.dtypes import MemoryType
 from devmem.errors import ClosedError
-from devmem.mr.adapter import Adaptor
-from devmem.mr.host import fork_may_share
-from devmem.mr.resource import DEFAULT_ALIGNMENT, check_request, check_stream, is_stream_ordered
+from devmem.mr._base import Adaptor
 
 
 class SharedResource(Adaptor):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from devmem._core.callers import calling_line
+from devmem._core.diagnose import calling_line
 from devmem.mr._meter import Meter
 from devmem.mr.adapter import SynchronousResourceAdapter
 

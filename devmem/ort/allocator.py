@@ -10,12 +10,12 @@ from devmem import ranges
 from devmem._core.handle import Finalizer, Handle, RuntimeObject, state_of
 from devmem._core.process import PROCESS, delays_exit
 from devmem._memory.allocation import Allocation, host_block
+from devmem._memory.resources import check_request
 from devmem._tensor import memory
 from devmem.buffer import Buffer
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import ClosedError, DataTypeError, OrtError, RangeError
 from devmem.mr import DEFAULT_ALIGNMENT, MemoryResourceBase
-from devmem.mr.resource import check_request
 from devmem.ort import plugins
 from devmem.ort._native.api import get_api, pairs_at
 from devmem.ort._native.serial import DEVICES, Serial, SerialApi

@@ -8,7 +8,7 @@ from devmem import ranges
 from devmem._core.handle import OverlapGuard, state_of
 from devmem._tensor import arrays, handover
 from devmem._tensor.view import TensorView
-from devmem.buffer import Buffer, buffer_of
+from devmem.buffer import Buffer
 from devmem.dtypes import MemoryType
 from devmem.errors import DataTypeError
 from devmem.ort import ortvalue
@@ -224,7 +224,7 @@ class IOBinding(ModelUser[_Bound]):
         shape = ranges.shape_of(shape)
         nbytes = ranges.byte_size(shape, dtype.bits)
         block = adopt(allocator, ranges.address_of_block(address, nbytes), nbytes, None)
-        return buffer_of(TensorView.whole(block, shape, dtype))
+        return Buffer.wrap(TensorView.whole(block, shape, dtype))
 
 
 def run(binding: IOBinding, model: LoadedModel, options: RunOptions | None) -> None:

@@ -7,8 +7,8 @@ from ctypes import c_char_p, c_int, c_void_p
 from typing import Any, NamedTuple
 
 from devmem import ranges
+from devmem._memory.resources import innermost
 from devmem.dtypes import MemoryType
-from devmem.mr.resource import innermost
 from devmem.ort._native.api import Api, c_string, get_api
 from devmem.ort.errors import as_refused
 from devmem.ranges import member_of

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from devmem import ranges
+from devmem._memory.resources import innermost
 from devmem._tensor import arrays, dlpack, memory, slices
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
-from devmem.buffer import Buffer, buffer_of
+from devmem.buffer import Buffer
 from devmem.dtypes import BY_ONNX_CODE, DataType, MemoryType, is_numpys_own
 from devmem.errors import AccessError, DataTypeError, RangeError
-from devmem.mr.resource import innermost
 from devmem.ort._run.model import LoadedModel
 from devmem.ort._values import items as _items
 from devmem.ort._values.items import Item, ItemHolder, SparseHolder, parts_of
@@ -235,7 +235,7 @@ class OrtValue(ItemHolder):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         on_host = self._use().allocation.memory_type.host_accessible
-        return buffer_of(self._use()).__array__(dtype, copy if on_host or copy is False else True)
+        return Buffer.wrap(self._use()).__array__(dtype, copy if on_host or copy is False else True)
 
     def __dlpack__(
         self,

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 from devmem._core.handle import RuntimeObject, peek_state, state_of
-from devmem.buffer import buffer_of
+from devmem.buffer import Buffer
 from devmem.ort._load.configure import anchored_calls
 from devmem.ort._load.load import load
 from devmem.ort._onnx.model_file import anchored
@@ -45,14 +45,14 @@ def reduce_options(options: Any) -> tuple[Any, ...]:
         "values": {k: int(v) if _is_member(v) else v for k, v in settings.values.items()},
         "config": settings.config,
         "calls": list(anchored_calls(options)),
-        "initializers": [(name, buffer_of(it), kind) for name, it, kind in settings.initializers],
+        "initializers": [(name, Buffer.wrap(it), kind) for name, it, kind in settings.initializers],
         "providers": [
             (it.name, _guarded(it.options), [_identify(device) for device in it.devices])
             for it in settings.providers
         ],
     }
     if settings.files:
-        recipe["files"] = [(name, buffer_of(it)) for name, it in settings.files]
+        recipe["files"] = [(name, Buffer.wrap(it)) for name, it in settings.files]
     if settings.policy is not None:
         recipe["policy"] = settings.policy
     for name in ("optimized_model_filepath", "profile_file_prefix"):

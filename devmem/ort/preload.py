@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from devmem._core.callers import warn
+from devmem._core.diagnose import warn
 from devmem._discovery import loader, machine
 from devmem._discovery.loader import PathLike
 from devmem.errors import LibraryError

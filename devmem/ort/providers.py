@@ -7,8 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from ctypes import POINTER, byref, c_int, c_void_p
 from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
-from devmem._core.callers import warn
-from devmem._core.diagnose import suggest
+from devmem._core.diagnose import suggest, warn
 from devmem._core.handle import Handle
 from devmem.errors import OrtError
 from devmem.ort import plugins

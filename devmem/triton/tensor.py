@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from devmem import dtypes, ranges
 from devmem._tensor import slices
 from devmem._tensor.view import TensorView
-from devmem.buffer import Buffer, buffer_of
+from devmem.buffer import Buffer
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import RangeError
 from devmem.ranges import ShapeLike
@@ -76,7 +76,7 @@ class Tensor(Buffer):
 
         Setting it points this Tensor at other memory of the same size.
         """
-        owner = buffer_of(self._use())
+        owner = Buffer.wrap(self._use())
         return memory.describe(owner, owner)  # needed: it may outlive this Tensor
 
     @memory_buffer.setter

@@ -10,8 +10,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from devmem import Buffer, ClosedError, DataType, DevmemError, mr
-from devmem._memory.allocation import SMALL_BLOCK
-from devmem._tensor import copies, python, slices
+from devmem._tensor import python, slices
+from devmem._tensor.memory import SMALL_BLOCK
 
 numbers = st.integers(-2, 18) | st.sampled_from([2**64, True, 4.0, np.int64(4), None])
 sources = st.builds(
@@ -39,7 +39,7 @@ class General(Buffer):
     """Never takes a fast path to copy."""
 
     def _prepare(self, tensor):
-        return copies._NOT_QUICK
+        return None, -1, -1, None, None, 1
 
 
 def outcome(buffer, method, arguments):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from devmem._core import files
 from devmem._discovery import installed
-from devmem.cli import atomic, console, signals
+from devmem.cli import console, signals
 from devmem.errors import LibraryError, NewerFormatError
 
 # Nothing but these is ever removed, in case DEVMEM_HOME is a folder with other things in it.
@@ -48,7 +48,7 @@ def new_copy(folder: Path) -> Path:
 
 def make_current(install: installed.Install) -> None:
     """Switches readers to `install`, in one step."""
-    with atomic.replacing(os.path.join(os.path.dirname(install.copy), installed.RECORD)) as file:
+    with signals.replacing(os.path.join(os.path.dirname(install.copy), installed.RECORD)) as file:
         file.write(install.record())
 
 

@@ -18,7 +18,9 @@ from devmem._discovery import installed
 from devmem._discovery.machine import processor
 from devmem.cli import archives, console
 from devmem.cli.console import CommandError
-from devmem.cli.run import limits
+
+MAX_BYTES = 8 * 2**30
+"""The most that is unpacked from one wheel."""
 
 _CHUNK = 2**20
 _SYSTEMS = {"linux": "linux", "darwin": "macosx", "win32": "win"}
@@ -56,10 +58,10 @@ class Wheel(NamedTuple):
         with _opened(self.path) as archive:
             members = [it for it in archive.infolist() if not it.is_dir() and wanted(it.filename)]
             total, free = sum(it.file_size for it in members), shutil.disk_usage(folder).free
-            if total > min(limits.WHEEL_BYTES, free):
+            if total > min(MAX_BYTES, free):
                 raise CommandError(
                     f"it unpacks to {console.size(total)}. The limit is "
-                    f"{console.size(limits.WHEEL_BYTES)}, and {console.size(free)} is free"
+                    f"{console.size(MAX_BYTES)}, and {console.size(free)} is free"
                 )
             with console.Progress(f"Unpacking {self.project} {self.version}", total) as progress:
                 for member in members:

@@ -1,15 +1,13 @@
-"""How much the command will read. Each is checked against what a file claims, before its data."""
+"""How much `devmem run` reads. Each limit is checked against a file's header, before its data."""
 
 from devmem.ranges import MAX_RANK
 
 RANK = MAX_RANK
-STRINGS = 2**22
-"""In one input."""
-INPUT_BYTES = 2 * 2**30
-"""Of each file, and of all the arrays together once unpacked and converted. An option raises it."""
-JSON_BYTES = 64 * 2**20
-"""Lower, since parsed JSON takes many times its size."""
-NPY_HEADER_BYTES = 10_000
-WHEEL_BYTES = 8 * 2**30
-"""Of what is unpacked from one."""
 REPEATS = 10**7
+NPY_HEADER_BYTES = 10_000
+STRINGS = 2**22
+"""The most strings in one input."""
+INPUT_BYTES = 2 * 2**30
+"""The default of --max-input-size, for each file and for all the converted arrays together."""
+JSON_BYTES = 64 * 2**20
+"""The largest JSON input. It is lower, since parsed JSON takes many times its size."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from devmem.cli import atomic, console
+from devmem.cli import console, signals
 from devmem.cli.console import CommandError
 from devmem.cli.run import limits, models
 
@@ -98,7 +98,7 @@ def save(path: str, arrays: Sequence[tuple[str, NDArray[Any]]]) -> None:
         if count > 1:
             raise CommandError(f"two outputs would be saved as {name!r}: pick one with --fetch")
     try:
-        with atomic.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        with signals.replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
             for key, (name, array) in zip(keys, arrays):
                 with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
                     np.lib.format.write_array(member, _storable(name, array), allow_pickle=False)

@@ -15,7 +15,7 @@ import zipfile
 from pathlib import Path
 
 import devmem
-from devmem.cli import atomic, console, signals
+from devmem.cli import console, signals
 from devmem.cli.console import CommandError
 from devmem.cli.standin.exec import STARTUP
 from devmem.ort._standin import distribution
@@ -76,7 +76,7 @@ def _write_wheel(folder: Path) -> Path:
     files, path = _files(), folder / f"onnxruntime-{distribution.version()}-py3-none-any.whl"
     folder.mkdir(parents=True, exist_ok=True)
     _check_writable(folder)
-    with atomic.replacing(str(path)) as file, zipfile.ZipFile(file, "w") as archive:
+    with signals.replacing(str(path)) as file, zipfile.ZipFile(file, "w") as archive:
         for name, data in files.items():
             member = zipfile.ZipInfo(name)
             member.create_system, member.external_attr = 3, 0o100644 << 16  # Unix's rw-r--r--
@@ -100,7 +100,7 @@ def _install(folder: Path) -> None:
             _remove(folder)
             for name, data in files.items():
                 (folder / name).parent.mkdir(exist_ok=True)
-                with atomic.replacing(str(folder / name)) as file:
+                with signals.replacing(str(folder / name)) as file:
                     file.write(data)
         except BaseException:
             _remove(folder)

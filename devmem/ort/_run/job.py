@@ -9,7 +9,7 @@ from typing import Any
 from devmem._core.process import PROCESS, delays_exit
 from devmem._tensor import memory
 from devmem._tensor.view import TensorView
-from devmem.buffer import Buffer, buffer_of
+from devmem.buffer import Buffer
 from devmem.dtypes import CPU, MemoryType
 from devmem.mr import HostResource, SynchronousResource
 from devmem.ort._run.model import LoadedModel
@@ -54,7 +54,7 @@ def _resource_for(model: LoadedModel, place: Any) -> SynchronousResource:
 
 def _buffer_in(place: Any, resource: SynchronousResource, tensor: TensorView) -> Buffer:
     is_there = place is tensor.allocation.memory_type and not tensor.readonly
-    return buffer_of(tensor if is_there else tensor.copy_to(resource))
+    return Buffer.wrap(tensor if is_there else tensor.copy_to(resource))
 
 
 class Job:
@@ -73,7 +73,7 @@ class Job:
         self._inputs = model.check_inputs(feed)
         self._out = {} if out is None else model.check_given(out, self._names)
         views = model.check_outputs(self._out, self._inputs)
-        self._targets = {name: buffer_of(view) for name, view in views.items()} or None
+        self._targets = {name: Buffer.wrap(view) for name, view in views.items()} or None
         # Found here, since the other thread has a current device of its own.
         self._resource = None if output_memory is None else _resource_for(model, output_memory)
 

@@ -10,10 +10,10 @@ from typing import Any
 from devmem._core.handle import HAS_PYTHON_API, Handle, handle_to_bytes
 from devmem._core.process import after_fork
 from devmem._memory.allocation import Allocation
+from devmem._memory.heap import ANY_LENGTH
 from devmem._tensor import arrays
 from devmem._tensor.view import TensorView, new_tuple
 from devmem.dtypes import DataType
-from devmem.mr.host import ANY_LENGTH
 from devmem.ort._native.api import Api
 from devmem.ort._values import tensors
 from devmem.ort._values.items import LARGEST_COPY

@@ -11,7 +11,7 @@ from typing import Any, Callable, NamedTuple
 from devmem import ranges
 from devmem._tensor import memory
 from devmem._tensor.view import TensorView
-from devmem.buffer import Buffer, buffer_of
+from devmem.buffer import Buffer
 from devmem.cuda import Stream
 from devmem.dtypes import MemoryType
 from devmem.mr import SynchronousResource
@@ -118,4 +118,4 @@ def _deliver(
         ours.copy_from(0, theirs, 0, nbytes, stream)
     finally:
         stream.synchronize()
-    state.call.call_user(listener.function, name, buffer_of(TensorView.whole(ours, shape, dtype)))
+    state.call.call_user(listener.function, name, Buffer.wrap(TensorView.whole(ours, shape, dtype)))

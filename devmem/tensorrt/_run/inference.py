@@ -10,7 +10,7 @@ from devmem._core import diagnose
 from devmem._tensor import arrays, memory
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
-from devmem.buffer import buffer_of
+from devmem.buffer import Buffer
 from devmem.cuda.streams import uncaptured_queue_of
 from devmem.dtypes import MemoryType
 from devmem.errors import AccessError, DataTypeError, RangeError
@@ -43,7 +43,7 @@ def run(
     def result(port: Port) -> Any:
         if port in targets:
             return out[port.name]
-        return arrays.copy_out(outputs[port]) if resource is None else buffer_of(outputs[port])
+        return arrays.copy_out(outputs[port]) if resource is None else Buffer.wrap(outputs[port])
 
     return {port.name: result(port) for port in signature.outputs}
 

@@ -15,7 +15,6 @@ from devmem import ort
 from devmem._discovery import installed
 from devmem.cli import console
 from devmem.cli.install import download, install, wheels
-from devmem.cli.run import limits
 from tests.cli import support
 from tests.cli.support import PLATFORM, cudart_wheel, finish, spawn, started, tree
 from tests.support import WINDOWS
@@ -227,7 +226,7 @@ def test_a_faulty_wheel_changes_nothing(fault, previous, devmem):
 def test_a_wheel_must_fit_the_limit_and_the_version(previous, devmem, monkeypatch):
     arguments = "install", "cudart", "--wheel", cudart_wheel("13.10")
     assert "is version 13.10, not 13.1" in devmem(*arguments, "--version", "13.1").refused()
-    monkeypatch.setattr(limits, "WHEEL_BYTES", 1024)
+    monkeypatch.setattr(wheels, "MAX_BYTES", 1024)
     assert "The limit is 1 KiB" in devmem(*arguments).refused()
     assert previous()
 

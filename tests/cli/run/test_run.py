@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import tiny_models
-from devmem.cli import atomic, signals
+from devmem.cli import signals
 from devmem.cli.run import run
 from tests.cli.support import identity, model
 from tests.ort.models import GATHER
@@ -111,7 +111,7 @@ def test_an_existing_output_survives_a_failed_run_and_a_failed_write(devmem, mon
 
 def test_a_signal_during_the_write_leaves_the_old_file_and_no_other():
     def write():
-        with atomic.replacing("double.onnx") as file:
+        with signals.replacing("double.onnx") as file:
             file.write(b"half")
             signal.raise_signal(signal.SIGTERM)
 

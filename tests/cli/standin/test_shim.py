@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from devmem import ort
-from devmem.cli import atomic
+from devmem.cli import signals
 from devmem.cli.standin import shim
 from tests.cli.support import VENV_PYTHON, Result, wheel
 from tests.support import ROOT, WINDOWS, without_noise
@@ -242,11 +242,11 @@ def test_a_python_that_the_system_manages_is_left_alone(site_packages, devmem, m
 
 @pytest.mark.parametrize("failing", ["__init__.py", "RECORD"])
 def test_a_failure_part_way_leaves_nothing(failing, site_packages, devmem, monkeypatch):
-    def replacing(path, real=atomic.replacing):
+    def replacing(path, real=signals.replacing):
         if path.endswith(failing):
             raise OSError(28, "No space left on device")
         return real(path)
 
-    monkeypatch.setattr(atomic, "replacing", replacing)
+    monkeypatch.setattr(signals, "replacing", replacing)
     assert "No space" in devmem("shim").refused()
     assert not list(site_packages.iterdir())
