@@ -47,7 +47,7 @@ if TYPE_CHECKING or not "".join(getattr(_sys, "argv", ())[:1]).endswith(
     from devmem.dtypes import DataType, MemoryType
 else:
     globals()["__getattr__"], globals()["__dir__"] = _lazy.on_demand(
-        __name__, buffer="Buffer", dtypes="DataType MemoryType", mr="mr"
+        __name__, {"buffer": "Buffer", "dtypes": "DataType MemoryType", "mr": "mr"}
     )
 del TYPE_CHECKING
 

@@ -18,12 +18,11 @@ import re
 import weakref
 from collections.abc import Iterator
 from time import monotonic, sleep
-from typing import Any, ClassVar
+from typing import Any
 
 from devmem import cuda
 from devmem._core.handle import Closeable, Handle, state_of
-from devmem._core.locks import new_lock
-from devmem._core.process import after_fork
+from devmem._core.locks import GlobalLock
 from devmem._tensor import arrays, memory
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
@@ -102,14 +101,9 @@ def _parse(device: Any) -> tuple[bool, int | None]:
     return match[1] == "cuda", None if match[2] is None else int(match[2])
 
 
-class _Registered:
-    """What CUDA has pinned in place, by address, and the lock around finding or adding a range."""
-
-    blocks: ClassVar[dict[int, weakref.ref[Any]]] = {}
-    lock = new_lock()
-
-
-after_fork(lambda: setattr(_Registered, "lock", new_lock()))
+_REGISTERED: dict[int, weakref.ref[Any]] = {}
+"""The blocks that CUDA has pinned in place, by address."""
+_REGISTERING = GlobalLock()
 
 
 @contextlib.contextmanager
@@ -149,10 +143,10 @@ def _pinned(tensor: TensorView, device_id: int | None) -> TensorView:
             with runtime.releasing(device):
                 runtime.cudaHostUnregister(address)
         finally:
-            _Registered.blocks.pop(address, None)
+            _REGISTERED.pop(address, None)
 
     address, nbytes = tensor.address, tensor.nbytes
-    with _Registered.lock:
+    with _REGISTERING.lock:
         block = arrays.pinned_block_at(address, nbytes)  # CUDA refuses to pin the same bytes twice
         if block is None:
             _wait_for_unpinning()
@@ -164,14 +158,14 @@ def _pinned(tensor: TensorView, device_id: int | None) -> TensorView:
             block = memory.borrow(address, nbytes, registration, MemoryType.PINNED, device)
             block.pending = source.pending
             if nbytes:
-                _Registered.blocks[address] = weakref.ref(block)
+                _REGISTERED[address] = weakref.ref(block)
             arrays.PINNED_IN_PLACE.append(weakref.ref(block, arrays.PINNED_IN_PLACE.remove))
     return tensor._replace(allocation=block, offset=address - block.address)
 
 
 def _wait_for_unpinning() -> None:
     """CUDA still has a block that has gone, until the thread that dropped it has unpinned it."""
-    blocks, deadline = _Registered.blocks, monotonic() + _UNPINNING_SECONDS
+    blocks, deadline = _REGISTERED, monotonic() + _UNPINNING_SECONDS
     for address, reference in blocks.copy().items():
         while reference() is None and address in blocks:
             if monotonic() > deadline:  # an interrupt has cut its finalizer short

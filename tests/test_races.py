@@ -75,8 +75,8 @@ def test_a_flag_is_not_passed_to_options_that_are_being_released():
     source = """
 from devmem import ort
 from devmem.ort._load.configure import Configured
-from devmem.ort.run_options import native_of
-from devmem.ort.session_options import cancellation_of
+from devmem.ort._run.options import native_of
+from devmem.ort._native.cancellation import cancellation_of
 
 def as_it_goes(handle, action):
     release = handle._release

@@ -14,25 +14,18 @@ from functools import cache
 from typing import Any, Callable
 
 from devmem._core.handle import HAS_PYTHON_API, keep_forever
-from devmem._core.locks import new_lock
+from devmem._core.locks import GlobalLock
 from devmem._core.process import after_exit_handlers, after_fork
 
 _Target = c_void_p * 3  # a closure ends in its signature, its C function and that one's argument
 _LONGEST_CLOSURE = 16  # in words
-
-
-class _Making:
-    """Holds the lock around writing a closure, which a move to a new file meanwhile would lose."""
-
-    lock = new_lock()
-
-
-after_fork(lambda: setattr(_Making, "lock", new_lock()))
+_MAKING = GlobalLock()
+"""Held while a closure is written, which a move to a new file meanwhile would lose."""
 
 
 def make(prototype: Any, function: Callable[..., Any]) -> Any:
     """`function` as a C function of that ctypes `prototype`. It is never freed."""
-    with _Making.lock:
+    with _MAKING.lock:
         unshare_closures()
         callback = keep_forever(prototype(function))
     if _shared_mappings():
@@ -60,7 +53,7 @@ def outlive_python(callback: Any, holder: int) -> None:
     process, _, address = os.environ.get(name, "").partition(":")
     if process and process == _address_space():
         targets.append(_Target.from_address(int(address)))
-        with _Making.lock:
+        with _MAKING.lock:
             unshare_closures()
             for word in (0, 2, 1):  # the function last, since another thread may call it meanwhile
                 targets[1][word] = targets[0][word]

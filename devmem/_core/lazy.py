@@ -9,20 +9,34 @@ if TYPE_CHECKING:
     from typing import Any, Callable
 
 
-def on_demand(package: str, **modules: str) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
+def on_demand(
+    package: str, names: dict[str, str], adopts: bool = False
+) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
     """A `__getattr__` and a `__dir__` for `package`, which import each name on first use.
 
-    Each keyword is a module of the package. Its value lists that module's names, with spaces.
-    The module's own name among them stands for the module.
+    `names` lists each module's public names, with spaces between. The module's own name stands for
+    the module. If the package `adopts` them, it becomes their `__module__` as soon as their module
+    is imported. Pickles then name the package, and survive a move inside it.
     """
-    homes = {name: module for module, names in modules.items() for name in names.split()}
+    homes = {name: module for module, listed in names.items() for name in listed.split()}
     known = vars(sys.modules[package])
 
     def get(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
         module = __import__(f"{package}.{homes[name]}", fromlist=[name])
-        known[name] = module if name == homes[name] else getattr(module, name)
-        return known[name]
+        found = module if name == homes[name] else getattr(module, name)
+        if adopts:
+            found.__module__ = package
+        return known.setdefault(name, found)
 
+    class Package(type(sys)):  # type: ignore[misc]
+        def __setattr__(self, child: str, module: object) -> None:
+            """The import system calls this once it has run a submodule."""
+            super().__setattr__(child, module)
+            for name in names.get(child, "").split():
+                get(name)
+
+    if adopts:
+        sys.modules[package].__class__ = Package
     return get, lambda: sorted({*known, *homes})

@@ -6,6 +6,8 @@ import _thread
 import sys
 from typing import Any, Callable, TypeVar
 
+from devmem._core.process import after_fork
+
 _Result = TypeVar("_Result")
 Lock = _thread.RLock
 _NATIVE: Any = Lock
@@ -34,6 +36,14 @@ def new_lock() -> Lock:
     threading = sys.modules.get("threading")  # which is slow to import
     lock: Lock = getattr(threading, "RLock", _NATIVE)()
     return _CarefulLock() if sys.version_info >= (3, 14) and type(lock) is _NATIVE else lock
+
+
+class GlobalLock:
+    """Holds a `lock` for the whole process. A forked child gets a new one, which is free."""
+
+    def __init__(self) -> None:
+        self.lock = new_lock()
+        after_fork(lambda: setattr(self, "lock", new_lock()))
 
 
 def if_free(lock: Lock, action: Callable[..., _Result], *arguments: object) -> _Result | None:

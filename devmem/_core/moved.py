@@ -12,13 +12,26 @@ MOVED = {
     "devmem.mr._ordering": "devmem._memory.ordering",
     "devmem.ort._cache": "devmem.ort._load.cache",
     "devmem.ort._cache.settings": "devmem.ort._load.cache.settings",
+    "devmem.ort.absent": "devmem.ort",
     "devmem.ort.api": "devmem.ort",
+    "devmem.ort.arenas": "devmem.ort devmem.ort.capi",
+    "devmem.ort.compatibility": "devmem.ort.capi",
+    "devmem.ort.device": "devmem.ort.devices",
     "devmem.ort.drop_in": "devmem.ort",
+    "devmem.ort.library": "devmem.ort",
+    "devmem.ort.memory_stats": "devmem.ort",
     "devmem.ort.options": "devmem.ort",
+    "devmem.ort.placement": "devmem.ort",
+    "devmem.ort.plugins": "devmem.ort",
+    "devmem.ort.preload": "devmem.ort.environment",
+    "devmem.ort.prepared": "devmem.ort",
+    "devmem.ort.session_binding": "devmem.ort",
+    "devmem.ort.sync_stream": "devmem.ort",
+    "devmem.ort.value_vector": "devmem.ort.capi",
     "devmem.tensorrt.api": "devmem.tensorrt",
     "devmem.triton.api": "devmem.triton",
 }
-"""Each module that a release's pickles can name, and the one that has its contents now."""
+"""Each module that a release's pickles can name, and those that have its contents now."""
 
 
 class Finder:
@@ -35,5 +48,9 @@ class Finder:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        home = __import__(MOVED[module.__name__], fromlist=["__name__"])
-        vars(module)["__getattr__"] = lambda name: getattr(home, name)
+        *others, last = (__import__(it, fromlist=["_"]) for it in MOVED[module.__name__].split())
+
+        def find(name: str) -> object:
+            return getattr(next((it for it in others if hasattr(it, name)), last), name)
+
+        vars(module)["__getattr__"] = find

@@ -8,8 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from typing import Callable, Generic, NamedTuple, TypeVar, Union
 
-from devmem._core.locks import new_lock
-from devmem._core.process import after_fork
+from devmem._core.locks import GlobalLock
 from devmem.errors import LibraryError
 
 PathLike = Union[str, "os.PathLike[str]"]
@@ -131,15 +130,14 @@ class Once(Generic[_Bound]):
 
     def __init__(self, spec: Spec, bind: Callable[[ctypes.CDLL], _Bound]) -> None:
         self._spec, self._bind = spec, bind
-        self._lock = new_lock()
+        self._loading = GlobalLock()
         self.bound: _Bound | None = None
         self.path = ""
-        after_fork(lambda: setattr(self, "_lock", new_lock()))
 
     def get(self, path: PathLike | None = None) -> _Bound:
         """The bound library. `path` matters only to the call that loads it."""
         if self.bound is None:
-            with self._lock:
+            with self._loading.lock:
                 if self.bound is None:
                     bound, self.path = load(self._spec, self._bind, path)
                     self.bound = bound

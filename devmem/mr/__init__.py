@@ -36,11 +36,13 @@ if TYPE_CHECKING:
 else:
     __getattr__, __dir__ = lazy.on_demand(
         __name__,
-        guarded="GuardedResource",
-        limiting="LimitingResource",
-        pool="PoolResource",
-        shared="SharedResource make_shared_resource",
-        tracking="Leak TrackingResource",
+        {
+            "guarded": "GuardedResource",
+            "limiting": "LimitingResource",
+            "pool": "PoolResource",
+            "shared": "SharedResource make_shared_resource",
+            "tracking": "Leak TrackingResource",
+        },
     )
 
 __all__ = [

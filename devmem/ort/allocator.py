@@ -1,8 +1,9 @@
-"""`Allocator`: one of ONNX Runtime's allocators, as a memory resource for Buffers."""
+"""ONNX Runtime's allocators as memory resources, and the arenas that sessions can share."""
 
 from __future__ import annotations
 
-from ctypes import byref, c_int64, c_void_p
+from collections.abc import Mapping
+from ctypes import byref, c_int64, c_size_t, c_void_p
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,17 +13,28 @@ from devmem._core.process import PROCESS, delays_exit
 from devmem._memory.allocation import Allocation, host_block
 from devmem._memory.resources import check_request
 from devmem._tensor import memory
+from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
 from devmem.dtypes import DataType, MemoryType
 from devmem.errors import ClosedError, DataTypeError, OrtError, RangeError
 from devmem.mr import DEFAULT_ALIGNMENT, MemoryResourceBase
-from devmem.ort import plugins
-from devmem.ort._native.api import get_api, pairs_at
+from devmem.ort._native.api import Api, c_entries, c_string, c_strings, get_api, pairs_at
+from devmem.ort._native.providers import plugins_in_use
 from devmem.ort._native.serial import DEVICES, Serial, SerialApi
-from devmem.ort.errors import InvalidValue, OutOfMemory
-from devmem.ort.memory_info import MemoryInfo, copy_of
-from devmem.ort.memory_stats import MemoryStats
+from devmem.ort.errors import InvalidValue, OutOfMemory, Refused
+from devmem.ort.memory_info import MemoryInfo
+from devmem.ort.metadata import MemoryStats
 from devmem.ranges import ShapeLike
+
+# The most that each setting of an arena can be. The first four may be given by position.
+_ARENA_LIMITS = {
+    "max_mem": ranges.MAX_BYTES,
+    "arena_extend_strategy": 1,
+    "initial_chunk_size_bytes": ranges.MAX_INT,
+    "max_dead_bytes_per_chunk": ranges.MAX_INT,
+    "initial_growth_chunk_size_bytes": ranges.MAX_INT,
+    "max_power_of_two_extend_bytes": ranges.MAX_BYTES,
+}
 
 
 class _Block(NamedTuple):
@@ -73,7 +85,7 @@ class Allocator(MemoryResourceBase):
                     f"the session's providers do not use {info!r}: {error}"
                 ) from None
         else:
-            handle = Handle(id, plugins.in_use())  # these are the library's, and never released
+            handle = Handle(id, plugins_in_use())  # these are the library's, and never released
             if info.name == "Cpu":
                 handle.value = api.allocator
             else:
@@ -81,7 +93,7 @@ class Allocator(MemoryResourceBase):
             if not handle.value:
                 raise InvalidValue(f"no provider shares an allocator for {info!r}: pass a session")
         self._handle: Handle | None = handle
-        self._info = copy_of(api.get(c_void_p, api.AllocatorGetInfo, handle))
+        self._info = MemoryInfo.from_address(api.get(c_void_p, api.AllocatorGetInfo, handle))
         self.memory_type, self.device_id = self._info.memory_type, self._info.device_id
         self._process = PROCESS.identity
         self._blocks: dict[int, _Block] = {}
@@ -117,6 +129,29 @@ class Allocator(MemoryResourceBase):
         if block is None:
             raise RangeError(f"{address!r} is not a block of this allocator, or was freed already")
         self._api.AllocatorFree(block.allocator, block.base)
+
+    def adopt(self, address: int, shape: ShapeLike, dtype: Any, owner: object = None) -> Buffer:
+        """A Buffer over a block that something else owns, in this allocator's kind of memory.
+
+        The block at `address` holds a tensor of that `shape` and `dtype`, and the Buffer keeps
+        `owner` alive. Unchecked: you vouch for the block.
+        """
+        shape, dtype = ranges.shape_of(shape), DataType.of(dtype)
+        nbytes = ranges.byte_size(shape, dtype.bits)
+        address = ranges.address_of_block(address, nbytes)
+        if self.memory_type is MemoryType.OPAQUE and nbytes:  # its copies must know its size
+            adopted, serial = self._adopted, self._serial
+
+            def forget() -> None:
+                adopted[address].remove(nbytes)
+                if not adopted[address]:
+                    del adopted[address]
+
+            serial.call(lambda: adopted.setdefault(address, []).append(nbytes))
+            owner = Finalizer(partial(serial.release, forget), owner)
+        block = memory.borrow(address, nbytes, owner, self.memory_type, self.device_id)
+        block.resource = self
+        return Buffer.wrap(TensorView.whole(block, shape, dtype))
 
     def get_memory_stats(self) -> MemoryStats | None:
         """The sizes of its arena, or None if it has none or ONNX Runtime is older than 1.23."""
@@ -207,28 +242,14 @@ class Allocator(MemoryResourceBase):
 
         self._serial.call(write)
 
-    def _adopt(self, address: int, nbytes: int, keep: object) -> Allocation:
-        """A block of this kind of memory that `keep` owns, such as the result of a run."""
-        if self.memory_type is MemoryType.OPAQUE and nbytes:  # its copies must know its size
-            adopted, serial = self._adopted, self._serial
-
-            def forget() -> None:
-                adopted[address].remove(nbytes)
-                if not adopted[address]:
-                    del adopted[address]
-
-            serial.call(lambda: adopted.setdefault(address, []).append(nbytes))
-            keep = Finalizer(partial(serial.release, forget), keep)
-        block = memory.borrow(address, nbytes, keep, self.memory_type, self.device_id)
-        block.resource = self
-        return block
-
     def _use(self) -> Handle:
         handle = self._handle
         if handle is None:
             raise ClosedError("this Allocator is closed")
         PROCESS.check(self._process, "this Allocator")
         return handle
+
+    _as_parameter_ = property(_use)  # what ctypes passes in its place
 
     def _size(self, address: int) -> int:
         PROCESS.check(self._process, "this Allocator")
@@ -258,7 +279,80 @@ class Allocator(MemoryResourceBase):
         api.CopyTensors(api.env, *map(byref, ends if upload else ends[::-1]), None, 1)
 
 
-adopt = Allocator._adopt  # noqa: SLF001
-"""For devmem's own modules: wraps memory that something else owns, as an Allocation."""
-handle_of = Allocator._use  # noqa: SLF001
-"""For devmem's own modules: an allocator's native handle."""
+class OrtArenaCfg:
+    """The settings of an arena: a dict of any of these attributes, or the first four in order.
+
+    -1 leaves a setting to the library. An unknown name raises InvalidArgument, and a number that
+    is out of range raises RangeError.
+
+    Attributes:
+        max_mem: The most bytes that it may hold. The default, 0, sets no limit.
+        arena_extend_strategy: An ArenaExtendStrategy.
+        initial_chunk_size_bytes: The size of its first region, if it grows by powers of two.
+        max_dead_bytes_per_chunk: How many bytes a block may waste before it is split.
+        initial_growth_chunk_size_bytes: The size of its first region after it has been shrunk.
+        max_power_of_two_extend_bytes: The size at which doubling stops.
+    """
+
+    max_mem: int = 0
+    arena_extend_strategy: int = -1
+    initial_chunk_size_bytes: int = -1
+    max_dead_bytes_per_chunk: int = -1
+    initial_growth_chunk_size_bytes: int = -1
+    max_power_of_two_extend_bytes: int = -1
+
+    def __init__(self, *settings: int | Mapping[str, int]) -> None:
+        given: Any = dict(zip(_ARENA_LIMITS, settings))
+        if len(settings) == 1 and isinstance(settings[0], Mapping):
+            given = settings[0]
+        elif len(settings) != 4:
+            raise DataTypeError("an OrtArenaCfg takes one dict, or four numbers")
+        for name, value in given.items():
+            setattr(self, name, value)
+
+    def __setattr__(self, name: str, value: int) -> None:
+        if name not in _ARENA_LIMITS:
+            raise Refused(f"an arena has no setting {name!r}, only {', '.join(_ARENA_LIMITS)}")
+        least = 0 if name == "max_mem" else -1
+        super().__setattr__(name, ranges.bounded(value, least, _ARENA_LIMITS[name], name))
+
+    def __repr__(self) -> str:
+        return f"OrtArenaCfg({vars(self)})"
+
+
+def create_and_register_allocator(mem_info: MemoryInfo, arena_cfg: OrtArenaCfg | None) -> None:
+    """Gives the process a CPU allocator, for sessions that set "session.use_env_allocators" to "1".
+
+    It is an arena if `mem_info` says ORT_ARENA_ALLOCATOR, with `arena_cfg` as its settings, or the
+    defaults for None. It serves the sessions that are made until the next call. Raises
+    InvalidArgument for other memory than the CPU's.
+    """
+    api = get_api()
+    api.CreateAndRegisterAllocator(api.env, *_arena_arguments(api, mem_info, arena_cfg))
+
+
+def create_and_register_allocator_v2(
+    provider_type: str,
+    mem_info: MemoryInfo,
+    options: Mapping[str, str],
+    arena_cfg: OrtArenaCfg | None,
+) -> None:
+    """Like `create_and_register_allocator`, for the provider named `provider_type`.
+
+    `options` are that provider's. `mem_info` and `arena_cfg` are as in that function.
+    """
+    api, name = get_api(), c_string(provider_type, "provider_type")
+    arguments = _arena_arguments(api, mem_info, arena_cfg)
+    api.CreateAndRegisterAllocatorV2(api.env, name, *arguments, *c_entries(options, "an option"))
+
+
+def _arena_arguments(
+    api: Api, info: MemoryInfo, settings: OrtArenaCfg | None
+) -> tuple[MemoryInfo, Handle]:
+    if not isinstance(info, MemoryInfo):
+        raise DataTypeError(f"mem_info must be a MemoryInfo, not {info!r}")
+    if not isinstance(settings, (OrtArenaCfg, type(None))):
+        raise DataTypeError(f"arena_cfg must be an OrtArenaCfg or None, not {settings!r}")
+    given = {} if settings is None else {k: v for k, v in vars(settings).items() if v >= 0}
+    entries = c_strings(map(str.encode, given)), (c_size_t * len(given))(*given.values())
+    return info, api.new("ArenaCfg", api.CreateArenaCfgV2, *entries, len(given))

@@ -1,33 +1,36 @@
-"""`IOBinding`: inputs and outputs that are named one by one, and may be on a device."""
+"""Runs on memory that is bound beforehand: `IOBinding`, and the quicker `PreparedCall`."""
 
 from __future__ import annotations
 
+import operator
+from functools import partial
 from typing import Any
 
-from devmem import ranges
 from devmem._core.handle import OverlapGuard, state_of
+from devmem._core.process import PROCESS, delays_exit
+from devmem._memory.ordering import UNFINISHED
 from devmem._tensor import arrays, handover
 from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
-from devmem.dtypes import MemoryType
-from devmem.errors import DataTypeError
-from devmem.ort import ortvalue
+from devmem.dtypes import CPU, MemoryType
+from devmem.ort._native import types
 from devmem.ort._run import io_binding
-from devmem.ort._run.frame import Plan, check_written
+from devmem.ort._run.frame import Frame, Plan, check_written
 from devmem.ort._run.model import LoadedModel, ModelUser
+from devmem.ort._run.options import with_adapters
 from devmem.ort._run.ordering import ordered
 from devmem.ort._run.runner import Runner
-from devmem.ort._values import items as _items
+from devmem.ort._values import items
+from devmem.ort._values.devices import memory_of
 from devmem.ort._values.items import Item
-from devmem.ort.allocator import adopt
-from devmem.ort.device import OrtDevice
-from devmem.ort.devices import memory_of
+from devmem.ort.devices import OrtDevice
 from devmem.ort.errors import Fail, InvalidAccess, InvalidValue
 from devmem.ort.memory_info import MemoryInfo
-from devmem.ort.ortvalue import OrtValue, values_of
-from devmem.ort.run_options import RunOptions, with_adapters
-from devmem.ort.value_vector import OrtValueVector
+from devmem.ort.ortvalue import OrtValue, OrtValueVector
+from devmem.ort.run_options import RunOptions
 from devmem.ranges import ShapeLike
+
+_call: Any = getattr(operator, "call", partial.__call__)  # the first is quicker, from Python 3.11
 
 
 class _Bound:
@@ -163,7 +166,7 @@ class IOBinding(ModelUser[_Bound]):
     def get_outputs(self) -> list[OrtValue]:
         """The results of the last run, in the order that they were bound. Nothing is copied."""
         results = self._results()
-        return values_of(self._use().model, results, results.values())
+        return list(map(OrtValue, self._use().model.held(results, results.values())))
 
     def get_outputs_as_ortvaluevector(self) -> OrtValueVector:
         """`get_outputs`, as an OrtValueVector."""
@@ -171,7 +174,7 @@ class IOBinding(ModelUser[_Bound]):
 
     def copy_outputs_to_cpu(self) -> list[Any]:
         """Copies of the results of the last run, as arrays, in the order that they were bound."""
-        return [_items.to_python(item, arrays.copy_out) for item in self._results().values()]
+        return [items.to_python(item, arrays.copy_out) for item in self._results().values()]
 
     def clear_binding_inputs(self) -> None:
         """Unbinds every input, and lets go of its memory."""
@@ -196,9 +199,9 @@ class IOBinding(ModelUser[_Bound]):
         """
         self._synchronize("SynchronizeBoundOutputs", self._results())
 
-    def _synchronize(self, function: str, items: dict[str, Item]) -> None:
+    def _synchronize(self, function: str, bound: dict[str, Item]) -> None:
         io_binding.synchronize(self._use().model, function)
-        handover.wait_until_ready((), _items.tensors_in([*items.values()]))
+        handover.wait_until_ready((), items.tensors_in([*bound.values()]))
 
     def _results(self) -> dict[str, Item]:
         bound = self._use()
@@ -210,28 +213,119 @@ class IOBinding(ModelUser[_Bound]):
 
     def _reachable(self, device_type: Any, device_id: int) -> MemoryInfo:
         info = memory_of(device_type, device_id)
-        if info.name != "Cpu" and not self._use().model.allocator(info):
+        if info.name != "Cpu" and not self._use().model.places.allocator(info):
             raise InvalidAccess(f"no provider of this session can reach {device_type}:{device_id}")
         return info
 
     def _at(self, device_type: Any, device_id: int, dtype: Any, shape: Any, address: int) -> Buffer:
-        info, dtype = self._reachable(device_type, device_id), ortvalue.element_type(dtype)
-        allocator = self._use().model.allocator(info)
+        info, dtype = self._reachable(device_type, device_id), types.element_type(dtype)
+        allocator = self._use().model.places.allocator(info)
         if info.memory_type is not MemoryType.OPAQUE or allocator is None:
             return Buffer.from_address(
                 address, shape, dtype, info.memory_type, device_id=info.device_id
             )
-        shape = ranges.shape_of(shape)
-        nbytes = ranges.byte_size(shape, dtype.bits)
-        block = adopt(allocator, ranges.address_of_block(address, nbytes), nbytes, None)
-        return Buffer.wrap(TensorView.whole(block, shape, dtype))
+        return allocator.adopt(address, shape, dtype)
 
 
-def run(binding: IOBinding, model: LoadedModel, options: RunOptions | None) -> None:
-    """For devmem's own modules: what `run_with_iobinding` does."""
-    if not isinstance(binding, IOBinding):
-        raise DataTypeError(f"expected an IOBinding, not {type(binding).__name__}")
-    bound = state_of(binding)
-    if bound.model is not model:
-        raise InvalidValue("an IOBinding works only with the session that made it")
-    bound.guard.call(bound.run, options)
+class SessionIOBinding(IOBinding):
+    """An IOBinding whose methods take the arguments of the compiled module's class."""
+
+    def bind_input(self, name: str, source: Any, *place: Any) -> None:
+        """Binds the input `name` to `source`, as `bind_cpu_input` does.
+
+        Or `source` is an OrtDevice, followed by an element type, a shape and an unchecked address.
+        """
+        if place:
+            super().bind_input(name, source, 0, *place)
+        else:
+            self.bind_cpu_input(name, source)
+
+    def bind_output(self, name: str, device: OrtDevice, *place: Any) -> None:  # type: ignore[override]
+        """Has the output `name` allocated on `device`.
+
+        Or it is written to the element type, shape and unchecked address that follow.
+        """
+        super().bind_output(name, device, 0, *place)
+
+    def get_outputs(self) -> OrtValueVector:
+        """The results of the last run, in the order that they were bound. Nothing is copied."""
+        return OrtValueVector(super().get_outputs())
+
+
+class _Prepared:
+    """The inside of a PreparedCall: a frame that is filled once.
+
+    `start` is the native call, if that is all that a run needs. It is None if an output has to be
+    copied to its memory, or if a device may be using the memory.
+    """
+
+    __slots__ = ("_inputs", "_is_whole", "_keep", "_outputs", "frame", "guard", "model", "start")
+
+    def __init__(self, model: LoadedModel, inputs: Any, outputs: Any) -> None:
+        self.model, self._inputs = model, model.check_inputs(inputs, in_place=True)
+        self._outputs = model.check_outputs(outputs, self._inputs)
+        if not self._outputs:
+            raise InvalidValue("prepare needs memory for at least one output")
+        names = (*self._outputs,)
+        self.frame = frame = Frame(
+            model, Plan((*self._inputs,), names, given=names, is_ordered=True)
+        )
+        self._keep = frame.fill(self._inputs, self._outputs)
+        frame.bind()
+        self._is_whole = not all(frame.pointers_out)
+        tensors = items.tensors_in([*self._inputs.values(), *self._outputs.values()])
+        is_plain = model.cpu_only and all(it.allocation.memory_type is CPU for it in tensors)
+        self.start = frame.start if is_plain and not self._is_whole else None
+        self.guard = OverlapGuard(
+            lambda: Fail("this call is running already: prepare one for each thread")
+        )
+
+    def run(self, options: RunOptions | None) -> int | None:
+        """Runs once, and returns the native status."""
+        if self.start is not None and options is not None and not UNFINISHED:
+            return self.frame.start_with(options)
+        with ordered(self.model, self._inputs, self._outputs, options) as chosen:
+            if self._is_whole:
+                self._run_whole(chosen)
+                return None
+            return self.frame.start() if chosen is None else self.frame.start_with(chosen)
+
+    def _run_whole(self, options: RunOptions | None) -> None:
+        try:
+            results = self.frame.run(self._inputs, options, self._outputs) or []
+        except BaseException:
+            self.frame = Frame(self.model, self.frame.plan)
+            raise
+        check_written(self._outputs, dict(zip(self._outputs, results)))
+
+
+class PreparedCall(ModelUser[_Prepared]):
+    """A checked run that can be repeated cheaply. Only `InferenceSession.prepare` makes one.
+
+    It keeps the session and the memory alive until it is closed. It is one thread's object: a call
+    that overlaps another raises Fail. The constructor's `call` is internal.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, call: tuple[LoadedModel, Any, Any]) -> None:
+        super().__init__(_Prepared(*call))
+
+    @delays_exit
+    def __call__(self, run_options: RunOptions | None = None) -> None:
+        """Reads the inputs as they are now, and writes the outputs.
+
+        `run_options` and the errors are as in `InferenceSession.run`. It also raises Fail if an
+        optional output turns out to have no value.
+        """
+        call = self._state
+        if call is None or self._process is not PROCESS.running:
+            call = self._use()
+        if run_options is None and call.start is not None and not UNFINISHED:
+            status = call.guard.call(_call, call.start)
+        else:
+            if run_options is not None and with_adapters({}, run_options):
+                raise InvalidValue("a prepared call's inputs are fixed, so it takes no adapters")
+            status = call.guard.call(call.run, run_options)
+        if status:
+            raise call.frame.error(status)

@@ -17,14 +17,16 @@ from devmem._discovery.loader import PathLike
 from devmem.errors import DataTypeError
 from devmem.ort._load.configure import Configured, with_default_threads
 from devmem.ort._native.api import Api, Table, c_path, get_api, path_at
+from devmem.ort._native.cancellation import cancellation_of
 from devmem.ort._native.hooks import Hook
+from devmem.ort._native.refusals import TOO_NEW, unavailable
+from devmem.ort._native.settings import switch
 from devmem.ort._onnx import model_file
 from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._values import tensors
-from devmem.ort.errors import TOO_NEW, InvalidValue, unavailable
+from devmem.ort.errors import InvalidValue
 from devmem.ort.ortvalue import OrtValue
-from devmem.ort.run_options import switch
-from devmem.ort.session_options import GraphOptimizationLevel, SessionOptions, cancellation_of
+from devmem.ort.session_options import GraphOptimizationLevel, SessionOptions
 from devmem.ranges import member_of
 from devmem_raw import onnxruntime_data as raw
 

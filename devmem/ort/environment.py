@@ -1,19 +1,45 @@
-"""What concerns the whole process: the library's build, its threads, logs and telemetry."""
+"""Settings of the whole process: which library it uses, and that one's threads, logs and seed."""
 
 from __future__ import annotations
 
+import os
+import sys
 from typing import Callable
 
 from devmem import ranges
 from devmem._core import cpus
+from devmem._core.diagnose import warn
 from devmem._core.process import PROCESS
-from devmem.errors import DataTypeError, OrtError
+from devmem._discovery import loader, machine
+from devmem._discovery.loader import PathLike
+from devmem.errors import DataTypeError, LibraryError, OrtError
+from devmem.ort._load import cuda_libraries
 from devmem.ort._native import logs
 from devmem.ort._native.api import LIBRARY, GlobalThreads, Table, get_api, get_library
+from devmem.ort._native.refusals import unavailable
 from devmem.ort._onnx.model_file import field
-from devmem.ort.errors import Fail, unavailable
+from devmem.ort.errors import Fail
 from devmem.ort.providers import get_available_providers
 from devmem_raw import onnxruntime_data as raw
+
+
+def load_library(path: PathLike) -> None:
+    """Uses the libonnxruntime at `path`, a file or a folder. Call it before anything else.
+
+    Raises LibraryError if that cannot be loaded, or if another copy is in use already.
+    """
+    get_library(os.fspath(path))
+
+
+def get_library_path() -> str:
+    """The file that ONNX Runtime was loaded from. This loads it, or raises LibraryError."""
+    get_library()
+    return LIBRARY.path
+
+
+def get_version_string() -> str:
+    """The version of the library, such as "1.24.2". This loads it, or raises LibraryError."""
+    return get_library().version_string
 
 
 def get_build_info() -> str:
@@ -145,3 +171,60 @@ def disable_telemetry_events() -> None:
     api = get_library()
     if api.env or api.telemetry_allowed:  # otherwise it is off, and there is no need to start
         api.DisableTelemetryEvents(get_api().env)
+
+
+class _NoDirectory(LibraryError, RuntimeError):
+    """Also the class of error that the official package raises."""
+
+
+def preload_dlls(
+    cuda: bool = True, cudnn: bool = True, msvc: bool = True, directory: PathLike | None = None
+) -> None:
+    """Loads the libraries that the CUDA provider needs. Call it before making a session on it.
+
+    It loads libonnxruntime, so it comes after any `load_library`. With a build that has no CUDA
+    provider it loads nothing of NVIDIA's. A library that the provider cannot do without, and that
+    does not load, is a warning.
+
+    Args:
+        cuda: Whether to load cuBLAS, cuFFT, cuRAND, NVRTC and the CUDA runtime.
+        cudnn: Whether to load cuDNN 9.
+        msvc: Whether to load the Visual C++ runtime, on Windows.
+        directory: A folder that has the libraries, absolute or relative to the `onnxruntime` folder
+            of the wheel. With "", they come from NVIDIA's wheels. None is the same, except that on
+            Windows torch's copies are used if they fit. The system loader is the last resort.
+
+    Raises:
+        LibraryError: libonnxruntime is missing, or `directory` is, which is a RuntimeError too.
+    """
+    if msvc and sys.platform == "win32":
+        _load_visual_cpp()
+    major = cuda_libraries.provider_cuda() if cuda or cudnn else None
+    if major is None:
+        return
+    if major < cuda_libraries.OLDEST_CUDA:
+        warn(f"nothing is preloaded for a build for CUDA {major}")
+        return
+
+    folder = cuda_libraries.torchs_folder(major) if directory is None else os.fspath(directory)
+    if folder:
+        package = os.path.dirname(cuda_libraries.onnxruntime_folder())
+        folder = os.path.normpath(os.path.join(package, folder))
+        if not os.path.isdir(folder):
+            raise _NoDirectory(f"cannot preload from directory={directory!r}: there is no {folder}")
+    wanted = cuda_libraries.toolkit(major) if cuda else []
+    wanted += cuda_libraries.cudnn(major) if cudnn else []
+    failures = cuda_libraries.load(wanted, folder)
+    if needed := [it for it in failures if not it.is_optional]:
+        reasons = "".join(f"\n  {it.file}: {failures[it]}" for it in needed)
+        remedy = f"To mend it: {cuda_libraries.pip_command(needed)}"
+        warn(f"the CUDA provider lacks these libraries:{reasons}\n{remedy}")
+
+
+def _load_visual_cpp() -> None:
+    names = ["vcruntime140", "msvcp140", *["vcruntime140_1"] * (machine.processor() == "x86_64")]
+    try:
+        for name in names:
+            loader.open_library(f"{name}.dll")
+    except OSError as error:
+        warn(f"install Microsoft's Visual C++ Redistributable: {error}")

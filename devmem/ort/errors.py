@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
-
 from devmem import errors
-from devmem._core import diagnose
-from devmem.errors import DevmemError, OrtError
+from devmem.errors import OrtError
 from devmem_raw import onnxruntime_data as raw
 
 
@@ -105,9 +101,6 @@ class DeviceReset(OrtError):
     code = raw.ORT_DEVICE_RESET
 
 
-_BY_CODE = {kind.code: kind for kind in OrtError.__subclasses__() if kind.__module__ == __name__}
-
-
 # A mistake that devmem catches first is also the class that the official package raises for it.
 
 
@@ -165,42 +158,3 @@ class OutOfMemory(RuntimeException, errors.OutOfMemoryError):
 
 class Timeout(Fail, TimeoutError):
     """A run was stopped because its `timeout` had passed."""
-
-
-def from_code(code: int, message: str) -> OrtError:
-    """The exception for a status code of the library's. An unknown code gives an OrtError."""
-    return _BY_CODE.get(code, OrtError)(message, code)
-
-
-@contextlib.contextmanager
-def as_refused() -> Iterator[None]:
-    """Makes the library's InvalidArgument a RuntimeError too."""
-    try:
-        yield
-    except InvalidArgument as error:
-        raise Refused(*error.args) from None
-
-
-NO_C_API = "it is part of the official package's compiled module, and not of the C API"
-TOO_NEW = "it joined the C API after ONNX Runtime 1.29, which is the last that devmem binds"
-
-
-def unavailable(name: str, reason: str = NO_C_API) -> NotImplemented:
-    """The error for using an official name that is here only so that programs import."""
-    return NotImplemented(f"devmem cannot provide {name}: {reason}")
-
-
-_AS_OFFICIAL: dict[type[DevmemError], type[DevmemError]] = {
-    errors.DataTypeError: InvalidType,
-    errors.RangeError: InvalidShape,
-    errors.AccessError: InvalidAccess,
-}
-
-
-def about(subject: str, error: DevmemError) -> DevmemError:
-    """Prefixes `error` with `subject`, and makes a bad dtype, range or access InvalidArgument.
-
-    The result keeps devmem's class too, so a handler for either catches it.
-    """
-    kind = _AS_OFFICIAL.get(type(error))
-    return diagnose.about(subject, kind(*error.args) if kind else error)

@@ -16,10 +16,10 @@ from devmem._tensor.view import TensorView
 from devmem.dtypes import BY_ONNX_CODE, DataType
 from devmem.errors import DataTypeError
 from devmem.ort import errors
+from devmem.ort._native.settings import Adapter, text
 from devmem.ort._onnx import flatbuffer
 from devmem.ort._onnx.flatbuffer import Table, Vector
 from devmem.ort.ortvalue import OrtValue
-from devmem.ort.run_options import Adapter, text
 
 _IDENTIFIER = b"TORT"
 _FORMAT = 1

@@ -7,10 +7,9 @@ from ctypes import c_char_p, c_int, c_void_p
 from typing import Any, NamedTuple
 
 from devmem import ranges
-from devmem._memory.resources import innermost
 from devmem.dtypes import MemoryType
 from devmem.ort._native.api import Api, c_string, get_api
-from devmem.ort.errors import as_refused
+from devmem.ort._native.refusals import as_refused
 from devmem.ranges import member_of
 from devmem_raw import onnxruntime_data as raw
 
@@ -113,9 +112,6 @@ class MemoryInfo:
 
     __slots__ = ("_as_parameter_", "_facts")
 
-    _facts: _Facts
-    _as_parameter_: int  # which ctypes passes in place of this object
-
     def __init__(
         self,
         name: str = AllocationDevice.CPU,
@@ -166,12 +162,21 @@ class MemoryInfo:
         )
         return self
 
+    @classmethod
+    def from_address(cls, address: int) -> MemoryInfo:
+        """Copies the native `OrtMemoryInfo` at `address`. Unchecked: you vouch that it is one."""
+        api = get_api()
+        name, allocator, device_id, mem_type, device, device_memory, vendor = _read(api, address)
+        if api.version < 23 or name in _DEVICES:
+            return cls(name, allocator, device_id, mem_type)
+        return cls.create_v2(name, device, vendor, device_id, device_memory, 0, allocator)
+
     def _create(self, function: str, *arguments: Any) -> None:
         api = get_api()
         if arguments not in _NATIVE:
             with as_refused():
                 _NATIVE.setdefault(arguments, api.get(c_void_p, getattr(api, function), *arguments))
-        self._as_parameter_ = _NATIVE[arguments]
+        self._as_parameter_ = _NATIVE[arguments]  # what ctypes passes in its place
         self._facts = _read(api, self._as_parameter_)
 
     @property
@@ -249,23 +254,6 @@ class MemoryInfo:
         return "MemoryInfo({!r}, {}, {}, {})".format(self.name, *kinds)
 
 
-def copy_of(pointer: int) -> MemoryInfo:
-    """For devmem's own modules: the value of a native object that belongs to something else."""
-    api = get_api()
-    name, allocator, device_id, mem_type, device, device_memory, vendor = _read(api, pointer)
-    if api.version < 23 or name in _DEVICES:
-        return MemoryInfo(name, allocator, device_id, mem_type)
-    return MemoryInfo.create_v2(name, device, vendor, device_id, device_memory, 0, allocator)
-
-
-def of_place(place: Any, resource: Any) -> MemoryInfo | None:
-    """The device memory that a block or a resource is in. None is the host's, or is unknown."""
-    if place.memory_type in (MemoryType.GPU, MemoryType.MANAGED):
-        return MemoryInfo(AllocationDevice.CUDA, device_id=place.device_id)
-    info = getattr(innermost(resource), "memory_info", None)
-    return info if place.memory_type is MemoryType.OPAQUE and type(info) is MemoryInfo else None
-
-
 def _read(api: Api, pointer: int) -> _Facts:
     device = api.get(c_int, api.MemoryInfoGetDeviceType, pointer)
     return _Facts(
@@ -280,10 +268,3 @@ def _read(api: Api, pointer: int) -> _Facts:
 
 
 OrtMemoryInfo = MemoryInfo
-
-
-def for_device(device_type: str, device_id: int) -> MemoryInfo:
-    """The MemoryInfo for a device as the official package names it: "cpu", "cuda" and so on."""
-    names = {"gpu": "Cuda", "webgpu": "WebGPU_Buffer"} | {it.lower(): it for it in _DEVICES}
-    name = names.get(str(device_type).lower(), device_type)
-    return MemoryInfo(name, device_id=device_id)

@@ -1,13 +1,8 @@
-"""What a model says about itself."""
+"""What a session reports: its model's metadata, where its nodes run, and its arena's sizes."""
 
 from __future__ import annotations
 
-import ctypes
-from ctypes import POINTER, byref, c_int64, c_void_p
 from typing import NamedTuple
-
-from devmem._core.handle import Handle
-from devmem.ort._native.api import Api
 
 
 class ModelMetadata(NamedTuple):
@@ -32,33 +27,47 @@ class ModelMetadata(NamedTuple):
     custom_metadata_map: dict[str, str]
 
 
-def read(api: Api, session: Handle) -> ModelMetadata:
-    """Copies the metadata out of a native session."""
-    native = api.new("ModelMetadata", api.SessionGetModelMetadata, session)
+class OrtEpAssignedNode(NamedTuple):
+    """A node of the graph, as it was when it was given to a provider.
 
-    def text(name: str) -> str:
-        return api.text(getattr(api, f"ModelMetadataGet{name}"), native)
+    Attributes:
+        name: Its name in the model, which may be empty.
+        domain: Its operator's domain, which is empty for ONNX's own.
+        op_type: Its operator, such as "Add".
+    """
 
-    def look_up(key: bytes) -> str:
-        function = api.ModelMetadataLookupCustomMetadataMap
-        return api.text(lambda allocator, result: function(native, allocator, key, result))
-
-    return ModelMetadata(
-        text("ProducerName"),
-        text("GraphName"),
-        text("Domain"),
-        text("Description"),
-        text("GraphDescription"),
-        api.get(c_int64, api.ModelMetadataGetVersion, native),
-        {key.decode(errors="surrogateescape"): look_up(key) for key in _keys(api, native)},
-    )
+    name: str
+    domain: str
+    op_type: str
 
 
-def _keys(api: Api, native: Handle) -> list[bytes]:
-    keys, count = POINTER(c_void_p)(), c_int64()
-    try:
-        api.ModelMetadataGetCustomMetadataMapKeys(native, api.allocator, byref(keys), byref(count))
-        return [ctypes.string_at(key) for key in keys[: count.value]]
-    finally:
-        for block in [*keys[: count.value], keys] if keys else []:
-            api.AllocatorFree(api.allocator, block)
+class OrtEpAssignedSubgraph(NamedTuple):
+    """Nodes that one execution provider took together.
+
+    Attributes:
+        ep_name: The provider.
+        nodes: What it took.
+    """
+
+    ep_name: str
+    nodes: tuple[OrtEpAssignedNode, ...]
+
+    def get_nodes(self) -> list[OrtEpAssignedNode]:
+        """`nodes`, as a list."""
+        return list(self.nodes)
+
+
+class MemoryStats(NamedTuple):
+    """An arena's sizes in bytes, from `InferenceSession.get_memory_stats`.
+
+    Weights that are mapped from a file, as the model cache's are, lie outside the arena.
+
+    Attributes:
+        in_use: What weights, live results and runs in progress take now.
+        reserved: What the arena holds, in use or not. `InferenceSession.trim` lowers it.
+        peak: The most that has ever been in use.
+    """
+
+    in_use: int
+    reserved: int
+    peak: int

@@ -2,39 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Callable, cast
 
 from devmem import ranges
+from devmem._core.handle import state_of
 from devmem._memory.resources import innermost
 from devmem._tensor import arrays, dlpack, memory, slices
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
-from devmem.dtypes import BY_ONNX_CODE, DataType, MemoryType, is_numpys_own
+from devmem.dtypes import DataType, MemoryType, is_numpys_own
 from devmem.errors import AccessError, DataTypeError, RangeError
-from devmem.ort._run.model import LoadedModel
-from devmem.ort._values import items as _items
-from devmem.ort._values.items import Item, ItemHolder, SparseHolder, parts_of
+from devmem.ort._native.types import SparseHolder, element_type, parts_of
+from devmem.ort._values import items
+from devmem.ort._values.devices import memory_of, zeros
+from devmem.ort._values.items import Held, Item, ItemHolder
 from devmem.ort.allocator import Allocator
-from devmem.ort.devices import memory_of
+from devmem.ort.devices import OrtSyncStream
 from devmem.ort.errors import InvalidValue, UpdateShapeError, UpdateTypeError, WrongKind
 from devmem.ort.memory_info import MemoryInfo
-from devmem.ort.sync_stream import for_copies
 from devmem.ranges import ShapeLike
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from devmem.ort.sparse import SparseTensor
-
-
-class _Held(NamedTuple):
-    """What this module gives to `OrtValue()`, to have it hold more than a plain tensor."""
-
-    item: Item
-    type_name: str = ""
-    is_copy: bool = False
 
 
 class OrtValue(ItemHolder):
@@ -57,8 +50,8 @@ class OrtValue(ItemHolder):
             self._state, self._composite = data, None
             return
         if isinstance(data, OrtValue) and data._composite:  # noqa: SLF001
-            data = _Held(data._item(), data.data_type())  # noqa: SLF001
-        held = data if type(data) is _Held else _Held(as_tensor(data, in_place=True))
+            data = Held(data._item(), data.data_type())  # noqa: SLF001
+        held = data if type(data) is Held else Held(as_tensor(data, in_place=True))
         item, self._type, self._is_copy = held
         self._state = item if isinstance(item, TensorView) else None
         self._composite = None if self._state else (item,)
@@ -86,7 +79,7 @@ class OrtValue(ItemHolder):
         try:
             return cls(numpy_obj)
         except AccessError:
-            return cls(_Held(as_tensor(numpy_obj).clone(), is_copy=True))
+            return cls(Held(as_tensor(numpy_obj).clone(), is_copy=True))
 
     @classmethod
     def ortvalue_from_numpy_with_onnx_type(cls, data: Any, /, onnx_element_type: int) -> OrtValue:
@@ -124,7 +117,7 @@ class OrtValue(ItemHolder):
             OutOfMemoryError: There is not enough memory.
         """
         info = memory_info or memory_of(device_type, device_id, vendor_id)
-        return allocate(shape, element_type, _memory_for(info))
+        return OrtValue(zeros(shape, element_type, _memory_for(info)))
 
     # The compiled module's names, whose third argument is an OrtDevice or a MemoryInfo.
     ortvalue_from_shape_and_onnx_type = ortvalue_from_shape_and_type
@@ -136,7 +129,7 @@ class OrtValue(ItemHolder):
         """Makes a value that holds `sparse_tensor`. Nothing is copied."""
         if not isinstance(sparse_tensor, SparseHolder):
             raise DataTypeError(f"expected a SparseTensor, not {type(sparse_tensor).__name__}")
-        return cls(_Held(sparse_tensor, sparse_tensor.data_type()))
+        return cls(Held(sparse_tensor, sparse_tensor.data_type()))
 
     def as_sparse_tensor(self) -> SparseTensor:
         """The SparseTensor that it holds. Raises DataTypeError if it holds anything else."""
@@ -207,7 +200,7 @@ class OrtValue(ItemHolder):
         An array shares the value's memory, and keeps it alive, if the host can access it and numpy
         has the same layout. Otherwise it is a copy, as for GPU memory and strings.
         """
-        return _items.to_python(self._item(), _share_or_copy)
+        return items.to_python(self._item(), _share_or_copy)
 
     def update_inplace(self, data: Any) -> None:
         """Overwrites the tensor with `data`, which must have its dtype and its size in bytes.
@@ -278,7 +271,7 @@ class OrtValue(ItemHolder):
     _ortvalue = property(_get_c_value)
 
     def _dense(self) -> TensorView:
-        """The tensor, or for a sparse one its values under the whole shape. Only to describe."""
+        """The tensor, or one with a sparse tensor's dtype and shape. Never read from it."""
         item = self._item()
         if isinstance(item, SparseHolder):
             return parts_of(item).as_if_dense()
@@ -301,6 +294,53 @@ class OrtValue(ItemHolder):
         if self._is_copy:
             raise arrays.not_in_place("it is a copy of an array's data", "use a contiguous array")
         return self._use()
+
+
+class OrtValueVector(list[OrtValue]):
+    """A list of OrtValues, for `run_with_ortvaluevector`. Its values cannot be pickled."""
+
+    def push_back(self, dlpack_tensor: Any) -> None:
+        """Appends `dlpack_tensor`, a capsule, a producer or an OrtValue. Its memory is shared."""
+        is_value = isinstance(dlpack_tensor, OrtValue)
+        self.append(dlpack_tensor if is_value else OrtValue.from_dlpack(dlpack_tensor))
+
+    def push_back_batch(
+        self,
+        torch_tensors: Sequence[Any],
+        data_ptrs: Sequence[int],
+        element_types: Sequence[Any],
+        shapes: Sequence[Sequence[int]],
+        devices: Sequence[Any],
+    ) -> None:
+        """Appends each of `torch_tensors`, whose memory is shared and kept alive.
+
+        A tensor describes itself, so `element_types` and `devices` are not read. Raises
+        InvalidArgument, and appends nothing, if `data_ptrs` or `shapes` say anything else.
+        """
+        values = [OrtValue(it) for it in torch_tensors]
+        described = [(address, list(shape)) for address, shape in zip(data_ptrs, shapes)]
+        if described != [(it.data_ptr(), it.shape()) for it in values]:
+            raise InvalidValue("data_ptrs and shapes must be those of the tensors")
+        self.extend(values)
+
+    def element_type_at(self, idx: int) -> int:
+        """ONNX's number for the dtype of value `idx`."""
+        return self[idx].element_type()
+
+    def dlpack_at(self, idx: int) -> object:
+        """A DLPack capsule that shares the memory of value `idx`."""
+        return self[idx].to_dlpack()
+
+    def to_dlpacks(self, to_tensor: Callable[[Any], Any] | None) -> list[Any]:
+        """A DLPack capsule for each value, or what the function `to_tensor` makes of it."""
+        capsules = [it.to_dlpack() for it in self]
+        return capsules if to_tensor is None else list(map(to_tensor, capsules))
+
+    def reserve(self, count: int) -> None:
+        """Changes nothing, whatever `count` is: a list sizes itself."""
+
+    def shrink_to_fit(self) -> None:
+        """Changes nothing: a list sizes itself."""
 
 
 def copy_tensors(src: Sequence[OrtValue], dst: Sequence[OrtValue], stream: Any = None) -> None:
@@ -327,30 +367,10 @@ def copy_tensors(src: Sequence[OrtValue], dst: Sequence[OrtValue], stream: Any =
             raise DataTypeError(f"pair {index} is {source.dtype} and {target.dtype}")
         if (source.shape, source.nbytes) != (target.shape, target.nbytes):
             raise RangeError(f"pair {index} has shapes {source.shape} and {target.shape}")
+    if pairs and isinstance(stream, OrtSyncStream) and not state_of(stream).is_cuda:
+        stream = None  # the C API cannot wait for such a stream
     for source, target in pairs:
-        target.copy_from(source, 0, for_copies(stream))
-
-
-def values_of(model: LoadedModel, names: Iterable[str], items: Iterable[Item]) -> list[OrtValue]:
-    """For devmem's own modules: the results of a run."""
-    return [
-        OrtValue(it if type(it) is TensorView else _Held(it, str(model.outputs[name].type)))
-        for name, it in zip(names, items)
-    ]
-
-
-def element_type(given: Any) -> DataType:
-    """The DataType for `given`, which is a dtype or ONNX's number for one."""
-    found = BY_ONNX_CODE.get(given) if isinstance(given, int) else None
-    return found or DataType.of(given)
-
-
-def allocate(shape: ShapeLike, given_type: Any, place: Any) -> OrtValue:
-    """A tensor of zeros from the memory resource `place`."""
-    dtype = element_type(given_type)
-    if dtype is DataType.BYTES:
-        raise DataTypeError("a value of strings is made from the strings, by ortvalue_from_numpy")
-    return OrtValue(Buffer.alloc(shape, dtype, place))
+        target.copy_from(source, 0, stream)
 
 
 def _bits_as(tensor: TensorView, dtype: DataType) -> TensorView:

@@ -12,8 +12,8 @@ from devmem._core.handle import RuntimeObject, peek_state, state_of
 from devmem.buffer import Buffer
 from devmem.ort._load.configure import anchored_calls
 from devmem.ort._load.load import load
+from devmem.ort._native.settings import Settings, settings_of
 from devmem.ort._onnx.model_file import anchored
-from devmem.ort.run_options import Settings, settings_of
 from devmem.pickles import check_format
 
 FORMAT = 1

@@ -16,13 +16,14 @@ from ctypes import c_void_p
 
 from devmem._core.handle import LentPointer, state_of
 from devmem.errors import DataTypeError
-from devmem.ort import allocator
 from devmem.ort._native.api import get_api, get_library
+from devmem.ort._run.options import native_of
 from devmem.ort._values import tensors
+from devmem.ort._values.devices import of_place
 from devmem.ort.allocator import Allocator
-from devmem.ort.memory_info import MemoryInfo, of_place
+from devmem.ort.memory_info import MemoryInfo
 from devmem.ort.ortvalue import OrtValue
-from devmem.ort.run_options import RunOptions, native_of
+from devmem.ort.run_options import RunOptions
 from devmem.ort.session import InferenceSession
 from devmem_raw import onnxruntime
 
@@ -65,7 +66,7 @@ def handle(owner: InferenceSession | OrtValue | RunOptions | Allocator | MemoryI
     elif isinstance(owner, RunOptions):
         native = native_of(owner)
     elif isinstance(owner, Allocator):
-        native = allocator.handle_of(owner)
+        native = owner._as_parameter_
     elif isinstance(owner, MemoryInfo):
         native = c_void_p(owner._as_parameter_)
     else:

@@ -5,38 +5,43 @@ from __future__ import annotations
 import contextlib
 import copy
 from collections.abc import Iterable, Mapping, Sequence
+from ctypes import c_uint64
 from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
 from devmem import ranges
-from devmem._core.process import PROCESS, after_fork, delays_exit
+from devmem._core.handle import RuntimeObject, state_of
+from devmem._core.locks import GlobalLock
+from devmem._core.process import PROCESS, delays_exit
 from devmem._discovery.loader import PathLike
 from devmem.errors import DataTypeError, OrtError
 from devmem.ort._load.load import SessionState, load, load_after_fork, without_model_bytes
+from devmem.ort._load.provider_options import Provider
 from devmem.ort._native.api import c_entries
-from devmem.ort._native.serial import Serial
+from devmem.ort._native.cancellation import cancellation_of
+from devmem.ort._native.refusals import as_refused, unavailable
 from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._run.frame import Frame, Plan
 from devmem.ort._run.job import Job, run_to_memory
+from devmem.ort._run.options import with_adapters
 from devmem.ort._values.results import forget_sizes
-from devmem.ort.errors import InvalidValue, as_refused, unavailable
-from devmem.ort.providers import Provider
-from devmem.ort.run_options import RunOptions, with_adapters
-from devmem.ort.session_info import SessionInfo
-from devmem.ort.session_options import SessionOptions, cancellation_of
+from devmem.ort.errors import InvalidValue
+from devmem.ort.run_options import RunOptions
+from devmem.ort.session_options import SessionOptions
+from devmem.ort.signature import NodeArg
 from devmem.ranges import ShapeLike
 
 if TYPE_CHECKING:
-    from devmem.ort.binding import IOBinding
-    from devmem.ort.device import OrtDevice
+    from devmem.ort.binding import IOBinding, PreparedCall
+    from devmem.ort.devices import OrtDevice, OrtEpDevice
+    from devmem.ort.memory_info import MemoryInfo
+    from devmem.ort.metadata import MemoryStats, ModelMetadata, OrtEpAssignedSubgraph
     from devmem.ort.ortvalue import OrtValue
-    from devmem.ort.prepared import PreparedCall
     from devmem.ort.stepper import Stepper
 
-_AFTER_FORK = Serial()
-after_fork(_AFTER_FORK.__init__)  # type: ignore[misc]
+_AFTER_FORK = GlobalLock()
 
 
-class InferenceSession(SessionInfo):
+class InferenceSession(RuntimeObject[SessionState]):
     """A loaded model, which any number of threads may run at once.
 
     Its native memory is released once it is closed or collected and nothing else uses it. Runs in
@@ -205,12 +210,13 @@ class InferenceSession(SessionInfo):
         `input_dict_ort_values` takes whatever `run`'s inputs do. `output_names`, `run_options` and
         the errors are as in `run`.
         """
-        from devmem.ort.ortvalue import values_of
+        from devmem.ort.ortvalue import OrtValue
 
         model, runner, *_ = self._use()
         names = model.check_names(output_names)
         feed = with_adapters(input_dict_ort_values, run_options)
-        return values_of(model, names, runner.run(names, feed, run_options, None, None, True))
+        results = runner.run(names, feed, run_options, None, None, True)
+        return list(map(OrtValue, model.held(names, results)))
 
     def run_with_ortvaluevector(
         self,
@@ -227,10 +233,20 @@ class InferenceSession(SessionInfo):
         `fetch_devices` is empty, or says where each new result goes. `run_options` and the errors
         are as in `run`.
         """
-        from devmem.ort.session_binding import bind_vectors
-
         with self.io_binding() as binding:
-            bind_vectors(binding, feed_names, feeds, fetch_names, fetches, fetch_devices)
+            if len(feed_names) != len(feeds):
+                raise InvalidValue(f"there are {len(feed_names)} feed_names and {len(feeds)} feeds")
+            if not {len(fetches), len(fetch_devices)} <= {0, len(fetch_names)}:
+                raise InvalidValue(
+                    "fetches and fetch_devices are each empty, or as long as fetch_names"
+                )
+            for name, value in zip(feed_names, feeds):
+                binding.bind_ortvalue_input(name, value)
+            for index, name in enumerate(fetch_names):
+                if fetches and fetches[index].is_tensor():
+                    binding.bind_ortvalue_output(name, fetches[index])
+                else:
+                    binding.bind_output(name, fetch_devices[index] if fetch_devices else "cpu")
             self.run_with_iobinding(binding, run_options)
             results = dict(zip(dict.fromkeys(fetch_names), binding.get_outputs()))
         fetches[:] = [results[name] for name in fetch_names]
@@ -243,9 +259,9 @@ class InferenceSession(SessionInfo):
         and writes in place. So each must be contiguous, and outputs follow the rules of `run`'s
         `out`. Raises InvalidArgument otherwise.
         """
-        from devmem.ort.prepared import Prepared, PreparedCall
+        from devmem.ort.binding import PreparedCall
 
-        return PreparedCall(Prepared(self._use().model, inputs, outputs))
+        return PreparedCall((self._use().model, inputs, outputs))
 
     def stepper(
         self,
@@ -282,9 +298,120 @@ class InferenceSession(SessionInfo):
         `run_options` and the errors are as in `run`. It also raises InvalidArgument for another
         session's binding, and Fail for one that is running already.
         """
-        from devmem.ort import binding
+        from devmem.ort.binding import IOBinding
 
-        binding.run(iobinding, self._use().model, run_options)
+        model = self._use().model
+        if not isinstance(iobinding, IOBinding):
+            raise DataTypeError(f"expected an IOBinding, not {type(iobinding).__name__}")
+        bound = state_of(iobinding)
+        if bound.model is not model:
+            raise InvalidValue("an IOBinding works only with the session that made it")
+        bound.guard.call(bound.run, run_options)
+
+    # Describing
+
+    def get_inputs(self) -> list[NodeArg]:
+        """The model's inputs, in its order, without those that have a default."""
+        return list(self._use().model.input_nodes)
+
+    def get_outputs(self) -> list[NodeArg]:
+        """The model's outputs, in the order of `run`'s results."""
+        return list(self._use().model.output_nodes)
+
+    def get_overridable_initializers(self) -> list[NodeArg]:
+        """The inputs that have a default in the model, which a run may give or leave out."""
+        return list(self._use().model.initializer_nodes)
+
+    def get_modelmeta(self) -> ModelMetadata:
+        """The model's producer, description, version and custom metadata."""
+        from devmem.ort._native import metadata
+
+        model = self._use().model
+        return metadata.read(model.api, model.handle)
+
+    def get_providers(self) -> list[str]:
+        """The names of the providers in use, the preferred first. The CPU is always among them."""
+        return list(self._use().providers)
+
+    def get_provider_options(self) -> dict[str, dict[str, str]]:
+        """A copy of the options that each provider was given, by its name."""
+        return copy.deepcopy(self._use().providers)
+
+    def get_session_options(self) -> SessionOptions:
+        """A copy of the options that the session was built with."""
+        options: SessionOptions = self._use().options
+        return copy.copy(options)
+
+    def get_memory_stats(self, memory_info: MemoryInfo | None = None) -> MemoryStats | None:
+        """The bytes in use, reserved and at peak in the session's arena for `memory_info`.
+
+        By default that is the CPU's. Returns None if the library keeps no such figures: before
+        ONNX Runtime 1.23, or with no arena. Raises InvalidArgument if no provider uses that memory.
+        """
+        from devmem.ort.allocator import Allocator
+
+        with Allocator(self, memory_info) as allocator:
+            return allocator.get_memory_stats()
+
+    def get_profiling_start_time_ns(self) -> int:
+        """When profiling began, in nanoseconds on the clock of the profile."""
+        model = self._use().model
+        return int(model.api.get(c_uint64, model.api.SessionGetProfilingStartTimeNs, model.handle))
+
+    def get_input_memory_infos(self) -> list[MemoryInfo]:
+        """For each of `get_inputs()`, the memory in which it needs no copy. Needs 1.23."""
+        return self._memory_infos("Inputs", len(self._use().model.input_nodes))
+
+    def get_output_memory_infos(self) -> list[MemoryInfo]:
+        """For each of `get_outputs()`, the memory in which it is computed. Needs 1.23."""
+        return self._memory_infos("Outputs", len(self._use().model.output_nodes))
+
+    def _memory_infos(self, role: str, count: int) -> list[MemoryInfo]:
+        from devmem.ort._native.metadata import pointer_for_each
+        from devmem.ort.memory_info import MemoryInfo
+
+        model = self._use().model
+        function = getattr(model.api, f"SessionGetMemoryInfoFor{role}")
+        pointers = pointer_for_each(function, model.handle, count)
+        return [MemoryInfo.from_address(it) if it else MemoryInfo() for it in pointers]
+
+    def get_input_epdevices(self) -> list[OrtEpDevice | None]:
+        """For each of `get_inputs()`, the device that reads it, or else None. Needs 1.23."""
+        from devmem.ort._native.metadata import pointer_for_each
+        from devmem.ort.devices import OrtEpDevice
+
+        model = self._use().model
+        function, count = model.api.SessionGetEpDeviceForInputs, len(model.input_nodes)
+        pointers = pointer_for_each(function, model.handle, count)
+        return [OrtEpDevice.from_address(it) if it else None for it in pointers]
+
+    def get_provider_graph_assignment_info(self) -> list[OrtEpAssignedSubgraph]:
+        """Which nodes each provider took. Needs ONNX Runtime 1.24.
+
+        Raises Fail unless the config entry "session.record_ep_graph_assignment_info" is "1".
+        """
+        from devmem.ort._native import metadata
+
+        model = self._use().model
+        return metadata.assignment(model.api, model.handle)
+
+    @property
+    def _sess(self) -> Any:
+        """The official package's compiled session, which libraries that are built on it use."""
+        return self
+
+    @property
+    def _model_path(self) -> Any:
+        """Private in the official package, but libraries that are built on it read it."""
+        source = self._use().source
+        return source if isinstance(source, str) else None
+
+    def __repr__(self) -> str:
+        loaded = getattr(self, "_state", None)
+        if loaded is None:
+            return f"<{type(self).__name__}, closed>"
+        inputs = ", ".join(it.name for it in loaded.model.input_nodes)
+        return f"<{type(self).__name__} ({inputs}) -> ({', '.join(loaded.model.outputs)})>"
 
     # Managing
 
@@ -338,10 +465,8 @@ class InferenceSession(SessionInfo):
         With WebGPU the session lets go of that graph's memory, and the next such run captures it
         afresh. Other providers may ignore the call and go on replaying, so their memory is kept.
         """
-        model, graph = (
-            self._use().model,
-            ranges.bounded(graph_annotation_id, -1, ranges.MAX_INT, "id"),
-        )
+        model = self._use().model
+        graph = ranges.bounded(graph_annotation_id, -1, ranges.MAX_INT, "id")
         model.api.SessionReleaseCapturedGraph(model.handle, graph)
         if model.captures and "WebGpuExecutionProvider" in self.get_providers():
             model.captures.forget(graph)
@@ -386,12 +511,12 @@ class InferenceSession(SessionInfo):
         Raises:
             InvalidArgument: No provider of this session uses that device.
         """
-        from devmem.ort import ortvalue
+        from devmem.ort._values.devices import memory_of, zeros
         from devmem.ort.allocator import Allocator
-        from devmem.ort.devices import memory_of
+        from devmem.ort.ortvalue import OrtValue
 
         allocator = Allocator(self, memory_of(device_type, device_id, vendor_id))
-        return ortvalue.allocate(shape, element_type, allocator)
+        return OrtValue(zeros(shape, element_type, allocator))
 
     @delays_exit
     def trim(self) -> None:

@@ -6,7 +6,6 @@ import enum
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
 from devmem import ranges
@@ -14,10 +13,10 @@ from devmem._discovery.loader import PathLike
 from devmem._tensor.convert import as_tensor
 from devmem.dtypes import DataType
 from devmem.errors import DataTypeError
-from devmem.ort._native.cancellation import Cancellation
-from devmem.ort.errors import TOO_NEW, InvalidValue, Refused, unavailable
-from devmem.ort.providers import normalize
-from devmem.ort.run_options import (
+from devmem.ort._load.provider_options import normalize
+from devmem.ort._native.cancellation import Cancellation, cancellation_of
+from devmem.ort._native.refusals import TOO_NEW, unavailable
+from devmem.ort._native.settings import (
     Option,
     Options,
     Settings,
@@ -28,6 +27,7 @@ from devmem.ort.run_options import (
     switch,
     text,
 )
+from devmem.ort.errors import InvalidValue, Refused
 from devmem.ranges import member_of
 from devmem_raw import onnxruntime_data as raw
 
@@ -322,7 +322,3 @@ class SessionOptions(Options):
             weight.prepare_host_access(writes=False)
         entries = [(text(name, "a name"), it, external) for name, it in zip(names, weights)]
         self._add("initializers", *entries)
-
-
-cancellation_of: Callable[[SessionOptions], Cancellation] = attrgetter("_cancellation")
-"""For devmem's own modules."""

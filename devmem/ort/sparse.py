@@ -12,8 +12,9 @@ from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
 from devmem.errors import DataTypeError
 from devmem.ort import errors
-from devmem.ort._values.items import SparseHolder, SparseParts, parts_of
-from devmem.ort.device import OrtDevice, name_of
+from devmem.ort._native.refusals import unavailable
+from devmem.ort._native.types import SparseHolder, SparseParts, parts_of
+from devmem.ort.devices import OrtDevice
 from devmem_raw import onnxruntime_data as raw
 
 if TYPE_CHECKING:
@@ -195,7 +196,7 @@ class SparseTensor(SparseHolder):
 
     def to_cuda(self, ort_device: OrtDevice) -> NoReturn:
         """Raises NotImplemented, whatever `ort_device` is: no GPU operator could take it."""
-        raise errors.unavailable("a sparse tensor on a GPU", _HOST_ONLY)
+        raise unavailable("a sparse tensor on a GPU", _HOST_ONLY)
 
     def _get_c_tensor(self) -> SparseTensor:
         """Private in the official package, but libraries that are built on it call it."""
@@ -216,8 +217,8 @@ class SparseTensor(SparseHolder):
 def _shape_and_values(
     dense_shape: Any, values: Any, device: OrtDevice | None, is_flat: bool
 ) -> tuple[tuple[int, ...], TensorView]:
-    if device is not None and name_of(OrtDevice(device)) != "cpu":
-        raise errors.unavailable("a sparse tensor on a device", _HOST_ONLY)
+    if device is not None and OrtDevice(device).device_type() != OrtDevice.cpu():
+        raise unavailable("a sparse tensor on a device", _HOST_ONLY)
     shape = ranges.shape_of(_integers(dense_shape, "dense_shape").tolist())
     ranges.bounded(math.prod(shape), 0, 2**63 - 1, "the number of elements in dense_shape")
     tensor = as_tensor(values)

@@ -8,9 +8,10 @@ from typing import Any
 from devmem._core.process import delays_exit
 from devmem.ort._load.load import SessionState
 from devmem.ort._run.model import LoadedModel, ModelUser, pairs
+from devmem.ort._run.options import with_adapters
 from devmem.ort._run.steps import Steps
 from devmem.ort.errors import InvalidType, InvalidValue
-from devmem.ort.run_options import RunOptions, with_adapters
+from devmem.ort.run_options import RunOptions
 from devmem.ort.signature import ValueType
 
 

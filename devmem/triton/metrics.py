@@ -9,8 +9,7 @@ from typing import Any, Callable, NamedTuple
 
 from devmem import ranges
 from devmem._core.handle import Handle, RuntimeObject, state_of
-from devmem._core.locks import new_lock
-from devmem._core.process import after_fork
+from devmem._core.locks import GlobalLock
 from devmem.triton._api import LIBRARY, c_string
 from devmem.triton.errors import InvalidArgumentError, InvalidType
 from devmem_raw import tritonserver as raw
@@ -39,7 +38,7 @@ class _Family(NamedTuple):
     address: int
 
 
-class _Registry:
+class _Registry(GlobalLock):
     """The native families by name, and the lock under which one or a metric is made or deleted.
 
     Metrics with the same labels share a series, whose users a family counts without a lock of its
@@ -49,11 +48,7 @@ class _Registry:
 
     def __init__(self) -> None:
         self.families: dict[str, _Family] = {}
-        self.reset_lock()
-        after_fork(self.reset_lock)
-
-    def reset_lock(self) -> None:
-        self.lock = new_lock()  # the collector may drop a metric on a thread that holds it
+        super().__init__()
 
     def delete_metric(self, address: int) -> None:
         with self.lock:  # needed: a family counts its users with no lock

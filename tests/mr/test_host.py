@@ -41,7 +41,7 @@ def test_an_interrupt_while_asking_for_huge_pages_leaks_nothing(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(mr.host, "_prefer_huge_pages", interrupt)
+    monkeypatch.setattr(mr.host, "prefer_huge_pages", interrupt)
     before = heap_in_use()
     with pytest.raises(KeyboardInterrupt):
         mr.HostResource().allocate_sync(2**26)

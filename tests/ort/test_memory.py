@@ -21,7 +21,6 @@ from devmem import (
 )
 from devmem.ort import AllocationDevice, MemoryInfo, OrtAllocatorType, OrtMemType
 from devmem.ort._native.api import get_api
-from devmem.ort.memory_info import copy_of
 from tests.support import PETABYTE
 
 
@@ -63,7 +62,7 @@ def test_cpu_access_is_right_in_every_version(device, accessible, memory_type):
     info = MemoryInfo(device)
     assert (info.is_cpu_accessible, info.memory_type) == (accessible, memory_type)
     assert info.allocation_device is device
-    assert copy_of(info) == info
+    assert MemoryInfo.from_address(info) == info
 
 
 def test_what_came_in_1_23_works_or_names_that_version():

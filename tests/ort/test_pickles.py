@@ -8,7 +8,7 @@ import pytest
 
 import tiny_models
 from devmem import ClosedError, ort
-from devmem.ort.run_options import settings_of
+from devmem.ort._native.settings import settings_of
 from tests.support import run_python
 
 X = np.ones((3, 4), "f4")

@@ -19,8 +19,10 @@ from devmem.cli import archives, console
 from devmem.cli.console import CommandError, errors_about
 from devmem.cli.run import decimals, limits, models, npy
 from devmem.dtypes import INTEGER_KINDS, DataType
+from devmem.ort._native.types import type_of
 from devmem.ort._values import items
-from devmem.ort.signature import ValueType, type_of
+from devmem.ort._values.inputs import convert
+from devmem.ort.signature import ValueType
 
 _CHUNK = 2**20
 _RAISE_IT = "--max-input-size raises it"
@@ -167,7 +169,7 @@ class Inputs:
                 check_strings(_count_strings(value))
                 if _holds_integers(kind):
                     value = decimals.for_integers(value)
-                item = items.convert(_with_integer_keys(value, kind), kind)
+                item = convert(_with_integer_keys(value, kind), kind)
                 self.reserve(sum(it.nbytes for it in items.tensors_in(item)))
                 try:
                     self.values[key] = items.to_python(item, arrays.copy_out)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from devmem import ort
 from devmem.cli import console
-from devmem.ort.providers import ON_CUDA
+from devmem.ort._native.providers import ON_CUDA
 
 
 def load(

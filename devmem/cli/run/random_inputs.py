@@ -16,7 +16,8 @@ from devmem.cli.console import CommandError, errors_about
 from devmem.cli.run import decimals
 from devmem.cli.run.inputs import Inputs, check_strings
 from devmem.dtypes import INTEGER_KINDS, DataType, integer_limits
-from devmem.ort.signature import ValueType, type_of
+from devmem.ort._native.types import type_of
+from devmem.ort.signature import ValueType
 
 _WORDS = ("alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta")
 _CHUNK = 2**20  # elements, which are drawn in a wider type than most inputs have

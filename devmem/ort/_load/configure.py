@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, Callable, TypeVar
 from devmem._core import cpus
 from devmem._core.handle import Handle
 from devmem._core.process import PROCESS
-from devmem.ort import plugins, providers
+from devmem.ort._load import provider_options
 from devmem.ort._native import serial
 from devmem.ort._native.api import Api, c_path, c_string, c_strings, get_api
 from devmem.ort._native.cancellation import Cancellation
+from devmem.ort._native.providers import Request, plugins_in_use
+from devmem.ort._native.settings import build, settings_of
 from devmem.ort._onnx import model_file
 from devmem.ort._values import tensors
 from devmem.ort.errors import Fail
-from devmem.ort.providers import Request
-from devmem.ort.run_options import build, settings_of
 from devmem_raw import onnxruntime_data as raw
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Configured:
 
     def __init__(self, options: Any, wanted: list[Request], cancellation: Cancellation) -> None:
         api, settings = get_api(), settings_of(options)
-        self.keep: list[Any] = [plugins.in_use()]
+        self.keep: list[Any] = [plugins_in_use()]
         self.native = _native_options(api, options, self.keep)
         cancellation.watch(self)
         self.hooks: list[Hook] = []
@@ -62,7 +62,7 @@ class Configured:
         is_serial = serial.NOT_THREAD_SAFE & (asked | self.candidates)
         self._is_serial = bool(is_serial)
         self.api = serial.SerialApi(api, serial.DEVICES) if is_serial else api
-        self.added = providers.append(self.api, self.native, wanted, settings.providers)
+        self.added = provider_options.append(self.api, self.native, wanted, settings.providers)
         if len(self.added) > 1:
             from devmem.ort._native import gpu
 

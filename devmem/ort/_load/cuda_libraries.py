@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from devmem._discovery import installed, loader, machine
 from devmem.errors import LibraryError
-from devmem.ort.library import get_library_path
+from devmem.ort._native.api import LIBRARY, get_library
 
 OLDEST_CUDA = 12
 """The first major version whose wheels have all of these libraries under the names given here."""
@@ -37,7 +37,8 @@ class Library(NamedTuple):
 
 def onnxruntime_folder() -> str:
     """The folder of the libonnxruntime in use, which is where it looks for its providers."""
-    return os.path.dirname(loader.full_path(loader.ONNXRUNTIME, get_library_path()))
+    get_library()
+    return os.path.dirname(loader.full_path(loader.ONNXRUNTIME, LIBRARY.path))
 
 
 def provider_cuda() -> int | None:

@@ -14,18 +14,18 @@ from typing import Any, NamedTuple
 from devmem._core.handle import Handle
 from devmem._core.process import delays_exit
 from devmem.errors import ForkError, LibraryError, OrtError
-from devmem.ort import providers
 from devmem.ort._load.configure import Configured, anchored_calls, with_default_threads
-from devmem.ort._native.api import Api, get_api
+from devmem.ort._load.provider_options import normalize
+from devmem.ort._native.api import Api, c_path, get_api
 from devmem.ort._native.cancellation import Cancellation
+from devmem.ort._native.providers import CPU, Request
+from devmem.ort._native.settings import change, settings_of
 from devmem.ort._onnx import model_file
 from devmem.ort._onnx.identity import Identity, anchored_config, identify, read_again
 from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.runner import Runner
 from devmem.ort.errors import Fail
-from devmem.ort.providers import CPU, Request
-from devmem.ort.run_options import change, settings_of
 from devmem_raw import onnxruntime_data as raw
 
 
@@ -65,7 +65,7 @@ def load(
 ) -> SessionState:
     """Takes InferenceSession's arguments. Nothing else may change `options`."""
     choice, cancellation = _cache_choice(cache), cancellation or Cancellation()
-    wanted, settings = providers.normalize(names, provider_options), settings_of(options)
+    wanted, settings = normalize(names, provider_options), settings_of(options)
     version, source = get_api().version, model_file.retained(source)
     lasting = model_file.anchored(source) if isinstance(source, str) else source
     config = anchored_config(lasting, settings.config, version)
@@ -128,10 +128,19 @@ def load_after_fork(inherited: SessionState) -> SessionState:
 
 
 def _create(configured: Configured, source: ModelSource, config: dict[str, str]) -> Handle:
+    api, model = configured.api, model_file.retained(source)
     goes_on_reading = any("model_bytes" in key for key in config)
     keep = configured.keep, source if goes_on_reading else None
-    arguments = configured.api, model_file.retained(source), configured.native, keep
-    return configured.call(partial(model_file.load, *arguments))
+
+    def create() -> Handle:
+        with model_file.explaining(model):
+            if isinstance(model, bytes):
+                function, given = api.CreateSessionFromArray, [model, len(model)]
+            else:
+                function, given = api.CreateSession, [c_path(model)]
+            return api.new("Session", function, api.env, *given, configured.native, keep=keep)
+
+    return configured.call(create)
 
 
 def _model_of(

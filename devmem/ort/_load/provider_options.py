@@ -1,12 +1,26 @@
-"""How each provider that is built into the library is added to its session options."""
+"""Checks the providers and options that a session is given, and adds them to native options.
+
+An option passes through to the library by name, so only one that devmem acts on needs code here.
+"""
 
 from __future__ import annotations
 
-from devmem._core.handle import Handle
-from devmem.ort._native.api import Api, c_entries
-from devmem.ort.errors import EPFail
+from collections.abc import Iterable, Mapping, Sequence
+from ctypes import c_void_p
+from typing import Any, Union
 
-# These have an options object of their own: its name, and the end of the function that adds it.
+from devmem._core.diagnose import suggest, warn
+from devmem._core.handle import Handle
+from devmem.errors import OrtError
+from devmem.ort._native.api import LIBRARY, Api, c_entries
+from devmem.ort._native.providers import CPU, Request, built_in
+from devmem.ort._native.refusals import unavailable
+from devmem.ort.errors import EPFail, InvalidValue
+from devmem.ort.providers import get_available_providers
+
+Provider = Union[str, "tuple[str, Mapping[Any, Any]]"]
+
+# Providers that have a native options object: its name, and the end of the function that adds it.
 _WITH_OBJECT = {
     "CANN": ("CANN", "CANN"),
     "CUDA": ("CUDA", "CUDA_V2"),
@@ -14,7 +28,7 @@ _WITH_OBJECT = {
     "ROCM": ("ROCM", "ROCM"),
     "Tensorrt": ("TensorRT", "TensorRT_V2"),
 }
-# These have an exported function, which takes these options with these defaults.
+# Providers that are added by an exported function, with the options that it takes and defaults.
 _EXPORTED: dict[str, dict[str, int]] = {
     "ACL": {"enable_fast_math": 0},
     "ArmNN": {"use_arena": 1},
@@ -25,7 +39,7 @@ _EXPORTED: dict[str, dict[str, int]] = {
     "VSINPU": {},
 }
 _BY_NAME_SINCE = {"CoreML": 21, "MIGraphX": 23}
-# The rest go by a short name, which for most is their own.
+# The rest are added by name. These are the ones that the library spells in another way.
 _SHORT_NAMES = {
     **{it: it.upper() for it in ("Azure", "Dml", "Js", "WebNN", "Xnnpack")},
     "NvTensorRTRTX": "NvTensorRtRtx",
@@ -33,10 +47,91 @@ _SHORT_NAMES = {
 }
 
 
-def append(api: Api, native: Handle, name: str, options: dict[str, str]) -> None:
-    """`name` is the provider's, less "ExecutionProvider"."""
+def normalize(
+    providers: Sequence[Provider] | None, provider_options: Sequence[Mapping[Any, Any]] | None
+) -> list[Request]:
+    """Checks the `providers` and `provider_options` of a session, and pairs them up in order."""
+    if providers is None:
+        return []
+    providers = [providers] if isinstance(providers, str) else providers
+    if not isinstance(providers, Sequence):
+        raise InvalidValue(f"providers must be a list, such as [{CPU!r}], not {providers!r}")
+    if not provider_options:
+        pairs: Iterable[Any] = [(it, {}) if isinstance(it, str) else it for it in providers]
+    elif isinstance(provider_options, Sequence) and len(provider_options) == len(providers):
+        pairs = zip(providers, (it or {} for it in provider_options))
+    else:
+        raise InvalidValue("provider_options must be a list with one dict for each provider")
+
+    wanted: dict[str, dict[str, str]] = {}
+    for pair in pairs:
+        name, options = pair if isinstance(pair, tuple) and len(pair) == 2 else (None, None)
+        if not isinstance(name, str) or not isinstance(options, Mapping):
+            raise InvalidValue(f"a provider is a name with or without a dict, and not {pair!r}")
+        wanted.setdefault(name, {str(key): str(value) for key, value in options.items()})
+    return [Request(name, options) for name, options in wanted.items()]
+
+
+def append(
+    api: Api, native: Handle, wanted: Sequence[Request], from_options: Sequence[Request]
+) -> dict[str, dict[str, str]]:
+    """Adds providers to the `native` session options, and returns each one's options by name.
+
+    `wanted` takes the place of `from_options`. One that fails is left out with a warning, and if
+    all fail, EPFail is raised. The result always includes the CPU.
+    """
+    if wanted and from_options:
+        warn("providers= takes the place of those in sess_options")
+    added, faults = {}, []
+    for request in wanted or from_options:
+        if request.options.get("gpu_external_alloc", "") not in ("", "0"):
+            _refuse_external_allocator(api, request)
+        try:
+            if request.name != CPU:  # which every session has, and which ignores its options
+                _append(api, native, request)
+            added[request.name] = {} if request.name == CPU else request.options
+        except OrtError as error:
+            faults.append(f"cannot use {request.name}: {error}")
+    if faults and not added:
+        raise EPFail(f"{'; '.join(faults)}. To fall back on the CPU, also list {CPU}")
+    if faults:
+        warn(f"{'; '.join(faults)}. Using {', '.join(added)}")
+    return {**added, CPU: {}}
+
+
+def _refuse_external_allocator(api: Api, request: Request) -> None:
+    """This is an error and not a warning, since falling back on the CPU would be worse still."""
+    if request.name in built_in(api):
+        reason = "the C API drops it, so the provider would use its own memory: leave it out"
+        raise unavailable(f"gpu_external_alloc for {request.name}", reason)
+
+
+def _append(api: Api, native: Handle, request: Request) -> None:
+    from devmem.ort.devices import get_ep_devices
+
+    name, options, devices = request
+    if not devices and name in built_in(api):
+        _append_built_in(api, native, name.removesuffix("ExecutionProvider"), options)
+        return
+    if not devices:
+        available = get_available_providers()
+        if name not in available:
+            hint = suggest(name, available, closeness=0.95)  # all these names are much alike
+            raise EPFail(f"{LIBRARY.path} has no such provider{hint}")
+        offered = [it for it in get_ep_devices() if it.ep_name == name]
+        index = options.get("device_id") or "0"
+        if not (index.isdigit() and int(index) < len(offered)):
+            raise EPFail(f"it has {len(offered)} devices, and no device {index}")
+        devices = (offered[int(index)],)
+    pointers = (c_void_p * len(devices))(*(it._as_parameter_ for it in devices))
+    entries = c_entries(_completed(options), "a provider option")
+    api.SessionOptionsAppendExecutionProvider_V2(native, api.env, pointers, len(devices), *entries)
+
+
+def _append_built_in(api: Api, native: Handle, name: str, options: dict[str, str]) -> None:
+    """Adds the provider whose name is `name` followed by "ExecutionProvider"."""
     # The library refuses an empty value, which the official package takes to be no value.
-    options = completed({key: value for key, value in options.items() if value})
+    options = _completed({key: value for key, value in options.items() if value})
     entries = c_entries(options, "a provider option")
     if name in _WITH_OBJECT:
         kind, function = _WITH_OBJECT[name]
@@ -50,8 +145,8 @@ def append(api: Api, native: Handle, name: str, options: dict[str, str]) -> None
         api.SessionOptionsAppendExecutionProvider(native, short, *entries)
 
 
-def completed(options: dict[str, str]) -> dict[str, str]:
-    """With what the library needs if it is not to ignore the user's stream."""
+def _completed(options: dict[str, str]) -> dict[str, str]:
+    """Adds the option without which the library would ignore `user_compute_stream`."""
     has_stream = options.get("user_compute_stream")
     return {**options, "has_user_compute_stream": "1"} if has_stream else options
 

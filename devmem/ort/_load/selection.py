@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any, Callable
 
 from devmem._core.handle import Handle
-from devmem.ort import devices, placement
+from devmem.ort import devices
+from devmem.ort._native import metadata
 from devmem.ort._native.api import Api, pairs_at
 from devmem.ort._native.hooks import Hook
 
@@ -19,13 +20,13 @@ def apply(api: Api, options: Handle, policy: Any) -> tuple[set[str], list[Hook]]
         api.SessionOptionsSetEpSelectionPolicyDelegate(options, *hooks[0].arguments)
     else:
         api.SessionOptionsSetEpSelectionPolicy(options, policy)
-    api.AddSessionConfigEntry(options, placement.RECORD_ASSIGNMENT.encode(), b"1")
+    api.AddSessionConfigEntry(options, metadata.RECORD_ASSIGNMENT.encode(), b"1")
     return {it.ep_name for it in devices.get_ep_devices()}, hooks
 
 
 def chosen(api: Api, session: Handle) -> list[str]:
     """The providers that were given nodes, which the library tells only since 1.24."""
-    return [it.ep_name for it in placement.assignment(api, session)] if api.version >= 24 else []
+    return [it.ep_name for it in metadata.assignment(api, session)] if api.version >= 24 else []
 
 
 def _ask(
@@ -40,9 +41,9 @@ def _ask(
     selected_count_at: int,
 ) -> None:
     pointers: list[Any] = (c_void_p * count).from_address(offered_at)[:]
-    offered = [devices.describe(api, it) for it in pointers]
-    metadata = pairs_at(api, model_metadata), pairs_at(api, runtime_metadata)
-    selected = list(delegate(offered[:], *metadata, most))
+    offered = [devices.OrtEpDevice.from_address(it) for it in pointers]
+    about = pairs_at(api, model_metadata), pairs_at(api, runtime_metadata)
+    selected = list(delegate(offered[:], *about, most))
     if len(selected) > most or not all(it in offered for it in selected):
         raise ValueError(f"the delegate must return at most {most} of the devices that it is given")
     # Two cards of one make may be described alike.

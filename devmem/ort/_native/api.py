@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from devmem._core import callbacks
 from devmem._core.handle import Handle
-from devmem._core.locks import new_lock
-from devmem._core.process import PROCESS, after_fork
+from devmem._core.locks import GlobalLock
+from devmem._core.process import PROCESS
 from devmem._discovery import loader
 from devmem._discovery.loader import PathLike
 from devmem._tensor import strings
@@ -24,6 +24,9 @@ from devmem_raw import onnxruntime_data as raw
 from devmem_raw.tables import api_version
 
 OLDEST_VERSION = 16
+_ERRORS: dict[int, type[OrtError]] = {
+    it.code: it for it in vars(errors).values() if getattr(it, "__base__", None) is OrtError
+}
 _POINTER_SIZE = ctypes.sizeof(c_void_p)
 # These take no lock and log nothing. Giving up the GIL for one could cost a whole switch interval.
 _INSTANT = ("GetTensor", "GetDimensions", "CreateTensorWithData", "MemoryInfoGet")
@@ -37,13 +40,7 @@ class GlobalThreads(NamedTuple):
     process: object
 
 
-class _Starting:
-    def __init__(self) -> None:
-        self.lock = new_lock()
-
-
-_STARTING = _Starting()
-after_fork(_STARTING.__init__)  # type: ignore[misc]
+_STARTING = GlobalLock()
 
 
 class Table:
@@ -147,7 +144,8 @@ class Api(Table):
         try:
             PROCESS.end_thread_if_exiting()  # exit stops runs, and that is no failure
             message = self.GetErrorMessage(status).decode(errors="replace")
-            return errors.from_code(self.GetErrorCode(status), message.strip())
+            code = self.GetErrorCode(status)
+            return _ERRORS.get(code, OrtError)(message.strip(), code)
         finally:
             self.ReleaseStatus(status)
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any, Callable
 
 from devmem._tensor.view import TensorView
-from devmem.ort._values.items import Item
 from devmem.ort.errors import InvalidValue
 
 _OPTIONS = ("enablegraphcapture", "enable_cuda_graph", "trt_cuda_graph_enable")
@@ -22,7 +21,7 @@ def is_on(*settings: Mapping[str, str]) -> bool:
 
 
 class Captures:
-    """A replay ignores what it is given. So hold each graph to its first memory, and keep that."""
+    """Keeps the memory of each captured graph, and refuses other memory: a replay ignores it."""
 
     def __init__(self) -> None:
         self._graphs: dict[str, tuple[object, object]] = {}
@@ -32,9 +31,9 @@ class Captures:
         self._graphs.pop(str(graph), None)
 
     def guard(
-        self, function: Callable[..., Any], values: list[tuple[str, Item]]
+        self, function: Callable[..., Any], values: list[tuple[str, Any]]
     ) -> Callable[..., Any]:
-        """`function`, for a run on those inputs and outputs. None is one that is not bound."""
+        """Wraps the native run `function` in a check of `values`: its named inputs and outputs."""
         layout = {
             (name, it.address, it.shape)
             for name, it in values

@@ -13,7 +13,7 @@ from typing import Any, Callable
 from devmem.cuda._queues import PER_THREAD, Queue
 from devmem.cuda.runtime import get_runtime, is_available
 from devmem.ort._native.api import Api
-from devmem.ort.providers import ON_CUDA
+from devmem.ort._native.providers import ON_CUDA
 
 # How the names of the calls that can reach a provider begin.
 _CALLS = ("AllocatorAlloc", "BindInput", "CreateSession", "Run", "SynchronizeBound")

@@ -1,4 +1,4 @@
-"""Loads a model, and says what a file really is when it turns out not to be one."""
+"""Takes a model as a path or bytes, and says what a file really is if it fails to load."""
 
 from __future__ import annotations
 
@@ -10,16 +10,15 @@ from typing import BinaryIO, Union
 
 from devmem import ranges
 from devmem._core import diagnose
-from devmem._core.handle import Handle
+from devmem._tensor.strings import c_string
 from devmem.errors import DataTypeError, OrtError
-from devmem.ort._native.api import Api, c_path
-from devmem.ort.errors import InvalidProtobuf, NoSuchFile
+from devmem.ort.errors import InvalidProtobuf, InvalidValue, NoSuchFile
 
 ModelSource = Union[str, "os.PathLike[str]", bytes, bytearray, memoryview]
 
 
 def retained(source: ModelSource) -> str | bytes:
-    """The source in a form that cannot change. With some options the library goes on reading it."""
+    """The model as a str or as bytes, which cannot change while the library reads them."""
     if isinstance(source, (bytes, bytearray, memoryview)):
         ranges.bounded(memoryview(source).nbytes, 0, ranges.MAX_INT, "the size of a model in bytes")
         return bytes(source)
@@ -29,17 +28,8 @@ def retained(source: ModelSource) -> str | bytes:
 
 
 def anchored(path: str) -> str:
-    """Absolute. `abspath` would also drop "..", which after a link leads somewhere else."""
+    """`path` made absolute. `abspath` would also drop "..", which is wrong after a link."""
     return path if os.path.isabs(path) else os.path.join(os.getcwd(), path)
-
-
-def load(api: Api, source: str | bytes, options: Handle, keep: object) -> Handle:
-    """The native session for a `retained` source. It holds `keep`."""
-    with explaining(source):
-        if isinstance(source, bytes):
-            create = api.CreateSessionFromArray
-            return api.new("Session", create, api.env, source, len(source), options, keep=keep)
-        return api.new("Session", api.CreateSession, api.env, c_path(source), options, keep=keep)
 
 
 @contextlib.contextmanager
@@ -63,7 +53,7 @@ def explaining(source: str | bytes) -> Iterator[None]:
 
 
 def _check_exists(path: str) -> None:
-    c_path(path)
+    c_string(path, "a path", InvalidValue)
     if os.path.isdir(path):
         inside = sorted(name for name in os.listdir(path) if name.endswith((".onnx", ".ort")))
         example = f", such as {inside[0]}" if inside else ""

@@ -18,8 +18,9 @@ from devmem._core.process import after_fork
 from devmem.errors import DataTypeError
 from devmem.ort._run import deadline
 from devmem.ort._run.job import Job
+from devmem.ort._run.options import follower_of
 from devmem.ort.errors import Timeout
-from devmem.ort.run_options import RunOptions, follower_of
+from devmem.ort.run_options import RunOptions
 
 MAX_THREADS = min(32, (os.cpu_count() or 1) + 4)
 

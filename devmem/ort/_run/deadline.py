@@ -17,8 +17,9 @@ from devmem._core.handle import Finalizer
 from devmem._core.process import PROCESS, delays_exit, unpatched
 from devmem.errors import DataTypeError, RangeError
 from devmem.ort._native.api import get_api
+from devmem.ort._run.options import follower_of
 from devmem.ort.errors import Timeout
-from devmem.ort.run_options import RunOptions, follower_of
+from devmem.ort.run_options import RunOptions
 
 _new_lock, _start_thread = unpatched("allocate_lock"), unpatched("start_new_thread")
 _SLICE = 0.05  # seconds

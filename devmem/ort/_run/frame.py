@@ -17,7 +17,9 @@ from devmem.dtypes import CPU, DataType
 from devmem.errors import DataTypeError, DevmemError, OrtError
 from devmem.ort import errors
 from devmem.ort._native.api import argument, c_strings
+from devmem.ort._native.refusals import about
 from devmem.ort._run.model import LoadedModel
+from devmem.ort._run.options import native_of
 from devmem.ort._run.ordering import refuse_capture, waiting
 from devmem.ort._run.ports import Port, check_apart
 from devmem.ort._run.windows import FreshOutput, GivenOutput, Input, item_of
@@ -25,7 +27,7 @@ from devmem.ort._values import items as _items
 from devmem.ort._values import native, tensors
 from devmem.ort._values.items import Item
 from devmem.ort._values.results import Reader
-from devmem.ort.run_options import RunOptions, native_of
+from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
     from devmem.ort.memory_info import MemoryInfo
@@ -242,7 +244,7 @@ class Frame:
         error: OrtError = self._model.api.error(status)
         for slot in self._inputs:
             if slot.shape is not None and not slot.port.fits(slot.shape):
-                return errors.about(f"input {slot.name!r}", slot.port.type.misfit(slot.shape))
+                return about(f"input {slot.name!r}", slot.port.type.misfit(slot.shape))
         if self._given and any(words in str(error) for words in _MISFIT):
             shapes = {it.name: [*(it.shape or ())] for it, _ in self._given}
             return errors.InvalidShape(f"a result does not fit its output, of {shapes}. {error}")
@@ -346,7 +348,7 @@ def _take(model: LoadedModel, port: Port, slot: Handle, is_echo: bool) -> Item:
     """Any output that the library allocated. One that is an input too shares its memory."""
     value = Handle(model.api.ReleaseValue, model.result_owner)
     value.value = slot.disown()
-    item = native.from_native(model, value, port.type)
+    item = native.from_native(model.places, value, port.type)
     return item.clone() if is_echo and isinstance(item, TensorView) else item
 
 

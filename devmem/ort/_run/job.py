@@ -36,7 +36,7 @@ def run_to_memory(
     """
     if resource is None:
         resource = _HOST if place is CPU else _resource_for(runner.model, place)
-    device = None if place is CPU else runner.model.device_of(resource, resource)
+    device = None if place is CPU else runner.model.places.device_of(resource, resource)
     results = runner.run(names, feed, options, out, deadline, device or True)
     for index, item in enumerate(results):
         if type(item) is TensorView:

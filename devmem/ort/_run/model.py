@@ -9,36 +9,39 @@ from devmem._core.diagnose import suggest
 from devmem._core.handle import Handle, RuntimeObject, peek_state
 from devmem._core.process import FORKS, PROCESS
 from devmem._tensor.view import TensorHolder, TensorView
-from devmem.dtypes import DataType, MemoryType
-from devmem.errors import AccessError, DataTypeError, DevmemError
-from devmem.ort import errors, signature
+from devmem.dtypes import MemoryType
+from devmem.errors import DataTypeError, DevmemError
+from devmem.ort import errors
+from devmem.ort._native import types
 from devmem.ort._native.api import Api
+from devmem.ort._native.refusals import about
+from devmem.ort._native.types import type_of
+from devmem.ort._run.options import native_of
 from devmem.ort._run.ports import Port, check_apart
 from devmem.ort._values import items
+from devmem.ort._values.inputs import convert
 from devmem.ort._values.items import Item
+from devmem.ort._values.places import Places
 from devmem.ort.errors import InvalidValue
-from devmem.ort.run_options import RunOptions, native_of
-from devmem.ort.signature import type_of
+from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
     from devmem.cuda._queues import Queue
     from devmem.ort._native.capture import Captures
-    from devmem.ort.allocator import Allocator
-    from devmem.ort.memory_info import MemoryInfo
 
 _State = TypeVar("_State")
 _CPU = MemoryType.CPU
 
 
 class LoadedModel:
-    """Any number of threads may use it."""
+    """A native session, with its inputs and outputs. Any number of threads may use it."""
 
     def __init__(self, api: Api, handle: Handle, cpu_only: bool, is_forkable: bool) -> None:
         self.api = api
         self.handle = handle
-        self.input_nodes = signature.read(api, handle, "Input")
-        self.output_nodes = signature.read(api, handle, "Output")  # where a name may repeat
-        self.initializer_nodes = signature.read(api, handle, "OverridableInitializer")
+        self.input_nodes = types.read_nodes(api, handle, "Input")
+        self.output_nodes = types.read_nodes(api, handle, "Output")  # where a name may repeat
+        self.initializer_nodes = types.read_nodes(api, handle, "OverridableInitializer")
         self.inputs = {it.name: Port(it) for it in self.input_nodes + self.initializer_nodes}
         self.outputs = {it.name: Port(it) for it in self.output_nodes}
         self._required = {it.name for it in self.input_nodes if type_of(it).form != "optional"}
@@ -48,7 +51,7 @@ class LoadedModel:
         self.cpu_only = cpu_only
         self.gpu: int | None = getattr(api, "gpu", None)
         self.user_stream: Queue | None = getattr(api, "user_stream", None)
-        """With a CUDA provider, its device, and the stream that it was given. See `_gpu`."""
+        """With a CUDA provider, its device, and the stream that it was given. See `_native.gpu`."""
         self._busy_forks = FORKS.busy if cpu_only and is_forkable else None
         self.result_owner = None if cpu_only else handle
         """What a result must hold. A provider's plugin may own its memory."""
@@ -58,7 +61,7 @@ class LoadedModel:
         # Runs always have options, through which exit can stop them.
         self._default_options = RunOptions()
         self.default_options = native_of(self._default_options)
-        self._allocators: dict[MemoryInfo, Allocator | None] = {}
+        self.places = Places(api, handle, cpu_only)
 
     @property
     def survives_fork(self) -> bool:
@@ -66,7 +69,7 @@ class LoadedModel:
         return self._busy_forks == FORKS.busy
 
     def port(self, role: str, name: object) -> Port:
-        """`role` is "input" or "output"."""
+        """The "input" or "output", by `role`, that has this `name`. Raises InvalidArgument."""
         ports = self.outputs if role == "output" else self.inputs
         port = ports.get(name) if isinstance(name, str) else None
         if port is None:
@@ -99,7 +102,7 @@ class LoadedModel:
         return names
 
     def check_value(self, role: str, name: str, value: Any, in_place: bool = False) -> Item:
-        """`role` is "input", or "output" for memory that a result is to be written into."""
+        """Converts `value` for the "input" `name`, or checks it as memory for that "output"."""
         port = self.port(role, name)
         if role == "input" and isinstance(value, TensorHolder) and not in_place:
             view: TensorView | None = peek_state(value)
@@ -107,19 +110,19 @@ class LoadedModel:
             if view and is_plain and port.fits(view.shape):
                 return view
         try:
-            item = items.convert(value, port.type, in_place or role == "output")
+            item = convert(value, port.type, in_place or role == "output")
             if role == "output":
                 if not isinstance(item, TensorView):
                     raise DataTypeError("it needs memory, and not None")
                 item.check_writable()
             for tensor in items.tensors_in(item):
-                self.place_of(tensor)
+                self.places.of(tensor)
         except DevmemError as error:
-            raise errors.about(f"{role} {name!r}", error) from None
+            raise about(f"{role} {name!r}", error) from None
         return item
 
     def check_inputs(self, feed: Mapping[str, Any], in_place: bool = False) -> dict[str, Item]:
-        """The items, less each optional with no value: the library takes that to be left out."""
+        """Converts a whole feed. It drops each optional with no value, as the library expects."""
         inputs = {name: self.check_value("input", name, it, in_place) for name, it in pairs(feed)}
         self.check_complete(inputs)
         return {name: item for name, item in inputs.items() if item is not None}
@@ -136,45 +139,19 @@ class LoadedModel:
             raise InvalidValue(f"out= has {list(given)}, but {asked} were asked for")
         return given
 
+    def held(self, names: Iterable[str], results: Iterable[Item]) -> list[Any]:
+        """The `results` of the outputs with those `names`, each as `OrtValue()` takes it."""
+        return [
+            it if type(it) is TensorView else items.Held(it, str(self.outputs[name].type))
+            for name, it in zip(names, results)
+        ]
+
     def check_outputs(
         self, out: Mapping[str, Any], inputs: dict[str, Item]
     ) -> dict[str, TensorView]:
         given: Any = {name: self.check_value("output", name, it) for name, it in pairs(out)}
         check_apart(given, inputs)
         return given  # type: ignore[no-any-return]
-
-    def allocator(self, info: MemoryInfo) -> Allocator | None:
-        """The session's allocator for that memory, or None if no provider of its can use it."""
-        if info not in self._allocators:
-            from devmem.ort.allocator import Allocator
-
-            try:
-                self._allocators[info] = Allocator(self.handle, info)
-            except InvalidValue:
-                self._allocators[info] = None
-        return self._allocators[info]
-
-    def device_of(self, place: Any, resource: Any) -> MemoryInfo | None:
-        """The device memory that a block or a resource is in, if the session can use it."""
-        if place.memory_type in (MemoryType.CPU, MemoryType.PINNED):
-            return None
-        from devmem.ort.memory_info import of_place
-
-        info = of_place(place, resource)
-        return info if info and self.allocator(info) else None
-
-    def place_of(self, tensor: TensorView) -> MemoryInfo | None:
-        """The device memory that the library must be told a tensor is in. None is the host."""
-        block = tensor.allocation
-        if block.memory_type is MemoryType.CPU or tensor.dtype is DataType.BYTES:
-            return None
-        info = self.device_of(block, block.resource)
-        if info is None and not block.memory_type.host_accessible:
-            raise AccessError(
-                f"no provider of this session can reach {block.memory_type.name} memory on "
-                f"device {block.device_id}: move it to host memory with to(MemoryType.CPU)"
-            )
-        return info
 
 
 class ModelUser(RuntimeObject[_State]):

@@ -14,9 +14,11 @@ from devmem._tensor import handover
 from devmem._tensor.view import TensorView
 from devmem.dtypes import MemoryType
 from devmem.errors import CudaError
+from devmem.ort._native.settings import settings_of
 from devmem.ort._run.model import LoadedModel
+from devmem.ort._run.options import follower_of
 from devmem.ort._values.items import Item, tensors_in
-from devmem.ort.run_options import RunOptions, follower_of, settings_of
+from devmem.ort.run_options import RunOptions
 
 _NO_WAIT = "disable_synchronize_execution_providers"
 

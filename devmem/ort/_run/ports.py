@@ -9,10 +9,11 @@ from typing import Any, Callable
 from devmem._tensor.view import TensorView
 from devmem.dtypes import DataType, MemoryType
 from devmem.ort._native.api import c_string
+from devmem.ort._native.types import type_of
 from devmem.ort._values import items
 from devmem.ort._values.items import Item
 from devmem.ort.errors import InvalidAccess, InvalidShape
-from devmem.ort.signature import NodeArg, type_of
+from devmem.ort.signature import NodeArg
 
 
 class Port:

@@ -16,12 +16,13 @@ from devmem.dtypes import CPU
 from devmem.errors import OrtError
 from devmem.ort._run.frame import Frame, Plan
 from devmem.ort._run.model import LoadedModel, pairs
+from devmem.ort._run.options import follower_of
 from devmem.ort._run.runner import Runner
 from devmem.ort._run.windows import GivenOutput
 from devmem.ort._values import items, native
 from devmem.ort._values.items import Item
 from devmem.ort.errors import Fail, InvalidValue
-from devmem.ort.run_options import RunOptions, follower_of
+from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
     from devmem.ort.memory_info import MemoryInfo
@@ -129,7 +130,7 @@ class Steps:
         borrowed = Handle(id, carried.keep)
         borrowed.value = carried.pointers[index]
         kind = self.model.inputs[self.carried_in[index]].type
-        return native.from_native(self.model, borrowed, kind)
+        return native.from_native(self.model.places, borrowed, kind)
 
     def _step_to_new_state(self, feeds: Any, names: Any, options: Any, deadline: Any) -> list[Any]:
         """The library allocates the carried outputs, whose pointers become the state."""
@@ -247,7 +248,7 @@ class Steps:
         for name, value in given.items():
             item = _clone(model.check_value("input", name, value))
             kind = model.inputs[name].type
-            natives.append(None if item is None else native.to_native(model, item, kind))
+            natives.append(None if item is None else native.to_native(model.places, item, kind))
         return Values([None if it is None else it.value for it in natives], natives)
 
     def _to_python(self, carried: Values, index: int) -> Any:
@@ -268,9 +269,9 @@ def _device_of(model: LoadedModel, providers: dict[str, dict[str, str]]) -> Memo
     name, settings = next(iter(providers.items()))
     device = _DEVICES.get(name.removesuffix("ExecutionProvider"))
     if device is not None:
-        from devmem.ort.memory_info import for_device
+        from devmem.ort._values.devices import memory_of
 
         with contextlib.suppress(OrtError, ValueError):
-            info = for_device(device, int(settings.get("device_id") or 0))
-            return info if model.allocator(info) else None
+            info = memory_of(device, int(settings.get("device_id") or 0))
+            return info if model.places.allocator(info) else None
     return None

@@ -15,13 +15,13 @@ from devmem._tensor.view import TensorHolder, TensorView
 from devmem.buffer import Buffer
 from devmem.dtypes import MemoryType
 from devmem.ort._native.api import argument
+from devmem.ort._native.types import ELEMENT_CODES
 from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.ports import Port
 from devmem.ort._values import items
 from devmem.ort._values import native as values
 from devmem.ort._values.items import Item
 from devmem.ort._values.results import Result
-from devmem.ort.signature import ELEMENT_CODES
 
 if TYPE_CHECKING:
     from devmem.ort.memory_info import MemoryInfo
@@ -146,11 +146,11 @@ class Input(Window):
     def _fill_checked(self, value: Any) -> Any:
         item = self._check("input", value)
         if isinstance(item, TensorView) and self.port.dtype:
-            place, device = (item.address, item.shape), self.model.place_of(item)
+            place, device = (item.address, item.shape), self.model.places.of(item)
             if place != self.place or device:
                 self._pointers[self._index] = self.point_at(place, device)
             return item
-        native = values.to_native(self.model, item, self.port.type)
+        native = values.to_native(self.model.places, item, self.port.type)
         self.place = self.shape = None
         self._pointers[self._index] = native.value
         return Converted(item, native)
@@ -189,7 +189,7 @@ class GivenOutput(Window):
         if place is None or UNFINISHED or (place != self.place and not self.port.fits(place[1])):
             view = self._check("output", value)
             assert isinstance(view, TensorView)
-            self.point_at((view.address, view.shape), self.model.place_of(view))
+            self.point_at((view.address, view.shape), self.model.places.of(view))
         elif place != self.place:
             self.point_at(place)
         return view

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from devmem.errors import LibraryError
+from devmem.ort._native.refusals import unavailable_function
 from devmem.ort._standin import distribution, subpackages
 
 # Programs import the exceptions, and sometimes the classes, from these.
@@ -39,12 +40,12 @@ class _Alias(ModuleType):
         if name in _ABOUT_THE_WHEEL and not is_capi:
             return ours.__version__ if name == "version" else _wheels_own(name)
         if is_capi and not name.startswith("_"):
-            from devmem.ort import absent, capi
+            from devmem.ort import capi
 
             if name in capi.__all__:
                 return getattr(capi, name)
             if name.startswith(_COMPILED_ONLY):
-                return absent.function(name)
+                return unavailable_function(name)
         raise AttributeError(f"{self.__name__} is devmem.ort here, which has no {name!r}")
 
     def __dir__(self) -> list[str]:

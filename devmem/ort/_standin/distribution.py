@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from devmem.errors import LibraryError
-from devmem.ort.library import get_version_string
+from devmem.ort.environment import get_version_string
 
 MARKER = "__devmem_shim__"
 """The variable by which the shim's module is known. Installed shims have it, so it stays."""

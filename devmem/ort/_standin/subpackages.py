@@ -10,7 +10,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 
 from devmem.errors import LibraryError
-from devmem.ort.library import get_library_path
+from devmem.ort.environment import get_library_path
 
 NAMES = ("backend", "datasets", "quantization", "tools", "transformers")
 CAPI_MODULES = (

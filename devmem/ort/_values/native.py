@@ -1,56 +1,57 @@
-"""Between items of every kind and the library's values."""
+"""Converts items of every kind to native `OrtValue`s, and back."""
 
 from __future__ import annotations
 
 from ctypes import byref, c_int, c_size_t, c_void_p
 
 from devmem import ranges
-from devmem._core.handle import Handle
+from devmem._core.handle import Handle, state_of
 from devmem._memory.allocation import Allocation
 from devmem._tensor.view import TensorView
 from devmem.dtypes import DataType, MemoryType
 from devmem.ort import errors
 from devmem.ort._native.api import Api, c_strings
+from devmem.ort._native.types import SparseHolder, parts_of
 from devmem.ort._onnx.model_file import field
-from devmem.ort._run.model import LoadedModel
 from devmem.ort._values import tensors
-from devmem.ort._values.items import Item, Map, SparseHolder, parts_of
+from devmem.ort._values.items import Item, Map
+from devmem.ort._values.places import Places
 from devmem.ort.signature import ValueType
 from devmem_raw import onnxruntime_data as raw
 
 
-def to_native(model: LoadedModel, item: Item, kind: ValueType) -> Handle:
-    """A value that keeps the item's memory alive. The item is not None."""
-    api = model.api
+def to_native(places: Places, item: Item, kind: ValueType) -> Handle:
+    """A native value for `item`, which is not None. It keeps the item's memory alive."""
+    api = places.api
     if isinstance(item, TensorView):
-        return tensors.to_native(api, item, model.place_of(item))
+        return tensors.to_native(api, item, places.of(item))
     if isinstance(item, SparseHolder):
         from devmem.ort._values import sparse
 
         return sparse.to_native(api, parts_of(item))
     assert kind.inner is not None
     if kind.form == "optional":
-        return to_native(model, item, kind.inner)
+        return to_native(places, item, kind.inner)
     if not item:
         return _empty_sequence(api, kind.inner)
-    parts = [to_native(model, part, kind.inner) for part in item]
+    parts = [to_native(places, part, kind.inner) for part in item]
     pointers = (c_void_p * len(parts))(*[part.value for part in parts])
     form = raw.ONNX_TYPE_MAP if isinstance(item, Map) else raw.ONNX_TYPE_SEQUENCE
     return api.new("Value", api.CreateValue, pointers, len(parts), form, keep=parts)
 
 
-def from_native(model: LoadedModel, value: Handle, kind: ValueType) -> Item:
-    """A tensor shares the value's memory and keeps it alive. All else is copied."""
-    api = model.api
+def from_native(places: Places, value: Handle, kind: ValueType) -> Item:
+    """The item in a native value. A tensor shares its memory, and all else is copied."""
+    api = places.api
     if kind.form == "sparse_tensor" and kind.dtype:
         from devmem.ort._values import sparse
 
         return sparse.from_native(api, value, kind.dtype)
     if kind.inner is None:
-        return _tensor(model, value, kind)
+        return _tensor(places, value, kind)
     if kind.form == "optional":
         has_value = value.value and api.get(c_int, api.HasValue, value)
-        return from_native(model, value, kind.inner) if has_value else None
+        return from_native(places, value, kind.inner) if has_value else None
     if "map" in (kind.form, kind.inner.form):
         from devmem.ort._values import maps
 
@@ -58,27 +59,26 @@ def from_native(model: LoadedModel, value: Handle, kind: ValueType) -> Item:
             return maps.read_map(api, value, kind)
         return list(maps.read_maps(api, value, kind.inner))
     return [
-        from_native(model, api.new("Value", api.GetValue, value, index, api.allocator), kind.inner)
+        from_native(places, api.new("Value", api.GetValue, value, index, api.allocator), kind.inner)
         for index in range(api.get(c_size_t, api.GetValueCount, value))
     ]
 
 
-def _tensor(model: LoadedModel, value: Handle, kind: ValueType) -> TensorView:
-    api, dtype = model.api, kind.dtype
+def _tensor(places: Places, value: Handle, kind: ValueType) -> TensorView:
+    api, dtype = places.api, kind.dtype
     assert dtype is not None
     shape = tensors.shape_reader(api, value)()
     if dtype is DataType.BYTES:
         return tensors.read_strings(api, value, shape)
     address = api.get(c_void_p, api.GetTensorMutableData, value) or 0
     nbytes = ranges.byte_size(shape, dtype.bits)
-    if not model.cpu_only:
-        from devmem.ort.allocator import adopt
-        from devmem.ort.memory_info import copy_of
+    if not places.cpu_only:
+        from devmem.ort.memory_info import MemoryInfo
 
-        info = copy_of(api.get(c_void_p, api.GetTensorMemoryInfo, value))
-        allocator = None if info.memory_type is MemoryType.CPU else model.allocator(info)
+        info = MemoryInfo.from_address(api.get(c_void_p, api.GetTensorMemoryInfo, value))
+        allocator = None if info.memory_type is MemoryType.CPU else places.allocator(info)
         if allocator is not None:
-            return TensorView.whole(adopt(allocator, address, nbytes, value), shape, dtype)
+            return state_of(allocator.adopt(address, shape, dtype, value))
     return TensorView.whole(Allocation(address, nbytes, value), shape, dtype)
 
 

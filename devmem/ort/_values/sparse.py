@@ -13,10 +13,10 @@ from devmem._tensor import strings
 from devmem._tensor.view import TensorView
 from devmem.dtypes import DataType
 from devmem.errors import DataTypeError
-from devmem.ort import signature
+from devmem.ort._native import types
 from devmem.ort._native.api import Api, c_strings
+from devmem.ort._native.types import SparseParts
 from devmem.ort._values import tensors
-from devmem.ort._values.items import SparseParts
 from devmem.ort.sparse import SparseTensor
 from devmem_raw import onnxruntime_data as raw
 
@@ -33,7 +33,7 @@ _INDICES = {
 
 def to_native(api: Api, parts: SparseParts) -> Handle:
     form, values, indices = parts.format, parts.values, parts.indices
-    layout = *_c_shape(parts.shape), signature.ELEMENT_CODES[values.dtype]
+    layout = *_c_shape(parts.shape), types.ELEMENT_CODES[values.dtype]
     value = api.new("Value", api.CreateSparseTensorAsOrtValue, api.allocator, *layout)
     data: Any = values.address
     if values.dtype is DataType.BYTES:
@@ -55,7 +55,7 @@ def to_native(api: Api, parts: SparseParts) -> Handle:
 def from_native(api: Api, value: Handle, dtype: DataType) -> SparseTensor:
     def shape_from(function: Any, *arguments: object) -> tuple[int, ...]:
         info = api.new("TensorTypeAndShapeInfo", function, value, *arguments)
-        return signature.dimensions(api, info)
+        return types.dimensions(api, info)
 
     def read_indices(which: int, kind: DataType) -> TensorView:
         address = api.get(c_void_p, api.GetSparseTensorIndices, value, which, byref(c_size_t()))

@@ -14,7 +14,7 @@ from devmem._memory.allocation import Allocation
 from devmem._tensor import strings
 from devmem._tensor.view import TensorView
 from devmem.dtypes import DataType
-from devmem.ort import signature
+from devmem.ort._native import types
 from devmem.ort._native.api import Api, c_strings
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _POINTER_SIZE = ctypes.sizeof(c_void_p)
 def to_native(api: Api, tensor: TensorView, place: MemoryInfo | None = None) -> Handle:
     """A value over the tensor's own memory, which it keeps alive. Strings are copied."""
     rank = len(tensor.shape)
-    layout = (c_int64 * rank)(*tensor.shape), rank, signature.ELEMENT_CODES[tensor.dtype]
+    layout = (c_int64 * rank)(*tensor.shape), rank, types.ELEMENT_CODES[tensor.dtype]
     if tensor.dtype is DataType.BYTES:
         value = api.new("Value", api.CreateTensorAsOrtValue, api.allocator, *layout)
         _write_strings(api, value, strings.unframe(tensor))
@@ -47,7 +47,7 @@ def shape_reader(api: Api, value: Handle) -> Callable[[], tuple[int, ...]]:
     """A function that gives the shape of whichever tensor `value` then holds."""
     if api.version < 24:
         describe = partial(api.new, "TensorTypeAndShapeInfo", api.GetTensorTypeAndShape, value)
-        return lambda: signature.dimensions(api, describe())
+        return lambda: types.dimensions(api, describe())
     lengths, rank = POINTER(c_int64)(), c_size_t()
     function = api.unchecked("GetTensorElementTypeAndShapeDataReference")
     get = partial(function, value, *map(byref, (c_int(), lengths, rank)))
@@ -64,8 +64,8 @@ def shape_reader(api: Api, value: Handle) -> Callable[[], tuple[int, ...]]:
 def copy_of(api: Api, value: Handle) -> TensorView:
     """A copy of a host tensor of any type."""
     info = api.new("TensorTypeAndShapeInfo", api.GetTensorTypeAndShape, value)
-    dtype = signature.DTYPES[api.get(c_int, api.GetTensorElementType, info)]
-    shape = signature.dimensions(api, info)
+    dtype = types.DTYPES[api.get(c_int, api.GetTensorElementType, info)]
+    shape = types.dimensions(api, info)
     if dtype is DataType.BYTES:
         return read_strings(api, value, shape)
     address = api.get(c_void_p, api.GetTensorMutableData, value) or 0

@@ -13,10 +13,10 @@ from devmem.ort._load.cache import digests
 from devmem.ort._load.cache.folder import KEY_LENGTH, Folder
 from devmem.ort._load.cache.settings import NotCached
 from devmem.ort._native.api import LIBRARY, Api
+from devmem.ort._native.providers import CPU
+from devmem.ort._native.settings import change, settings_of
 from devmem.ort._onnx.identity import FOLDER_OPTION, Identity
 from devmem.ort._onnx.model_file import ModelSource
-from devmem.ort.providers import CPU
-from devmem.ort.run_options import change, settings_of
 
 PARALLEL_PACKING = "session.prepack.enable_parallel"
 # Azure's takes no nodes. It is in every wheel, so programs that ask for all providers get it.

@@ -11,17 +11,17 @@ from typing import Any, Callable
 
 from devmem._core.handle import Handle
 from devmem.errors import DevmemError
-from devmem.ort import signature
 from devmem.ort._load.cache import settings
 from devmem.ort._load.cache.folder import MODEL, Entry, Folder
 from devmem.ort._load.cache.key import PARALLEL_PACKING, Recipe, check_cacheable, key_of
 from devmem.ort._load.cache.settings import NotCached
+from devmem.ort._native import types
 from devmem.ort._native.api import Api
 from devmem.ort._native.cancellation import Cancellation
+from devmem.ort._native.settings import change, settings_of
 from devmem.ort._onnx.identity import FOLDER_OPTION, stamp_of
 from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort.errors import ModelLoadCanceled
-from devmem.ort.run_options import change, settings_of
 from devmem_raw import onnxruntime_data as raw
 
 Create = Callable[[ModelSource, Any], Handle]
@@ -116,11 +116,11 @@ def _save(api: Api, draft: str, recipe: Recipe, create: Create, packed: bool) ->
 
 def _describe(api: Api, session: Handle) -> object:
     """All that a session tells about its model."""
-    from devmem.ort import metadata
+    from devmem.ort._native import metadata
 
     roles = ("Input", "Output", "OverridableInitializer")
-    nodes = [signature.read(api, session, role) for role in roles]
-    ports = [[(it.name, signature.type_of(it)) for it in group] for group in nodes]
+    nodes = [types.read_nodes(api, session, role) for role in roles]
+    ports = [[(it.name, types.type_of(it)) for it in group] for group in nodes]
     return ports, metadata.read(api, session)
 
 

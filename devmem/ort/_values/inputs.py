@@ -1,0 +1,77 @@
+"""Converts what a user feeds a model into the item that the model declares.
+
+A new kind of Python object that holds a tensor goes in `_tensor.convert`, which Buffers use too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from devmem._tensor import arrays, python, strings
+from devmem._tensor.convert import as_tensor
+from devmem._tensor.view import TensorView
+from devmem.dtypes import DataType
+from devmem.errors import AccessError, DataTypeError, DevmemError
+from devmem.ort import errors
+from devmem.ort._native.refusals import about
+from devmem.ort._native.types import SparseHolder, parts_of
+from devmem.ort._values.items import Item, ItemHolder, Map, as_array, to_python
+from devmem.ort.signature import ValueType
+
+
+def convert(value: Any, kind: ValueType, in_place: bool = False) -> Item:
+    """Converts `value`, which may be an item already, to `kind`. `in_place` forbids a copy."""
+    if isinstance(value, ItemHolder) and (composite := value._composite):  # noqa: SLF001
+        value = to_python(composite[0], as_array)
+    if kind.form == "tensor":
+        return _tensor(value, kind, in_place)
+    if kind.form == "optional" and kind.inner:
+        return None if value is None else convert(value, kind.inner, in_place)
+    if in_place:
+        raise AccessError(f"a {kind} cannot be used in place")
+    if kind.inner is None:
+        return _sparse(value, kind)
+    if kind.form == "map" and isinstance(value, Map):
+        return value
+    if kind.form == "map" and isinstance(value, Mapping):
+        return _map(value, kind.dtype, kind.inner)
+    if kind.form == "seq" and isinstance(value, (list, tuple)):
+        return [_element(index, it, kind.inner) for index, it in enumerate(value)]
+    wanted = "dict" if kind.form == "map" else "list"
+    raise DataTypeError(f"the model wants a {wanted} for {kind}, not {type(value).__name__}")
+
+
+def _element(index: int, value: Any, kind: ValueType) -> Item:
+    try:
+        return convert(value, kind)
+    except DevmemError as error:
+        raise about(f"element {index}", error) from None
+
+
+def _map(value: Mapping[Any, Any], key_type: DataType | None, kind: ValueType) -> Map:
+    try:
+        keys = python.from_list(list(value), key_type)
+        return Map(keys, _tensor(list(value.values()), kind._replace(shape=keys.shape), False))
+    except DataTypeError as error:
+        raise errors.InvalidMap(*error.args) from None
+
+
+def _sparse(value: Any, kind: ValueType) -> SparseHolder:
+    if not isinstance(value, SparseHolder):
+        raise DataTypeError(f"the model wants a SparseTensor, not {type(value).__name__}")
+    kind.check(parts_of(value).as_if_dense())
+    return value
+
+
+def _tensor(value: Any, kind: ValueType, in_place: bool) -> TensorView:
+    if kind.dtype is DataType.BYTES and arrays.is_numpy(value) and value.dtype.name[:4] == "void":
+        value = strings.frame(value.ravel().tolist(), value.shape)
+    tensor = value if type(value) is TensorView else as_tensor(value, kind.dtype, in_place=in_place)
+    if tensor.dtype is DataType.BYTES:
+        if in_place:
+            raise AccessError("strings cannot be used in place, because the library keeps its own")
+        if not tensor.holds_strings:  # raw bytes say how many they hold only when they are read
+            tensor = tensor._replace(shape=(len(strings.unframe(tensor)),))
+    kind.check(tensor)
+    return tensor
