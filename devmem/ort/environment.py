@@ -17,7 +17,6 @@ from devmem.ort._load import cuda_libraries
 from devmem.ort._native import logs
 from devmem.ort._native.api import LIBRARY, GlobalThreads, Table, get_api, get_library
 from devmem.ort._native.refusals import unavailable
-from devmem.ort._onnx.model_file import field
 from devmem.ort.errors import Fail
 from devmem.ort.providers import get_available_providers
 from devmem_raw import onnxruntime_data as raw
@@ -58,17 +57,10 @@ def get_device() -> str:
 
 def has_collective_ops() -> bool:
     """Whether the library was built with NCCL's operators, such as AllReduce."""
-    api = get_api()
-    options = api.new("SessionOptions", api.CreateSessionOptions)
-    api.SetIntraOpNumThreads(options, 1)
-    api.SetSessionLogSeverityLevel(options, raw.ORT_LOGGING_LEVEL_FATAL)
-    # The C API lists no operators, so load a model of that one, and see how it is refused.
-    node = field(1, field(2, b"y"), field(4, b"AllReduce"), field(7, b"com.microsoft"))
-    output = field(12, field(1, b"y"))
-    opset = field(8, field(1, b"com.microsoft"), b"\x10\x01")
-    model = b"\x08\x07" + field(7, node, field(2, b"g"), output) + opset
-    try:
-        api.new("Session", api.CreateSessionFromArray, api.env, model, len(model), options)
+    from devmem.ort._onnx import one_node
+
+    try:  # the C API lists no operators, so load a model of that one, and see how it is refused
+        get_api().small_session(one_node.model("AllReduce", b"", domain="com.microsoft"))
     except OrtError as error:
         return not any(it in str(error) for it in ("not a registered", "No Op registered"))
     return True

@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 from typing import Any, Callable
 
-from devmem import Buffer, MemoryType
+from devmem import Buffer, DataType, MemoryType
 from devmem._discovery import loader
 from devmem.errors import CudaError, DevmemError, LibraryError, TensorRTError
 from devmem_raw import cudart as raw_cudart
@@ -72,13 +72,10 @@ def main(name: str, report_path: str) -> None:
 
 
 def doubling_model() -> bytes:
-    """y = x + x, for three floats, in ONNX's protobuf."""
-    from devmem.ort._onnx.model_file import field
+    """The ONNX model y = x + x, for three floats."""
+    from devmem.ort._onnx import one_node
 
-    three_floats = field(2, field(1, b"\x08\x01", field(2, field(1, b"\x08\x03"))))
-    node = field(1, field(1, b"x"), field(1, b"x"), field(2, b"y"), field(4, b"Add"))
-    x, y = field(11, field(1, b"x"), three_floats), field(12, field(1, b"y"), three_floats)
-    return b"\x08\x07" + field(7, node, field(2, b"double"), x, y) + field(8, b"\x10\x0d")
+    return one_node.model("Add", one_node.tensor(DataType.FLOAT32, 3), operands=2)
 
 
 def _onnxruntime(report: Report, scratch: Path) -> None:

@@ -133,6 +133,14 @@ class Api(Table):
         function(*arguments, byref(handle))
         return handle
 
+    def small_session(self, model: bytes) -> Handle:
+        """A silent session with no threads, for a model of devmem's own."""
+        options = self.new("SessionOptions", self.CreateSessionOptions)
+        self.SetIntraOpNumThreads(options, 1)
+        self.SetSessionLogSeverityLevel(options, raw.ORT_LOGGING_LEVEL_FATAL)
+        create = self.CreateSessionFromArray
+        return self.new("Session", create, self.env, model, len(model), options)
+
     def text(self, function: Any, *arguments: object) -> str:
         """The string that `function` makes, given an allocator and a place for the result."""
         handle = Handle(lambda address: self.AllocatorFree(self.allocator, address))

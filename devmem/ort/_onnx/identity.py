@@ -10,13 +10,15 @@ import io
 import os
 import stat
 from collections.abc import Iterator, Mapping
-from typing import BinaryIO, NamedTuple, Optional
+from itertools import islice
+from typing import NamedTuple, Optional
 
-from devmem.ort._onnx.model_file import ModelSource, anchored, varint
+from devmem.ort._onnx import wire
+from devmem.ort._onnx.model_file import ModelSource, anchored
 
 
 class Stamp(NamedTuple):
-    """Any change to a file changes this, even if its size and modification time are put back."""
+    """A file's metadata, which any write changes, even if the modification time is put back."""
 
     device: int
     inode: int
@@ -29,31 +31,31 @@ Identity = dict[str, Optional[Stamp]]
 """The stamp of each file that is there, by its path, in an order that the model alone decides."""
 
 FOLDER_OPTION = "session.model_external_initializers_file_folder_path"
-# How a tensor's external_data starts the entry that names its file.
-_LOCATION = b"\x0a\x08location\x12"
-_GLANCE, _SMALL, _BLOCK = 2**12, 2**16, 2**20
-_FIELDS_BEFORE_DATA = 100
-_GRAPH, _INITIALIZER = 7, 5  # field numbers in onnx.proto
+
+# How the entry of external data that names a tensor's file starts, up to the tag of its value.
+_LOCATION = wire.field(wire.ENTRY_KEY, "location") + wire.field(wire.ENTRY_VALUE, "")[:1]
+_LARGE, _BLOCK = 2**16, 2**20
+_FIELDS_BEFORE_DATA = 100  # a tensor of strings has a field for each, which is slow to walk
 
 
 def identify(source: ModelSource, config: Mapping[str, str]) -> Identity:
-    """`source` is bytes or an absolute path, and `config` has the session's config entries."""
+    """Stamps the files of the model `source`: bytes or an absolute path. `config` may move them."""
     paths, folders = [], [config.get(FOLDER_OPTION, os.curdir)]
     if isinstance(source, str):
         paths.append(source)
         folders = [os.path.dirname(source), *filter(None, [config.get(FOLDER_OPTION)])]
     found = {path: stamp_of(path) for path in paths}
     # What cannot be read is for the library to refuse, in its own words.
-    with contextlib.suppress(OSError, EOFError, ValueError, OverflowError):
+    with contextlib.suppress(OSError, ValueError, OverflowError):
         if isinstance(source, bytes) or os.path.isfile(paths[0]):
             with io.BytesIO(source) if isinstance(source, bytes) else open(paths[0], "rb") as file:
-                for name in sorted({*_locations(file, 0, file.seek(0, os.SEEK_END), _GRAPH)}):
+                for name in sorted({*_locations(wire.FileBytes(file))}):
                     paths += [os.path.join(folder, name) for folder in folders]
     return {path: stamp_of(path) for path in paths} | found
 
 
 def anchored_config(source: ModelSource, config: dict[str, str], version: int) -> dict[str, str]:
-    """`config`, such that it finds the same external data from any working directory."""
+    """A session's `config`, made to find the same external data from any working directory."""
     folder = config.get(FOLDER_OPTION) or (os.curdir if isinstance(source, bytes) else None)
     with contextlib.suppress(OSError):  # the working directory may be gone
         if folder and version >= 23:  # an older library may not know the entry
@@ -83,65 +85,29 @@ def read_again(source: ModelSource, identity: Identity, most: int) -> bytes | No
     return None
 
 
-def _locations(file: BinaryIO, start: int, stop: int, notable: int) -> Iterator[str]:
-    """The external files named in a ModelProto or its graph, without reading the weights inside.
-
-    `notable` is the field to go into in a model, and to skim in a graph, if it is large.
-    """
-    searched = position = start
-    while stop - searched > _SMALL and position < stop:
-        if skipped := _short_fields_at(file, position):
-            position += skipped
-            continue
-        file.seek(position)
-        tag, value = varint(file), varint(file)
-        if tag & 7 not in (0, 2):
-            raise ValueError("not ONNX")
-        inside = file.tell()
-        after = inside + (value if tag & 7 == 2 else 0)
-        if tag >> 3 == notable and after - inside > _SMALL:
-            yield from _search(file, searched, position)
-            if notable == _GRAPH:
-                yield from _locations(file, inside, min(after, stop), _INITIALIZER)
-            else:
-                yield from _around_data(file, inside, min(after, stop))
-            searched = after
-        position = after
-    yield from _search(file, searched, stop)
+def _locations(data: wire.FileBytes) -> Iterator[str]:
+    """The external files that a model names. It searches all of the model but its large weights."""
+    searched = 0
+    for start, stop in [*_large_weights(data), (data.size, data.size)]:
+        for block in range(searched, start, _BLOCK):
+            text, at = data[block : min(block + _BLOCK + len(_LOCATION) - 1, start)], -1
+            while (at := text.find(_LOCATION, at + 1)) >= 0:
+                with contextlib.suppress(wire.Malformed):  # a chance match, in some other data
+                    tag = block + at + len(_LOCATION) - 1
+                    *_, first, last = next(wire.fields(data, tag, data.size))
+                    yield os.fsdecode(data[first : min(last, first + _LARGE)])
+        searched = stop
 
 
-def _short_fields_at(file: BinaryIO, position: int) -> int:
-    """The length of a run of messages under 16 KiB, such as a graph's thousands of nodes."""
-    file.seek(position)
-    data, at = file.read(_GLANCE), 0
-    while at + 2 < len(data) and data[at] & 0x87 == 2:  # a tag of one byte, and then a length
-        low, high = data[at + 1], data[at + 2]
-        if low & high & 0x80:
-            break
-        at += 2 + low if low < 0x80 else 3 + (low & 0x7F | high << 7)
-    return at
+def _large_weights(data: wire.FileBytes) -> Iterator[tuple[int, int]]:
+    """Where the data of each large initializer starts and stops."""
 
+    def inside(number: int, start: int, stop: int) -> list[tuple[int, ...]]:
+        large = wire.fields(data, start, stop, least=_LARGE) if stop - start > _LARGE else ()
+        return [it[3:] for it in large if it[0] == number]
 
-def _around_data(file: BinaryIO, start: int, stop: int) -> Iterator[str]:
-    """The same for a TensorProto. One that has data may still name a file, which then counts."""
-    position = file.seek(start)
-    for _ in range(_FIELDS_BEFORE_DATA):
-        tag, value = (varint(file), varint(file)) if position < stop else (7, 0)
-        if tag & 7 not in (0, 2):
-            break
-        after = file.seek(value if tag & 7 == 2 else 0, os.SEEK_CUR)
-        if after - position > _SMALL:
-            yield from _search(file, start, position)
-            start = after
-            break
-        position = after
-    yield from _search(file, start, stop)
-
-
-def _search(file: BinaryIO, start: int, stop: int) -> Iterator[str]:
-    for block in range(start, stop, _BLOCK):
-        file.seek(block)
-        data, at = file.read(min(_BLOCK + len(_LOCATION) - 1, stop - block)), -1
-        while (at := data.find(_LOCATION, at + 1)) >= 0:
-            file.seek(block + at + len(_LOCATION))
-            yield os.fsdecode(file.read(min(varint(file), _SMALL)))
+    for graph in inside(wire.MODEL_GRAPH, 0, data.size):
+        for tensor in inside(wire.GRAPH_INITIALIZER, *graph):
+            for *_, start, stop in islice(wire.fields(data, *tensor), _FIELDS_BEFORE_DATA):
+                if stop - start > _LARGE:
+                    yield start, stop

@@ -5,13 +5,16 @@ from __future__ import annotations
 import contextlib
 import io
 import os
+from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from typing import BinaryIO, Union
 
 from devmem import ranges
 from devmem._core import diagnose
 from devmem._tensor.strings import c_string
 from devmem.errors import DataTypeError, OrtError
+from devmem.ort._onnx import wire
 from devmem.ort.errors import InvalidProtobuf, InvalidValue, NoSuchFile
 
 ModelSource = Union[str, "os.PathLike[str]", bytes, bytearray, memoryview]
@@ -70,8 +73,8 @@ def _explained(error: OrtError, name: str, file: BinaryIO) -> OrtError:
 
 
 def _diagnose(file: BinaryIO) -> str | None:
-    start = file.read(64)
-    size = file.seek(0, os.SEEK_END)
+    """What is wrong with a file that failed to load, as the words after "it is", if known."""
+    start, data = file.read(64), wire.FileBytes(file)
     if not start:
         return "empty"
     if start[4:8] == b"ORTM":  # the library's own format, which is not protobuf
@@ -82,46 +85,10 @@ def _diagnose(file: BinaryIO) -> str | None:
         return "JSON, and not an ONNX model"
     if not start.startswith(diagnose.ONNX):
         return f"not an ONNX model: it starts with {start[:16]!r}"
-    needed = _declared_size(file, size)
-    if needed > size:
-        return f"cut off: it has {size} bytes and needs at least {needed}; fetch it again"
+    try:
+        deque(islice(wire.fields(data, 0, data.size), 10_000), 0)  # a model has few at its top
+    except wire.CutOff as cut:
+        return f"cut off: it has {data.size} bytes and needs at least {cut.needed}; fetch it again"
+    except wire.Malformed:
+        pass
     return None
-
-
-def _declared_size(file: BinaryIO, size: int) -> int:
-    """Where the top-level protobuf fields say that they end, or 0 if they make no sense."""
-    position = 0
-    for _ in range(10_000):
-        if position >= size:
-            return position
-        file.seek(position)
-        try:
-            wire_type, value = varint(file) & 7, varint(file)
-        except EOFError:
-            return size + 1
-        if wire_type not in (0, 2):
-            break
-        position = file.tell() + (value if wire_type == 2 else 0)
-    return 0
-
-
-def field(number: int, *parts: bytes) -> bytes:
-    """A protobuf field that holds a string or a message. `number` is below 16."""
-    content, head = b"".join(parts), [number << 3 | 2]
-    length = len(content)
-    while length > 0x7F:
-        head.append(length & 0x7F | 0x80)
-        length >>= 7
-    return bytes([*head, length]) + content
-
-
-def varint(file: BinaryIO) -> int:
-    value = 0
-    for shift in range(0, 70, 7):
-        byte = file.read(1)
-        if not byte:
-            raise EOFError
-        value |= (byte[0] & 0x7F) << shift
-        if byte[0] < 0x80:
-            break
-    return value

@@ -6,7 +6,9 @@ wrong, and a run that finds its output too small has failed after it has had its
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+
+from devmem.ort._onnx import wire
 
 # A larger model takes long to read, and its runs gain nothing that could be measured.
 LARGEST_MODEL = 4 * 2**20
@@ -15,8 +17,7 @@ _MOST_NODES = 2000
 _Message = dict[int, list[memoryview]]
 
 # For each operator whose results' shapes follow from its operands' shapes, the operands whose
-# values count too. An operator that is absent, as random ones and loops are, proves
-# nothing.
+# values count too. An operator that is absent, as random ones and loops are, proves nothing.
 _DECIDED_BY: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(
         """Abs Acos Acosh Add And ArgMax ArgMin Asin Asinh Atan Atanh AveragePool BatchNormalization
@@ -49,11 +50,6 @@ _DECIDED_BY: dict[str, tuple[int, ...]] = {
     "Resize": (1, 2, 3),
     "Slice": (1, 2, 3, 4),
 }
-# Field numbers in onnx.proto.
-_GRAPH = 7
-_NODE, _INITIALIZER, _OUTPUT = 1, 5, 12
-_NODE_INPUT, _NODE_OUTPUT, _OP_TYPE, _ATTRIBUTE, _DOMAIN = 1, 2, 4, 5, 7
-_TENSOR_NAME, _VALUE_NAME, _SUBGRAPH = 8, 1, 6
 
 
 def prove(model: bytes, inputs: Collection[str], constants: Collection[str] = ()) -> set[str]:
@@ -62,21 +58,20 @@ def prove(model: bytes, inputs: Collection[str], constants: Collection[str] = ()
     `inputs` are all that a run can give.
     """
     try:
-        (graph,) = _fields(memoryview(model)).get(_GRAPH, [])
-        return _follow(_fields(graph), {"", *inputs}, {"", *constants})[0]
-    except (ValueError, IndexError, RecursionError):  # the library's own format, for one
+        (graph,) = wire.parse(model).get(wire.MODEL_GRAPH, [])
+        return _follow(wire.parse(graph), {"", *inputs}, {"", *constants})[0]
+    except (ValueError, RecursionError):  # the library's own format, for one
         return set()
 
 
 def _follow(graph: _Message, fixed: set[str], known: set[str]) -> tuple[set[str], set[str]]:
-    """Adds to the tensors whose shapes are decided, and to those whose values are too."""
-    weights = {
-        it for tensor in graph.get(_INITIALIZER, ()) for it in _texts(_fields(tensor), _TENSOR_NAME)
-    }
+    """Extends `fixed`, the tensors whose shapes are decided, and `known`, whose values are too."""
+    weights = {*_names(graph, wire.GRAPH_INITIALIZER, wire.TENSOR_NAME)}
     fixed, known = fixed | weights, known | (weights - fixed)
-    for node in map(_fields, graph.get(_NODE, [])[:_MOST_NODES]):
-        operands, results = [*_texts(node, _NODE_INPUT)], [*_texts(node, _NODE_OUTPUT)]
-        operator = ".".join([*filter(None, _texts(node, _DOMAIN)), *_texts(node, _OP_TYPE)])
+    for node in map(wire.parse, graph.get(wire.GRAPH_NODE, [])[:_MOST_NODES]):
+        operands, results = _texts(node, wire.NODE_INPUT), _texts(node, wire.NODE_OUTPUT)
+        domain = filter(None, _texts(node, wire.NODE_DOMAIN))
+        operator = ".".join([*domain, *_texts(node, wire.NODE_OP_TYPE)])
         deciding = _DECIDED_BY.get(operator)
         if operator == "If" and known.issuperset(operands):
             _follow_branches(node, results, fixed, known)
@@ -93,13 +88,10 @@ def _follow(graph: _Message, fixed: set[str], known: set[str]) -> tuple[set[str]
 
 def _follow_branches(node: _Message, results: list[str], fixed: set[str], known: set[str]) -> None:
     """Every run takes the same branch, so what holds of both branches holds of the results."""
-    attributes = map(_fields, node.get(_ATTRIBUTE, ()))
-    first, second = (_fields(it) for found in attributes for it in found.get(_SUBGRAPH, ()))
+    attributes = map(wire.parse, node.get(wire.NODE_ATTRIBUTE, ()))
+    first, second = (wire.parse(g) for it in attributes for g in it.get(wire.ATTRIBUTE_GRAPH, ()))
     proved = [_follow(it, fixed, known) for it in (first, second)]
-    outputs = [
-        [name for it in branch.get(_OUTPUT, ()) for name in _texts(_fields(it), _VALUE_NAME)]
-        for branch in (first, second)
-    ]
+    outputs = [_names(it, wire.GRAPH_OUTPUT, wire.VALUE_NAME) for it in (first, second)]
     for outer, in_first, in_second in zip((fixed, known), *proved):
         outer.update(
             result
@@ -108,33 +100,9 @@ def _follow_branches(node: _Message, results: list[str], fixed: set[str], known:
         )
 
 
-def _texts(message: _Message, number: int) -> Iterator[str]:
-    return (bytes(it).decode(errors="surrogateescape") for it in message.get(number, ()))
+def _texts(message: _Message, number: int) -> list[str]:
+    return [bytes(it).decode(errors="surrogateescape") for it in message.get(number, ())]
 
 
-def _fields(message: memoryview) -> _Message:
-    """The strings and nested messages in a protobuf message, by field number."""
-    found: _Message = {}
-    position = 0
-    while position < len(message):
-        tag, position = _varint(message, position)
-        if tag & 7 in (1, 5):
-            position += 8 if tag & 7 == 1 else 4
-            continue
-        value, position = _varint(message, position)
-        if tag & 7 == 2:
-            found.setdefault(tag >> 3, []).append(message[position : position + value])
-            position += value
-        elif tag & 7:
-            raise ValueError("not protobuf")
-    return found
-
-
-def _varint(message: memoryview, position: int) -> tuple[int, int]:
-    value = 0
-    for shift in range(0, 70, 7):
-        value |= (message[position] & 0x7F) << shift
-        position += 1
-        if message[position - 1] < 0x80:
-            return value, position
-    raise ValueError("not protobuf")
+def _names(graph: _Message, group: int, name: int) -> list[str]:
+    return [it for member in graph.get(group, ()) for it in _texts(wire.parse(member), name)]

@@ -12,7 +12,6 @@ from devmem.dtypes import DataType, MemoryType
 from devmem.ort import errors
 from devmem.ort._native.api import Api, c_strings
 from devmem.ort._native.types import SparseHolder, parts_of
-from devmem.ort._onnx.model_file import field
 from devmem.ort._values import tensors
 from devmem.ort._values.items import Item, Map
 from devmem.ort._values.places import Places
@@ -87,16 +86,11 @@ def _empty_sequence(api: Api, element: ValueType) -> Handle:
     if element.form != "tensor" or element.dtype is None:
         raise errors.NotImplemented(f"the library cannot make an empty sequence of {element}")
 
-    code = bytes([element.dtype.onnx_code])
-    attribute = field(5, field(1, b"dtype"), b"\x18", code, b"\xa0\x01\x02")  # i, and type INT
-    node = field(1, field(2, b"y"), field(4, b"SequenceEmpty"), attribute)
-    output = field(12, field(1, b"y"), field(2, field(4, field(1, field(1, b"\x08", code)))))
-    model = b"\x08\x07" + field(7, node, field(2, b"g"), output) + field(8, b"\x10\x0b")
+    from devmem.ort._onnx import one_node
 
-    options = api.new("SessionOptions", api.CreateSessionOptions)
-    api.SetIntraOpNumThreads(options, 1)
-    session = api.new("Session", api.CreateSessionFromArray, api.env, model, len(model), options)
+    kind = one_node.sequence(one_node.tensor(element.dtype))
+    model = one_node.model("SequenceEmpty", kind, dtype=element.dtype.onnx_code)
     value = Handle(api.ReleaseValue)
     no_inputs = c_strings([]), (c_void_p * 0)(), 0
-    api.Run(session, None, *no_inputs, c_strings([b"y"]), 1, byref(value))
+    api.Run(api.small_session(model), None, *no_inputs, c_strings([b"y"]), 1, byref(value))
     return value

@@ -1,4 +1,4 @@
-"""Where the weights of a model that the library has just saved lie in its data file.
+"""Aligns the weights in the data file of a model that the library has just saved.
 
 The library aligns only those over 1 MiB. But a sum's last bits depend on its operand's alignment,
 and 32-bit Arm faults on an unaligned float. So each is moved to where an allocator would put it.
@@ -6,23 +6,26 @@ and 32-bit Arm faults on an unaligned float. So each is moved to where an alloca
 
 from __future__ import annotations
 
-import io
 import os
 import re
 from collections.abc import Iterator
 from typing import Callable
 
 from devmem.ort._load.cache.settings import NotCached
-from devmem.ort._onnx.model_file import field, varint
+from devmem.ort._onnx import wire
 
 _ALIGNMENT, _LARGEST_ALIGNMENT, _BLOCK = 64, 2**16, 2**20
 # The fields of onnx.proto that lead from a model to the keys and values of its external data.
 _INSIDE = {
-    "model": {7: "graph"},
-    "graph": {1: "node", 5: "tensor"},
-    "node": {5: "attribute"},
-    "attribute": {5: "tensor", 6: "graph", 11: "graph"},
-    "tensor": {13: "entry"},
+    "model": {wire.MODEL_GRAPH: "graph"},
+    "graph": {wire.GRAPH_NODE: "node", wire.GRAPH_INITIALIZER: "tensor"},
+    "node": {wire.NODE_ATTRIBUTE: "attribute"},
+    "attribute": {
+        wire.ATTRIBUTE_TENSOR: "tensor",
+        wire.ATTRIBUTE_GRAPH: "graph",
+        wire.ATTRIBUTE_GRAPHS: "graph",
+    },
+    "tensor": {wire.TENSOR_EXTERNAL_DATA: "entry"},
 }
 _PACKED = re.compile(rb"\|(\d+);(\d+)(?=;)")  # the offset and length of a weight's packed form
 
@@ -37,7 +40,10 @@ def check_and_align(model: str, weights: str) -> None:
         entries.append((key, value))
         return value
 
-    _edited(graph, "model", collect)
+    try:
+        _edited(graph, "model", collect)
+    except wire.Malformed:
+        raise NotCached("it was cut short: is the disk full?") from None
     if {it for key, it in entries if key == b"location"} - {os.path.basename(weights).encode()}:
         raise NotCached("it refers to data elsewhere")
     lengths = dict(sorted(_extents(entries)))
@@ -69,12 +75,10 @@ def _extents(entries: list[tuple[bytes, bytes]]) -> Iterator[tuple[int, int]]:
 
 
 def _spread(weights: str, lengths: dict[int, int]) -> dict[int, int]:
-    """Moves each extent up to an aligned offset, and returns those by the old ones."""
+    """Moves each extent up to an aligned offset, and maps the old offsets to the new."""
     moved, end = {}, 0
     for offset, nbytes in lengths.items():
-        alignment = min(
-            max(offset & -offset, _ALIGNMENT), _LARGEST_ALIGNMENT
-        )  # no less than it had
+        alignment = min(max(offset & -offset, _ALIGNMENT), _LARGEST_ALIGNMENT)  # never lowered
         start = max(offset, end)
         moved[offset] = start + -start % alignment
         end = moved[offset] + nbytes
@@ -91,26 +95,14 @@ def _spread(weights: str, lengths: dict[int, int]) -> dict[int, int]:
 def _edited(message: bytes, kind: str, edit: Callable[[bytes, bytes], bytes]) -> bytes:
     """`message`, in which each value of external data is replaced by `edit(key, value)`."""
     if kind == "entry":
-        parts = {number: content for number, content, _ in _fields(message)}
-        key = parts.get(1, b"")
-        return field(1, key) + field(2, edit(key, parts.get(2, b"")))
+        parts = wire.parse(message)
+        key, value = (b"".join(parts.get(it, ())) for it in (wire.ENTRY_KEY, wire.ENTRY_VALUE))
+        return wire.field(wire.ENTRY_KEY, key) + wire.field(wire.ENTRY_VALUE, edit(key, value))
     if b"location" not in message:
         return message
-    inside = _INSIDE[kind]
     return b"".join(
-        field(number, _edited(content, inside[number], edit)) if number in inside else whole
-        for number, content, whole in _fields(message)
+        wire.field(number, _edited(message[start:stop], _INSIDE[kind][number], edit))
+        if number in _INSIDE[kind]
+        else message[begin:stop]
+        for number, _, begin, start, stop in wire.fields(message, 0, len(message))
     )
-
-
-def _fields(message: bytes) -> Iterator[tuple[int, bytes, bytes]]:
-    """Each field's number, its content, and all of its bytes."""
-    file = io.BytesIO(message)
-    while (start := file.tell()) < len(message):
-        try:
-            number, wire_type = divmod(varint(file), 8)
-            value = varint(file) if wire_type in (0, 2) else 0
-        except EOFError:
-            raise NotCached("it was cut short: is the disk full?") from None
-        content = file.read({1: 8, 2: value, 5: 4}.get(wire_type, 0))
-        yield number, content, message[start : file.tell()]
