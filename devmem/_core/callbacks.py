@@ -14,6 +14,7 @@ from functools import cache
 from typing import Any, Callable
 
 from devmem._core.handle import HAS_PYTHON_API, keep_forever
+from devmem._core.interrupts import shield
 from devmem._core.locks import GlobalLock
 from devmem._core.process import after_exit_handlers, after_fork
 
@@ -23,11 +24,16 @@ _MAKING = GlobalLock()
 """Held while a closure is written, which a move to a new file meanwhile would lose."""
 
 
-def make(prototype: Any, function: Callable[..., Any]) -> Any:
-    """`function` as a C function of that ctypes `prototype`. It is never freed."""
+def make(
+    prototype: Any, function: Callable[..., Any], if_interrupted: Callable[..., Any] = lambda *_: 0
+) -> Any:
+    """`function` as a C function of that ctypes `prototype`. It is never freed.
+
+    No interrupt is lost in it: `interrupts.shield` explains that, and `if_interrupted`.
+    """
     with _MAKING.lock:
         unshare_closures()
-        callback = keep_forever(prototype(function))
+        callback = keep_forever(prototype(shield(function, if_interrupted)))
     if _shared_mappings():
         _unshare_in_children()
     return callback

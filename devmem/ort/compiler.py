@@ -61,9 +61,9 @@ _Setting = tuple[Any, ...]
 class ModelCompiler:
     """Compiles a model for the providers of some options, so that later sessions start sooner.
 
-    It needs ONNX Runtime 1.22, and 1.23 for `flags`, streams and functions of your own. Those
-    functions are called on another thread. If one raises, the compilation raises Fail with that
-    exception as its cause. A compiler has nothing to close, and cannot be pickled.
+    It needs ONNX Runtime 1.22, and 1.23 for `flags`, streams and functions of your own. If one
+    of those raises, the compilation raises Fail with that exception as its cause. A compiler has
+    nothing to close, and cannot be pickled.
 
     Args:
         sess_options: A SessionOptions with the providers, of which it takes a copy.
@@ -142,7 +142,7 @@ class ModelCompiler:
         def write(address: int, nbytes: int) -> None:
             write_function(ctypes.string_at(address, nbytes))
 
-        hook = Hook(get_api(), write, 3, state_at=0)
+        hook = Hook(write, 3, state_at=0)
         self._compile({"OutputModelWriteFunc": hook.arguments}, hook)
 
     def set_ep_context_binary_information(
@@ -171,7 +171,7 @@ class ModelCompiler:
         configured = Configured(with_default_threads(self._options), [], self._cancellation)
         configured.hooks += hooks
         if self._locate is not None:
-            configured.hooks.append(Hook(api, partial(_place, api, self._locate), 5, state_at=0))
+            configured.hooks.append(Hook(partial(_place, api, self._locate), 5, state_at=0))
             settings["OutputModelGetInitializerLocationFunc"] = configured.hooks[-1].arguments
         native = Handle(table.ReleaseModelCompilationOptions, configured, settings)
         create = table.CreateModelCompilationOptionsFromSessionOptions

@@ -250,8 +250,8 @@ class SessionOptions(Options):
         """Like `set_provider_selection_policy`, but `delegate` chooses as each session loads.
 
         `delegate(devices, model_metadata, runtime_metadata, max_selections)` returns some of
-        `devices`, the preferred first. It is called on another thread. If it raises, the load
-        raises Fail, with that exception as the cause.
+        `devices`, the preferred first. If it raises, the load raises Fail, with that exception as
+        the cause.
         """
         if not callable(delegate):
             raise DataTypeError(f"delegate must be a function, not {delegate!r}")

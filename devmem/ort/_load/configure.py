@@ -69,20 +69,22 @@ class Configured:
             self.api = gpu.for_providers(self.api, self.added)
 
     def serially(self, function: Callable[..., _Result], *arguments: object) -> _Result:
-        """Calls a function of another table than `api`, as one of `api`'s would be called."""
+        """Calls `function`, which is not one of `api`'s, under any lock that those take."""
         call = partial(function, *arguments)
         return serial.DEVICES.call(call) if self._is_serial else call()
 
     def call(self, function: Callable[[], _Result]) -> _Result:
+        """Calls `function`, which may make the library call `hooks`."""
         if not self.hooks:
             return function()
-        from devmem.ort._native.hooks import call_with
+        from devmem.ort._native.hooks import blaming
 
-        return call_with(self.hooks, function)
+        with blaming(self.hooks):
+            return function()
 
 
 def anchored_calls(options: Any) -> tuple[tuple[Any, ...], ...]:
-    """Its recorded calls, with paths made absolute. A bare name is for the system loader."""
+    """The calls recorded in `options`, with paths made absolute. A bare file name is kept."""
     return tuple(
         (method, model_file.anchored(first), *rest)
         if _CALLS[method][1] is c_path and os.path.basename(first) != first
@@ -92,10 +94,10 @@ def anchored_calls(options: Any) -> tuple[tuple[Any, ...], ...]:
 
 
 def with_default_threads(options: Any) -> Any:
-    """A copy with this process's choice of threads, where none is set. A pickle must not have it.
+    """A copy of `options`, with thread counts for this process wherever the user set none.
 
     The library would start a thread for each of the host's cores, and pin it there whatever the
-    mask. Given a count, it pins none.
+    mask. Given a count, it pins none. Never pickle the copy: another process has other limits.
     """
     settings, effective = settings_of(options), copy.copy(options)
     pools, is_own = get_api().global_threads, settings.values.get("use_per_session_threads")
@@ -119,7 +121,7 @@ def with_default_threads(options: Any) -> Any:
 
 
 def _native_options(api: Api, options: Any, keep: list[Any]) -> Handle:
-    """Adds to `keep` what a session made from the result will borrow."""
+    """Builds the native options, and adds to `keep` what a session made from them borrows."""
     settings = settings_of(options)
     handle = build(api, options, "SessionOptions", api.AddSessionConfigEntry)
     if options.enable_profiling:

@@ -15,7 +15,7 @@ from devmem.ort._native.hooks import Hook
 
 def apply(api: Api, options: Handle, policy: Any) -> tuple[set[str], list[Hook]]:
     """Returns the providers that might be chosen, and the hook if `policy` is a function."""
-    hooks = [Hook(api, partial(_ask, api, policy), 8, state_at=7)] if callable(policy) else []
+    hooks = [Hook(partial(_ask, api, policy), 8, state_at=7)] if callable(policy) else []
     if hooks:
         api.SessionOptionsSetEpSelectionPolicyDelegate(options, *hooks[0].arguments)
     else:

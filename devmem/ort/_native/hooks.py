@@ -2,71 +2,66 @@
 
 from __future__ import annotations
 
+import contextlib
 import weakref
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from ctypes import CFUNCTYPE, c_void_p
 from functools import cache
-from typing import Any, Callable, TypeVar
+from typing import Any, Callable
 
 from devmem._core import callbacks
-from devmem._core.process import delays_exit
+from devmem._core.interrupts import is_interrupt
 from devmem.errors import OrtError
-from devmem.ort._native.api import Api
+from devmem.ort._native.api import LIBRARY
 from devmem_raw import onnxruntime_data as raw
 
-_Result = TypeVar("_Result")
 _live: weakref.WeakValueDictionary[int, Hook] = weakref.WeakValueDictionary()
 
 
 class Hook:
     """`function` as a C callback of `count` arguments, which are addresses or sizes.
 
-    The library passes back a pointer of ours as argument `state_at`, which `function` is not
-    given. Hand it `arguments`, and make the call that uses them through `call_with`.
+    Give the library `arguments`: the callback, and a pointer that it passes back as the argument
+    at index `state_at`. `function` gets the others. Make the native call within `blaming`.
     """
 
-    def __init__(self, api: Api, function: Callable[..., None], count: int, state_at: int) -> None:
-        self._function, self._create_status = function, api.unchecked("CreateStatus")
+    def __init__(self, function: Callable[..., None], count: int, state_at: int) -> None:
+        self.function = function
         self.failure: BaseException | None = None
         self.arguments = _entry_point(count, state_at), id(self)
         _live[id(self)] = self
 
-    def __call__(self, *arguments: int) -> int | None:
-        try:
-            self._function(*arguments)
-        except BaseException as error:
-            self.failure = error
-            message = f"{type(error).__name__}: {error}".encode(errors="replace")
-            return int(self._create_status(raw.ORT_FAIL, message))
-        return None
+
+@contextlib.contextmanager
+def blaming(hooks: list[Hook]) -> Iterator[None]:
+    """Makes what one of `hooks` raised the cause of the block's OrtError."""
+    try:
+        yield
+    except OrtError as error:
+        for hook in hooks:
+            error.__cause__, hook.failure = hook.failure or error.__cause__, None
+        cause = error.__cause__
+        if cause and (not isinstance(cause, Exception) or is_interrupt(cause)):
+            raise cause from None
+        raise
 
 
 @cache
 def _entry_point(count: int, state_at: int) -> Any:
-    def enter(*given: int | None) -> int | None:
+    def enter(*given: int | None) -> int:
         arguments = [it or 0 for it in given]
-        return _live[arguments.pop(state_at)](*arguments)
+        hook = _live[arguments.pop(state_at)]
+        try:
+            hook.function(*arguments)
+        except BaseException as error:
+            hook.failure = error
+            return _failed(f"{type(error).__name__}: {error}")
+        return 0
 
-    return callbacks.make(CFUNCTYPE(c_void_p, *[c_void_p] * count), enter)
-
-
-def call_with(hooks: list[Hook], call: Callable[[], _Result]) -> _Result:
-    """Makes a native `call` that may use `hooks`. Its error has a hook's exception as its cause.
-
-    It is made on another thread. On the main one a signal's handler could raise as a callback
-    begins, and the library would take whatever was on the stack for a status.
-    """
-    with ThreadPoolExecutor(1, "devmem-hooks") as pool:
-        return pool.submit(_blame_hooks, hooks, call).result()
+    prototype = CFUNCTYPE(c_void_p, *[c_void_p] * count)
+    return callbacks.make(prototype, enter, lambda *_: _failed("it was interrupted"))
 
 
-@delays_exit
-def _blame_hooks(hooks: list[Hook], call: Callable[[], _Result]) -> _Result:
-    try:
-        return call()
-    except OrtError as error:
-        for hook in hooks:
-            error.__cause__, hook.failure = hook.failure or error.__cause__, None
-        if error.__cause__ and not isinstance(error.__cause__, Exception):
-            raise error.__cause__ from None
-        raise
+def _failed(message: str) -> int:
+    create_status = LIBRARY.get().unchecked("CreateStatus")
+    return int(create_status(raw.ORT_FAIL, message.encode(errors="replace")))

@@ -6,8 +6,8 @@ import sys
 import threading
 from typing import Any, Callable
 
+from devmem._core.interrupts import is_interrupt
 from devmem._core.process import PROCESS, after_fork, delays_exit
-from devmem.tensorrt._abi import signals
 from devmem.tensorrt.logger import DEFAULT, Logger, Severity
 
 _IN_PROGRESS: list[NativeCall] = []
@@ -21,13 +21,12 @@ class NativeCall:
     that a callback raised, if any.
     """
 
-    __slots__ = ("_in_user_code", "errors", "logger", "raised", "thread")
+    __slots__ = ("errors", "logger", "raised", "thread")
 
     def __init__(self, logger: Logger) -> None:
         self.logger = logger
         self.thread = threading.get_ident()
         self.raised: list[BaseException] = []
-        self._in_user_code = False
         self.errors: list[str] = []
 
     @delays_exit
@@ -36,8 +35,7 @@ class NativeCall:
         PROCESS.end_thread_if_exiting()
         try:
             _IN_PROGRESS.append(self)
-            with signals.held(unless=lambda: self._in_user_code):
-                result = function(*arguments)
+            result = function(*arguments)
         finally:
             if self in _IN_PROGRESS:
                 _IN_PROGRESS.remove(self)
@@ -46,21 +44,24 @@ class NativeCall:
         return result
 
     def guard(self, callback: Callable[..., Any], *arguments: object) -> Any:
-        """Runs a callback and keeps its exception for `make`, since none can pass through C++."""
+        """Runs devmem's part of a callback. No exception can pass through C++, so `make` raises it.
+
+        An interrupt is left to `Interface`, which runs the callback again.
+        """
         try:
             return callback(*arguments)
         except BaseException as error:
-            if not self.raised:
-                self.raised.append(error)
+            if is_interrupt(error):
+                raise
+            self.raised[:] = self.raised or [error]
             return None
 
     def call_user(self, function: Callable[..., object], *arguments: object) -> None:
-        """Runs the user's own code from within `guard`. Signal handlers may interrupt it."""
+        """Runs the user's own code, which an interrupt ends for good. `make` raises that too."""
         try:
-            self._in_user_code = True
             function(*arguments)
-        finally:
-            self._in_user_code = False
+        except BaseException as error:
+            self.raised[:] = self.raised or [error]
 
 
 def log(
@@ -79,6 +80,6 @@ def log(
     if call is not None:
         if level <= Severity.ERROR:
             call.errors.append(text)
-        call.guard(call.call_user, call.logger.log, level, text)
+        call.call_user(call.logger.log, level, text)
     else:  # one of TensorRT's own threads, which is likely to be working for the newest call
         (calls[0].logger if calls else DEFAULT).log(level, text)

@@ -21,7 +21,10 @@ _Type = ffi._ffi_type  # noqa: SLF001 (libffi's own name for the struct)
 
 
 class Interface:
-    """A vtable that implements version 1.0 of the interface `name`. It is never freed."""
+    """A vtable that implements version 1.0 of the interface `name`. It is never freed.
+
+    A method that an interrupt cuts short is called again, so that TensorRT gets its true result.
+    """
 
     def __init__(self, name: str, vtable: Any, **methods: Callable[..., Any]) -> None:
         # A null type_info comes before the slots. TensorRT never owns or destroys these objects.
@@ -33,9 +36,12 @@ class Interface:
             **dict.fromkeys(("destruct", "destroy"), lambda this: None),
             **methods,
         }
-        self.callbacks = {slot: callbacks.make(it, known[slot]) for slot, it in vtable._fields_}
-        for slot, callback in self.callbacks.items():
-            setattr(self.slots, slot, callback)
+        self.callbacks = {}
+        for slot, kind in vtable._fields_:
+            method = known[slot]
+            made = callbacks.make(kind, method, method) if callable(method) else kind(method)
+            self.callbacks[slot] = made
+            setattr(self.slots, slot, made)
         keep_forever(self)
 
     def new(self) -> c_void_p:
@@ -57,7 +63,7 @@ def _returning(info: raw.InterfaceInfo) -> int:
     def answer(cif: int, returned: int, arguments: object, data: int) -> None:
         ctypes.memmove(returned, addressof(info), sizeof(info))
 
-    handler = callbacks.make(ffi.PROTOTYPES["ffi_prep_closure_loc"][3], answer)
+    handler = callbacks.make(ffi.PROTOTYPES["ffi_prep_closure_loc"][3], answer, answer)
     keep_forever((library, members, result, parameters, description))
     closure = functions.ffi_closure_alloc(_ROOM, byref(code))
     abi = FFI_DEFAULT_ABI[platform.machine()]

@@ -6,6 +6,8 @@ import contextlib
 import ctypes
 from collections.abc import Sequence
 from ctypes import c_void_p, sizeof
+from functools import partial
+from itertools import starmap
 from typing import Any, Callable
 
 from devmem import ranges
@@ -63,8 +65,9 @@ class NativeObject:
         """The bare method, to pass to `NativeCall.make`. It keeps this object alive."""
         if name not in self._slots:
             raise errors.unsupported(f"{get_api().name} has no {name}: it needs a later release")
-        function, this, keep = _virtual(self._this, self._slots[name]), self._this, self.keep
-        return lambda *arguments, keep=keep: function(this, *arguments)
+        method: Any = partial(_virtual(self._this, self._slots[name]), self._this)
+        method.keep = self.keep
+        return method  # type: ignore[no-any-return]
 
     def require(
         self, what: str, method: str, *arguments: object, call: NativeCall | None = None
@@ -115,12 +118,11 @@ def create(
         with scope():
             NativeCall(DEFAULT).make(_virtual(address, destroy), address)
 
-    def make() -> None:
-        address = factory(*arguments) or 0
-        handle.value = address if address >= _LOWEST_ADDRESS else None
-
-    handle, call = Handle(release, keep), NativeCall(logger)
-    call.make(make)
+    handle, call, made = Handle(release, keep), NativeCall(logger), [0]
+    try:  # no Python runs between the factory and `extend`, so no interrupt can lose the object
+        call.make(made.extend, filter(None, starmap(factory, [arguments])))
+    finally:
+        handle.value = made[-1] if made[-1] >= _LOWEST_ADDRESS else None
     if not handle.value or (strict and call.errors):
         raise errors.from_log(what, call.errors)
     return NativeObject(logger, kind, handle.value, handle)
