@@ -19,6 +19,7 @@ A `Buffer` passes between these packages without copies:
 Importing devmem loads no native library and starts no thread.
 """
 
+import atexit as _atexit
 import sys as _sys
 
 from devmem._core import lazy as _lazy
@@ -38,17 +39,16 @@ from devmem.errors import (
     TritonError,
 )
 
-# The command takes over Ctrl-C before any slow import, so for it these wait for their first use.
-TYPE_CHECKING = False
-if TYPE_CHECKING or not "".join(getattr(_sys, "argv", ())[:1]).endswith(
-    ("-m", "devmem", "devmem.exe")
-):
+TYPE_CHECKING = False  # importing typing would take longer than all of this
+if TYPE_CHECKING:
     from devmem.buffer import Buffer
     from devmem.dtypes import DataType, MemoryType
 else:
-    globals()["__getattr__"], globals()["__dir__"] = _lazy.on_demand(
-        __name__, {"buffer": "Buffer", "dtypes": "DataType MemoryType", "mr": "mr"}
-    )
+    # These wait for their first use, so that the command can take over Ctrl-C before a slow import.
+    _LATER = {"buffer": "Buffer", "dtypes": "DataType MemoryType", "mr": "mr"}
+    __getattr__, __dir__ = _lazy.on_demand(__name__, _LATER)
+    for _name in " ".join(_LATER.values()).split():
+        _atexit.register(__getattr__, _name)  # after which a finalizer could no longer import it
 del TYPE_CHECKING
 
 __version__ = "0.2.0"
