@@ -56,7 +56,7 @@ def _enter(function: Any, if_interrupted: Any, *arguments: object, result: Any =
                 _held[:] = [error]
                 result = if_interrupted(*arguments)
             else:
-                _Printed(error)
+                _FailedCallback(error)
         return _LastResult(result or 0) if _held else result
     except BaseException as error:
         _held[:] = [error]
@@ -82,8 +82,8 @@ def _guard_both_ends(code: CodeType) -> CodeType:
 _enter.__code__ = _guard_both_ends(_enter.__code__)
 
 
-class _Printed:
-    """Python prints an exception from a finalizer, just as it does one from a callback."""
+class _FailedCallback:
+    """Has Python print `error` as it does any that cannot be raised, by raising it when dropped."""
 
     def __init__(self, error: BaseException) -> None:
         self._errors = [error]

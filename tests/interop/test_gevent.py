@@ -23,3 +23,22 @@ def test_a_timeout_stops_a_run_and_exit_is_quiet_once_gevent_has_patched_threads
         print(work(), gevent.spawn(work).get())
     """
     assert run_python(source, timeout=60) == "20.0 20.0"
+
+
+def test_callbacks_wake_greenlets_once_gevent_has_patched_threads():
+    source = """
+        from gevent import monkey
+        monkey.patch_all()
+        import queue, gevent, tiny_models
+        from devmem import ort
+
+        double = ort.InferenceSession(tiny_models.double())
+
+        def work(value):
+            results = queue.Queue()
+            double.run_async(None, {"x": [[value] * 4]}, lambda *it: results.put(it[0]), None)
+            return results.get()[0].sum()
+
+        print(sum(it.get() for it in [gevent.spawn(work, it) for it in range(200)]))
+    """
+    assert run_python(source, timeout=60) == "159200.0"

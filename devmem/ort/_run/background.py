@@ -1,60 +1,18 @@
-"""Runs that the caller does not block in: under asyncio, or with a callback.
-
-The threads are daemons, so that exit stops a run instead of waiting for it.
-"""
+"""Runs that the caller does not block in: under asyncio, or with a callback."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
-import os
-import threading
-from collections import deque
 from concurrent.futures import Future
 from typing import Any, Callable
 
-from devmem._core.locks import new_lock
-from devmem._core.process import after_fork
 from devmem.errors import DataTypeError
-from devmem.ort._run import deadline
+from devmem.ort._run import deadline, threads
 from devmem.ort._run.job import Job
 from devmem.ort._run.options import follower_of
 from devmem.ort.errors import Timeout
 from devmem.ort.run_options import RunOptions
-
-MAX_THREADS = min(32, (os.cpu_count() or 1) + 4)
-
-
-class _Pool:
-    """A thread starts when there is work and room for it, and ends when there is no more."""
-
-    def __init__(self) -> None:
-        self._lock = new_lock()
-        self._waiting: deque[Callable[[], None]] = deque()
-        self._threads: set[threading.Thread] = set()  # which an interrupt cannot miscount
-
-    def submit(self, work: Callable[[], None]) -> None:
-        with self._lock:
-            if len(self._threads) < MAX_THREADS:  # first, so that work which is refused never runs
-                thread = threading.Thread(target=self._serve, name="devmem.ort", daemon=True)
-                thread.start()
-                self._threads.add(thread)
-            self._waiting.append(work)
-
-    def _serve(self) -> None:
-        while True:
-            with self._lock:
-                if not self._waiting:
-                    self._threads.discard(threading.current_thread())
-                    return
-                work = self._waiting.popleft()
-            with contextlib.suppress(BaseException):  # such as sys.exit() in a user's callback
-                work()
-            del work
-
-
-_POOL = _Pool()
-after_fork(_POOL.__init__)  # type: ignore[misc]
 
 
 async def run_in_loop(job: Job, options: RunOptions | None, timeout: Any) -> list[Any]:
@@ -66,7 +24,7 @@ async def run_in_loop(job: Job, options: RunOptions | None, timeout: Any) -> lis
     # Or asyncio would report the error of a run that was stopped as never retrieved.
     waiter.add_done_callback(lambda done: done.cancelled() or done.exception())
     try:
-        _POOL.submit(functools.partial(_fulfil, future, [job], own))
+        threads.enqueue(functools.partial(_fulfil, future, [job], own))
         del job
         if not (await asyncio.wait([waiter], timeout=seconds))[0]:
             raise Timeout(f"the run did not finish in {timeout} seconds")
@@ -95,11 +53,11 @@ def run_with_callback(
 
     future = Future[list[Any]]()
     future.add_done_callback(report)
-    _POOL.submit(functools.partial(_fulfil, future, [job], follower_of(options)))
+    threads.enqueue(functools.partial(_fulfil, future, [job], follower_of(options)))
 
 
 def _fulfil(future: Future[list[Any]], jobs: list[Job], options: RunOptions) -> None:
-    """The job comes in a list, so that this thread has let go of it when the caller wakes."""
+    """Runs the one job in `jobs`. It pops it, so as to hold nothing when the caller wakes."""
     if not future.set_running_or_notify_cancel():
         return
     try:

@@ -17,7 +17,6 @@ from devmem.ort._run.ports import Port
 from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
-    from devmem.ort._run.deadline import Worker
     from devmem.ort.memory_info import MemoryInfo
 
 MAX_BYTES = 8 * 2**20
@@ -58,23 +57,23 @@ class Runner:
         self, model: LoadedModel, fixed_outputs: Callable[[tuple[str, ...]], Collection[str]]
     ) -> None:
         self.model, self.fixed_outputs = model, fixed_outputs
-        self._workers: deque[Worker] = deque(maxlen=16)
+        self._spare_options: deque[RunOptions] = deque(maxlen=16)
         self.trim()
 
     def trim(self) -> None:
-        """Lets go of every idle frame and thread."""
+        """Lets go of every idle frame."""
         self._plans: dict[_Key, _Frames] = {}
         self._previous: _Frames | None = None
         self._latest: _Frames | None = None
         """Those of the last two runs, if they shared a layout. Trying them first saves a search."""
         self._nbytes = self._misses = 0
-        self._workers.clear()
+        self._spare_options.clear()
 
     def deadline(self, timeout: Any, keep: object = None) -> Callable[..., int | None]:
         """What stops a run after `timeout` seconds. It holds `keep` until the run has stopped."""
         from devmem.ort._run import deadline
 
-        return deadline.within(timeout, self._workers, keep)
+        return deadline.within(timeout, self._spare_options, keep)
 
     def run(
         self,

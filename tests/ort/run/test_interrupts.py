@@ -2,13 +2,12 @@
 
 import asyncio
 import sys
-import threading
-from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
-from devmem.ort._run import background
-from tests.support import eventually, run_python
+from devmem.ort._run import threads
+from tests.support import run_python
 
 
 @pytest.mark.uses("POSIX signals")
@@ -32,21 +31,31 @@ def test_interrupts_never_leave_a_release_holding_its_lock():
     assert run_python(source) == "0"
 
 
-def test_an_interrupt_as_a_thread_starts_does_not_raise_the_pools_limit(monkeypatch):
-    def start_and_interrupt(thread):
-        start(thread), started.append(thread)
-        if len(started) == 1:
-            raise KeyboardInterrupt
+def test_an_interrupt_as_a_thread_starts_does_not_raise_the_pools_limit():
+    source = """
+        import os, threading, time
+        os.cpu_count = lambda: 1  # so five threads serve the queue
+        import tiny_models
+        from devmem import ort
 
-    pool, start, started, go = background._Pool(), threading.Thread.start, [], threading.Event()
-    monkeypatch.setattr(background, "MAX_THREADS", 1)
-    monkeypatch.setattr(threading.Thread, "start", start_and_interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        pool.submit(int)
-    started[0].join()
-    pool.submit(go.wait), pool.submit(go.wait), go.set()
-    assert len(started) == 2
-    assert eventually(lambda: not started[1].is_alive())
+        def start_and_interrupt(thread):
+            start(thread), started.append(thread)
+            if len(started) == 1:
+                raise KeyboardInterrupt
+
+        def submit():
+            session.run_async(None, {"x": [[1, 2, 3, 4]]}, lambda *_: go.wait(), None)
+
+        session, go = ort.InferenceSession(tiny_models.double()), threading.Event()
+        start, started, threading.Thread.start = threading.Thread.start, [], start_and_interrupt
+        try:
+            submit()
+        except KeyboardInterrupt:
+            started[0].join()
+        [submit() for _ in range(6)], go.set()
+        print(len(started) - 1, [it.join() for it in started] and "ended")
+    """
+    assert run_python(source) == "5 ended"
 
 
 @pytest.mark.uses("POSIX signals")
@@ -95,17 +104,17 @@ def test_interrupts_do_not_end_the_wait_for_a_run_to_stop(call, timeout, bursts)
     assert run_python(source) == "[True]"
 
 
-def test_an_interrupt_as_arun_queues_its_run_calls_the_run_off(monkeypatch):
-    def submit_and_interrupt(work):
+def test_an_interrupt_as_arun_queues_its_run_calls_the_run_off(double, monkeypatch):
+    def enqueue_and_interrupt(work):
         queued.append(work)
         raise KeyboardInterrupt
 
     async def main():
         with pytest.raises(KeyboardInterrupt):
-            await background.run_in_loop(SimpleNamespace(run=runs.append), None, 60)
+            await double.arun(None, {"x": y + 1}, out={"y": y}, timeout=60)
         queued.pop()()
 
-    queued, runs = [], []
-    monkeypatch.setattr(background._POOL, "submit", submit_and_interrupt)
+    queued, y = [], np.zeros((1, 4), "f4")
+    monkeypatch.setattr(threads, "enqueue", enqueue_and_interrupt)
     asyncio.run(main())
-    assert runs == []
+    assert y.sum() == 0

@@ -283,7 +283,7 @@ def test_interrupts_never_leave_a_run_with_a_timeout_stuck_or_going():
     assert run_python(PRELUDE + source, timeout=120) == "done"
 
 
-def test_the_thread_of_a_timeout_ends_with_its_session():
+def test_the_thread_of_a_timeout_is_reused_and_then_ends():
     source = """
         options.intra_op_num_threads = 1
         session = ort.InferenceSession(model, options)
@@ -320,3 +320,13 @@ def test_a_log_handler_that_fails_does_not_stop_the_run():
         print(session.run(None, {"x": [1, 2, 3, 0]})[0].size)
     """
     assert run_python(PRELUDE + source).split()[-2:] == ["ZeroDivisionError", "3"]
+
+
+def test_a_run_with_a_timeout_does_not_wait_for_the_queue_of_background_runs(double):
+    go = threading.Event()
+    for _ in range(40):
+        double.run_async(None, {"x": X}, lambda *_: go.wait(), None)
+    try:
+        assert double.run(None, {"x": X}, timeout=10)[0].sum() == 8
+    finally:
+        go.set()

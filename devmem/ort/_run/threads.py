@@ -1,0 +1,99 @@
+"""The one pool of threads, for runs that have a timeout and for runs in the background.
+
+The threads are daemons, so that exit stops a run instead of waiting for it. An interrupt may strike
+a caller between any two steps, so work is handed over by single operations on bare locks and dicts.
+"""
+
+from __future__ import annotations
+
+import _thread
+import contextlib
+import os
+import threading
+from collections import deque
+from functools import partial
+from typing import Any, Callable
+
+from devmem._core.locks import GlobalLock
+from devmem._core.process import after_fork, unpatched
+
+MAX_QUEUE_THREADS = min(32, (os.cpu_count() or 1) + 4)
+_IDLE_SECONDS = 1
+
+_new_lock, _start_thread = unpatched("allocate_lock"), unpatched("start_new_thread")
+_idle: dict[Any, dict[str, Any]] = {}
+"""For each idle thread, the lock that wakes it, and its inbox."""
+_queue: deque[Callable[[], None]] = deque()
+_serving_queue: set[object] = set()  # which an interrupt cannot miscount
+_QUEUEING = GlobalLock()
+after_fork(_idle.clear)
+after_fork(_queue.clear)
+after_fork(_serving_queue.clear)
+
+
+def held_lock() -> Any:
+    """A lock for one thread to wait on, and another to release."""
+    lock = _new_lock()
+    lock.acquire()
+    return lock
+
+
+def start(work: Callable[[], None], done: Any = None) -> None:
+    """Calls `work` on another thread at once. That then drops it, and releases the lock `done`."""
+    job = [work, done]
+    while _idle:
+        try:
+            wake, inbox = _idle.popitem()
+        except KeyError:  # another caller was quicker
+            break
+        if inbox.setdefault("job", job) is job:  # or else that thread has just ended
+            wake.release()
+            return
+    if _gevent_has_patched():  # a greenlet could not run beside its caller
+        _start_thread(_serve, (job,))
+    else:
+        _spawn(partial(_serve, job))
+
+
+def enqueue(work: Callable[[], None]) -> None:
+    """Calls `work` on another thread, in its turn. At most MAX_QUEUE_THREADS serve the queue."""
+    with _QUEUEING.lock:
+        if len(_serving_queue) < MAX_QUEUE_THREADS:  # first, so that refused work never runs
+            token = object()
+            # A user's callback could not wake greenlets from another thread.
+            (_spawn if _gevent_has_patched() else start)(partial(_serve_queue, token))
+            _serving_queue.add(token)
+        _queue.append(work)
+
+
+def _gevent_has_patched() -> bool:
+    return _start_thread is not _thread.start_new_thread
+
+
+def _spawn(work: Callable[[], None]) -> None:
+    threading.Thread(target=work, name="devmem.ort", daemon=True).start()
+
+
+def _serve(job: Any) -> None:
+    while job:
+        done = job.pop()
+        job.pop()()
+        wake, inbox = held_lock(), dict[str, Any]()
+        _idle[wake] = inbox  # before the caller wakes, so that its next run finds this thread
+        if done:
+            done.release()
+        wake.acquire(True, _IDLE_SECONDS)
+        _idle.pop(wake, None)
+        job = inbox.setdefault("job", None)
+
+
+def _serve_queue(token: object) -> None:
+    while True:
+        with _QUEUEING.lock:
+            if not _queue:
+                _serving_queue.discard(token)
+                return
+            work = _queue.popleft()
+        with contextlib.suppress(BaseException):  # such as sys.exit() in a user's callback
+            work()
+        del work
