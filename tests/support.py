@@ -63,6 +63,17 @@ def eventually(condition, seconds=10):
     return condition()
 
 
+def python_calls(function, *arguments):
+    """How many Python functions run for the call, which tells a shortcut from the general path."""
+    events = []
+    sys.setprofile(lambda frame, event, _: events.append(event))
+    try:
+        function(*arguments)
+    finally:
+        sys.setprofile(None)
+    return events.count("call")
+
+
 def dtype_param(dtype, *marks):
     """A DataType as the parameter of a test that makes numpy arrays of it."""
     is_plain = is_numpys_own(dtype) or dtype.kind == "bytes"

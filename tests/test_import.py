@@ -1,3 +1,9 @@
+import ast
+from pathlib import Path
+
+import pytest
+
+from devmem import ort
 from tests.support import run_python
 
 
@@ -78,25 +84,32 @@ def test_what_is_imported_on_demand_can_be_listed_and_imported():
     assert run_python(source) == "False False"
 
 
+def test_type_checkers_see_the_names_that_devmem_ort_has():
+    imports = ast.walk(ast.parse(Path(ort.__file__).read_text()))
+    shown = {it.asname for it in imports if isinstance(it, ast.alias) and it.asname}
+    assert shown == {*ort.__all__, "NotImplemented"}
+
+
 def test_a_finalizer_at_exit_can_be_the_first_to_use_a_name():
     source = """
         import devmem
 
         class Last:
             def __del__(self):
-                print(devmem.MemoryType.CPU.name)
+                print(devmem.MemoryType.CPU.name, devmem.Buffer.alloc(2, "uint8").nbytes)
 
         last = Last()
     """
-    assert run_python(source) == "CPU"
+    assert run_python(source) == "CPU 2"
 
 
-def test_a_package_that_is_run_with_dash_m_finds_every_name():
+@pytest.mark.parametrize("program", ["-m", "devmem", "app.py"])
+def test_the_import_is_the_same_whatever_started_python(program):
     source = """
         import sys
-        sys.argv = ["-m"]
+        sys.argv = sys.argv[1:]
         import devmem
         print("devmem.buffer" in sys.modules, set(devmem.__all__) <= set(dir(devmem)))
         print(all(getattr(devmem, it) for it in [*devmem.__all__, "mr"]))
     """
-    assert run_python(source).split() == ["False", "True", "True"]
+    assert run_python(source, program).split() == ["False", "True", "True"]

@@ -1,17 +1,20 @@
 """The fast paths for making and copying small tensors must do what the general ones do."""
 
 import ctypes
+import itertools
 import pickle
-import weakref
+import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from devmem import Buffer, ClosedError, DataType, DevmemError, mr
-from devmem._tensor import python, slices
+from devmem import Buffer, ClosedError, DataType, DevmemError, mr, ranges
 from devmem._tensor.memory import SMALL_BLOCK
+from devmem.dtypes import is_numpys_own
+from tests.support import python_calls
 
 numbers = st.integers(-2, 18) | st.sampled_from([2**64, True, 4.0, np.int64(4), None])
 sources = st.builds(
@@ -35,13 +38,6 @@ calls = st.one_of(
 )
 
 
-class General(Buffer):
-    """Never takes a fast path to copy."""
-
-    def _prepare(self, tensor):
-        return None, -1, -1, None, None, 1
-
-
 def outcome(buffer, method, arguments):
     try:
         return getattr(buffer, method)(*arguments)
@@ -49,24 +45,43 @@ def outcome(buffer, method, arguments):
         return repr(error)
 
 
+def as_index(value):
+    """The same number in a type that no shortcut takes, so that `ranges` checks it."""
+    is_int = type(value) is int
+    return type("Index", (), {"__index__": lambda _: value})() if is_int else value
+
+
 @given(st.lists(calls, max_size=12), st.booleans())
 def test_any_sequence_of_copies_matches_the_plain_path(calls, writable):
     memories = [np.zeros(12, "i2") for _ in range(2)]
     for memory in memories:
         memory.flags.writeable = writable
-    tuned = Buffer.wrap(memories[0]).view(4, 20)
-    plain = General.wrap(memories[1]).view(4, 20)
-    for call in calls:
-        assert outcome(tuned, *call) == outcome(plain, *call)
+    tuned, plain = (Buffer.wrap(it).view(4, 20) for it in memories)
+    for method, arguments in calls:
+        assert outcome(tuned, method, arguments) == outcome(plain, method, map(as_index, arguments))
         assert memories[0].tolist() == memories[1].tolist()
 
 
-def test_small_copies_are_tuned_until_the_buffer_is_closed(monkeypatch):
+@pytest.mark.parametrize("size", range(4))
+def test_the_shortcuts_take_exactly_the_offsets_that_ranges_does(size):
+    buffer = Buffer.alloc(size + 2, "uint8").view(1, size + 1)
+    for first, second in itertools.product(range(-2, 6), repeat=2):
+        read = outcome(buffer, "get_owned_slice", (first, second))
+        checked = outcome(ranges, "span", (first, second, size))
+        assert read == (bytes(second - first) if type(checked) is tuple else checked)
+        data = bytes(abs(second))
+        written = outcome(buffer, "copy_from_slice", (first, data))
+        checked = outcome(ranges, "extent", (first, len(data), size))
+        assert written == (None if type(checked) is tuple else checked)
+
+
+def test_small_copies_are_tuned_until_the_buffer_is_closed():
     with Buffer.alloc(4, "uint8") as buffer:
-        monkeypatch.delattr(slices, "match")
         buffer.copy_from_slice(0, b"a")
-        buffer.copy_from_slice(1, b"b")
-        buffer.copy_from_slice(2, np.uint8([99]))
+        assert python_calls(buffer.copy_from_slice, 1, b"b") == 1
+        assert python_calls(buffer.copy_from_slice, 2, np.uint8([99])) == 1
+        assert python_calls(buffer.get_owned_slice, 0, 3) == 1
+        assert python_calls(buffer.get_owned_slice, as_index(0), 3) > 1
         assert buffer.get_owned_slice(0, 3) == b"abc"
     with pytest.raises(ClosedError):
         buffer.copy_from_slice(1, b"b")
@@ -99,32 +114,41 @@ def test_each_small_buffer_has_a_resource_of_its_own():
     assert not second.resource.closed
 
 
-def storage_of(buffer):
+@pytest.fixture
+def traced():
+    tracemalloc.start()
+    yield
+    tracemalloc.stop()
+
+
+def small_buffer():
+    """A Buffer in Python's heap, and a function that tells whether its memory is still there."""
+    buffer, size = Buffer.alloc(54_321, "uint8"), 54_321 + mr.DEFAULT_ALIGNMENT
     buffer.copy_from_slice(0, b"abc")  # which caches a view of it
-    return weakref.ref(buffer._use().allocation.keep)
+    return buffer, lambda: any(it.size == size for it in tracemalloc.take_snapshot().traces)
 
 
-def test_closing_a_small_buffer_frees_it_once_nothing_shares_it():
-    buffer = Buffer.alloc(3, "uint8")
-    storage, array = storage_of(buffer), buffer.as_numpy()
+def test_closing_a_small_buffer_frees_it_once_nothing_shares_it(traced):
+    buffer, storage = small_buffer()
+    array = buffer.as_numpy()
     buffer.close()
     assert storage()
     del array
-    assert storage() is None
+    assert not storage()
 
 
 @pytest.mark.parametrize("pointer", [int, ctypes.c_void_p])
-def test_a_detached_small_block_lasts_until_any_host_resource_frees_it(pointer):
-    buffer = Buffer.alloc(3, "uint8")
-    storage, address, view = storage_of(buffer), buffer.address, buffer.view(1)
+def test_a_detached_small_block_lasts_until_any_host_resource_frees_it(pointer, traced):
+    buffer, storage = small_buffer()
+    address, view = buffer.address, buffer.view(1)
     assert "shared" in outcome(buffer, "detach", ())
     view.close()
     assert buffer.detach() == address
     Buffer.alloc(3, "uint8", mr.HostResource()).close()
     assert storage()
     assert ctypes.string_at(address, 3) == b"abc"
-    mr.HostResource().deallocate_sync(pointer(address), 3, mr.DEFAULT_ALIGNMENT)
-    assert storage() is None
+    mr.HostResource().deallocate_sync(pointer(address), 54_321, mr.DEFAULT_ALIGNMENT)
+    assert not storage()
 
 
 edges = [
@@ -146,6 +170,10 @@ def regular_lists(draw):
     return draw(elements)
 
 
+class OtherList(list):
+    """No shortcut takes a subclass."""
+
+
 def nested(depth):
     return [nested(depth - 1)] if depth else 1
 
@@ -153,23 +181,24 @@ def nested(depth):
 @given(
     regular_lists() | st.recursive(leaves, lambda it: st.lists(it, max_size=3), max_leaves=6),
 )
+@example(nested(63))
 @example(nested(64))
-@example(nested(65))
 @example([[1], (2,)])
 @example([[1, 2], [3], [4, 5, 6]])
 def test_a_list_converts_as_it_does_on_the_general_path(value):
-    def converted(convert, dtype):
+    def converted(data, dtype):
         try:
-            tensor = convert(value, dtype)
+            buffer = Buffer.from_array(data, dtype=dtype)
         except (DevmemError, ValueError) as error:  # numpy 1 has at most 32 dimensions
             return repr(error)
-        return tensor.read(), tensor[1:], tensor.address % dtype.alignment
+        return buffer.get_owned_slice(), repr(buffer)
 
-    for dtype in (*python.TYPECODES, DataType.FLOAT16, DataType.BYTES):
-        assert converted(python.from_list, dtype) == converted(python._from_any_list, dtype)
+    for dtype in (it for it in DataType if is_numpys_own(it) or it is DataType.BYTES):
+        assert converted([value], dtype) == converted(OtherList([value]), dtype)
 
 
-def test_a_plain_list_takes_the_fast_path(monkeypatch):
-    monkeypatch.delattr(python, "_from_any_list")
+def test_a_plain_list_takes_the_fast_path():
     for dtype in ("float32", "int64"):
-        assert Buffer.from_array([[1, 2]], dtype=dtype).to_numpy().tolist() == [[1, 2]]
+        convert = partial(Buffer.from_array, dtype=dtype)
+        assert convert([[1, 2]]).to_numpy().tolist() == [[1, 2]]
+        assert python_calls(convert, [[1, 2]]) < python_calls(convert, OtherList([[1, 2]]))

@@ -2,6 +2,7 @@ import ctypes
 import gc
 import inspect
 import threading
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,7 +13,7 @@ from devmem._memory import ordering
 from devmem.cuda import runtime
 from tests.cuda.conftest import MANAGED
 from tests.memory.test_opaque import Tokens
-from tests.support import RecordingResource
+from tests.support import RecordingResource, python_calls
 
 SIZE = 4096
 ONES, TWOS = b"\1" * SIZE, b"\2" * SIZE
@@ -93,9 +94,9 @@ def test_copies_are_queued_and_wait_only_for_what_conflicts(double):
 
 def test_many_queued_copies_keep_the_books_short(double):
     block, stream = on_gpu(double, bytes(100)), cuda.Stream(1)
-    for offset in range(100):
-        block.copy_from_slice(offset, bytes([offset]), stream=stream)
-    assert len(block._use().allocation.pending) == 1
+    copy = partial(block.copy_from_slice, stream=stream)
+    work = [python_calls(copy, offset, bytes([offset])) for offset in range(100)]
+    assert work[-1] == work[2]
     assert block.get_owned_slice(0, 1) + block.get_owned_slice(1) == bytes(range(100))
 
 

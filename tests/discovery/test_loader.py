@@ -304,7 +304,9 @@ def test_the_loaders_cache_leads_to_other_folders(system, place, tmp_path):
 def test_the_real_cache_is_understood(monkeypatch):
     monkeypatch.setattr(system_libraries, "FOLDERS", ())
     spec = SPEC._replace(name="c", sonames=())
-    assert loader._system_copies(spec) == loader.loaded_copies(spec) != []
+    assert (
+        dict(loader.searches(spec, []))["the system's folders"] == loader.loaded_copies(spec) != []
+    )
 
 
 def test_a_copy_for_another_architecture_is_passed_over(system, place, tmp_path, monkeypatch):

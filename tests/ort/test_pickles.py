@@ -8,7 +8,6 @@ import pytest
 
 import tiny_models
 from devmem import ClosedError, ort
-from devmem.ort._native.settings import settings_of
 from tests.support import run_python
 
 X = np.ones((3, 4), "f4")
@@ -96,9 +95,10 @@ def test_the_providers_that_were_asked_for_are_tried_again(load):
 def test_a_chosen_device_is_found_again():
     options, (cpu, *_) = ort.SessionOptions(), ort.get_ep_devices()
     options.add_provider_for_devices([cpu], {})
-    assert (
-        settings_of(pickle.loads(pickle.dumps(options))).providers == settings_of(options).providers
-    )
+    stored = pickle.dumps(options)
+    assert pickle.dumps(pickle.loads(stored)) == stored
+    with pytest.raises(ort.EPFail, match="no such device here"):
+        pickle.loads(stored.replace(b"CPUExecutionProvider", b"NPUExecutionProvider"))
 
 
 def test_a_subclass_keeps_its_attributes_and_a_closed_session_is_refused():
@@ -142,3 +142,16 @@ def test_a_subclass_says_how_it_is_pickled(kind):
     twin = pickle.loads(pickle.dumps(kind(tiny_models.double())))
     assert twin.run(None, {"x": X})[0].sum() == 24
     assert (twin.model, hasattr(twin, "lock")) == (tiny_models.double(), kind is not Locked)
+
+
+def test_new_pickles_name_the_package_and_not_the_module_that_a_class_is_in():
+    source = """
+        import pickle, re, tiny_models
+        from devmem import ort
+
+        # A value comes first, whose class nothing has yet asked the package for.
+        stored = pickle.dumps(ort.InferenceSession(tiny_models.double()).get_modelmeta(), 0)
+        stored += pickle.dumps([getattr(ort, it) for it in ort.__all__], 0)
+        print({*re.findall(rb"(?<=c)devmem[a-z_.]*", stored)})
+    """
+    assert run_python(source) == "{b'devmem.ort'}"

@@ -80,6 +80,13 @@ def test_a_sparse_output_outlives_its_session(rt):
     assert plain.get_coo_data().indices().tolist() == [1, 3, 5]
 
 
+def indices_of(tensor):
+    if tensor.format == ort.OrtSparseFormat.ORT_SPARSE_CSRC:
+        return tensor.as_csrc_view().inner().tobytes(), tensor.as_csrc_view().outer().tobytes()
+    is_coo = tensor.format == ort.OrtSparseFormat.ORT_SPARSE_COO
+    return (tensor.as_coo_view() if is_coo else tensor.as_blocksparse_view()).indices().tobytes()
+
+
 @pytest.mark.parametrize(
     "make",
     [
@@ -100,7 +107,7 @@ def test_each_format_passes_through_the_library(make, load):
     (found,) = load(model([], [info], [info])).run(None, {"a": given})
     assert (found.format, found.dense_shape()) == (given.format, [2, 3])
     assert found.values().tolist() == given.values().tolist()
-    assert [it.read() for it in found._parts.indices] == [it.read() for it in given._parts.indices]
+    assert indices_of(found) == indices_of(given)
 
 
 @pytest.mark.parametrize(

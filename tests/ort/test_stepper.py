@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 import tiny_models
 from devmem import Buffer, ClosedError, DataTypeError, RangeError, mr, ort
-from devmem._core.handle import state_of
 from tests.ort import models
 from tests.ort.test_lifetimes import PRELUDE
-from tests.support import run_python
+from tests.support import python_calls, run_python
 
 # It appends table[i] to what it has seen, and fails for an index past the table.
 HISTORY = """g (float[T] seen, float[3] table, int64[1] i) => (float[U] more, float total) {
@@ -255,8 +254,14 @@ def test_a_state_in_fixed_memory_acts_like_any_other(size, events):
                 seen.append((stepper.step(feeds, names)[0], total))
                 total += value
             assert (stepper.state()["sum"] == total).all()
-            assert value != 3 or state_of(stepper).carried.turn
     assert all(old.shape == (size,) and (old == expected).all() for old, expected in seen)
+
+
+def test_a_state_whose_shape_is_fixed_gets_memory_that_stays(load):
+    stepper = load(RUNNING_SUM).stepper({"new": "sum"}, {"sum": np.zeros(2, "f4")}, {"n": [2]})
+    feeds = {"x": np.ones(2, "f4"), "i": np.int64([0])}
+    work = [python_calls(stepper.step, feeds) for _ in range(4)]
+    assert work[3] < work[1] / 2
 
 
 def test_a_state_whose_shape_a_step_decides_may_change_it_at_any_time(load):

@@ -195,13 +195,14 @@ def test_a_stepper_carries_its_state_on_the_gpu(gpu, device, waits):
     options, x = None if waits else no_wait(ort), on_gpu(device)
     with new_session(ort, device, DELAY_LINE) as session:
         stepper = session.stepper({"present": "past"}, {"past": arriving(gpu, x, ONES)})
+        arena = ort.Allocator(session, ort.MemoryInfo("Cuda", device_id=device))
     for value in range(1, 11):
         arriving(gpu, x, bytes([value + 1] * 4))
         assert stepper.step({"x": x}, None, options)[0].tolist() == [value] * 4
-    steps = stepper._use()
-    assert steps.read(steps.carried, 0).allocation.memory_type is MemoryType.GPU
+    with_state = arena.get_memory_stats().in_use
     assert stepper.state()["past"].tolist() == [11] * 4
     stepper.reset()
+    assert arena.get_memory_stats().in_use < with_state
     assert stepper.step({"x": x})[0].tobytes() == ONES
 
 
@@ -218,9 +219,10 @@ def test_a_run_on_bare_addresses_is_in_order_with_their_buffers(gpu, device, str
 def test_an_empty_device_or_stream_is_unset(gpu):
     with new_session(ort, "", DELAY_LINE, user_compute_stream="") as session:
         stepper = session.stepper({"present": "past"}, {"past": on_gpu(0, ONES)})
+        arena = ort.Allocator(session, ort.MemoryInfo("Cuda"))
+    without_state = arena.get_memory_stats().in_use
     assert stepper.step({"x": on_gpu(0)})[0].tobytes() == ONES
-    steps = stepper._use()
-    assert steps.read(steps.carried, 0).allocation.memory_type is MemoryType.GPU
+    assert arena.get_memory_stats().in_use > without_state
 
 
 def test_a_streams_address_can_be_copied_but_not_pickled(device, stream, streamed):

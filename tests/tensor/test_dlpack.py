@@ -23,7 +23,8 @@ class Legacy(Producer):
 
 
 def inside(capsule):
-    address = dlpack._capsule_pointer(capsule, b"dltensor_versioned")
+    pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    address = pointer_in(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor_versioned")
     return raw.DLManagedTensorVersioned.from_address(address)
 
 
@@ -131,7 +132,7 @@ def test_a_refused_capsule_stays_with_its_producer(part, field, value, error):
     setattr(part(inside(capsule)), field, value)
     with pytest.raises(error):
         Buffer.wrap(capsule)
-    assert dlpack._capsule_name(capsule) == b"dltensor_versioned"
+    assert '"dltensor_versioned"' in repr(capsule)
     del array, capsule
     assert alive() is None
 

@@ -417,5 +417,7 @@ def test_an_input_is_sent_only_after_the_copies_queued_on_it(server):
         def synchronize(self):
             array[0] = 21
 
-    ordering.note(Copy("a stream", None), [x._use().allocation.access(0, 4, True)])
+    ordering.note(
+        Copy("a stream", None), [ordering.Access([], x.address, 4, writes=True, is_borrowed=True)]
+    )
     assert server.model("plain").run({"x": x})["y"].to_numpy() == 42

@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -53,11 +54,12 @@ def test_metric_families_with_one_name_are_one_family(server):
         make(triton.MetricKind.GAUGE)
 
 
-def test_a_whole_life_leaves_the_process_as_it_was_and_the_outputs_valid(tmp_path):
+def test_a_whole_life_leaves_the_process_as_it_was_and_the_outputs_valid(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", tempfile.mkdtemp(dir=tmp_path.parent))
     environment = dict(os.environ)
     triton_models.write(tmp_path, "plain", "slow", "stream", "pid")
     with Server(model_repository=tmp_path) as server:
-        model, folder = server.model("plain"), server._use().workspace.path
+        model, (folder,) = server.model("plain"), Path(tempfile.tempdir).glob("devmem_triton_*")
         y, pid = model.run(FEED)["y"], server.model("pid").run(FEED)["y"].to_numpy().item()
         slow = server.model("slow").infer(inputs={"x": [0.5]})
         endless = server.model("stream").infer(inputs={"x": [-1]}, raise_on_error=False)

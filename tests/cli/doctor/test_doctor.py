@@ -87,6 +87,9 @@ def test_a_library_that_hangs_is_ended(devmem, monkeypatch):
     assert Path(f"/proc/self/task/{os.getpid()}/children").read_text() == ""
 
 
+DRIVER = "nvcuda.dll" if os.name == "nt" else "libcuda.so.1"
+
+
 @pytest.mark.parametrize(
     ("errors", "unloaded", "driver", "verdict", "note"),
     [
@@ -95,7 +98,7 @@ def test_a_library_that_hangs_is_ended(devmem, monkeypatch):
         (["no cublas", ""], [], 1, "works after ort.preload_dlls()", None),
         (["no cublas"] * 2, ["cublas", "cudnn"], 1, "lacks {cublas}", "Not found: {cudnn}"),
         (["no cublas", "no {cudnn}"], ["cudnn"], 1, "lacks {cudnn}", None),
-        (["error 35"] * 2, [], 0, f"lacks {probes._DRIVER} (the NVIDIA driver)", "error 35"),
+        (["error 35"] * 2, [], 0, f"lacks {DRIVER} (the NVIDIA driver)", "error 35"),
         (["out of memory"] * 2, [], 1, "does not work", "out of memory"),
     ],
 )

@@ -101,6 +101,22 @@ def test_pythons_are_tried_from_the_newest():
     assert {9, 14, sys.version_info[1]} <= set(minors)
 
 
+@pytest.fixture
+def asked(devmem, monkeypatch):
+    """What `devmem install` asks pip for, beside a driver for that CUDA, or none for 0."""
+
+    def asked(name, version, driver, *flags):
+        def refuse(requirement, *_):
+            raise console.CommandError(requirement)
+
+        monkeypatch.setattr(install.isolation, "probe", lambda *_: {"version": str(driver)})
+        monkeypatch.setattr(download, "wheel", refuse)
+        result = devmem("install", name, *flags, *[f"--version={version}"] * bool(version))
+        return result.err.splitlines()[-1].removeprefix("devmem: error: ")
+
+    return asked
+
+
 @pytest.mark.parametrize(
     ("name", "version", "driver", "expected"),
     [
@@ -113,9 +129,10 @@ def test_pythons_are_tried_from_the_newest():
         ("cudart", None, 0, "nvidia-cuda-runtime==13.*"),
     ],
 )
-def test_what_pip_is_asked_for(name, version, driver, expected, monkeypatch):
-    monkeypatch.setattr(install.isolation, "probe", lambda *_: {"version": str(driver)})
-    assert install._requirement(name, version) == expected
+def test_what_pip_is_asked_for(name, version, driver, expected, asked):
+    if name == "triton" and WINDOWS:
+        expected = "NVIDIA makes no triton wheel for win32"
+    assert asked(name, version, driver) == expected
 
 
 @pytest.mark.parametrize(
@@ -127,9 +144,8 @@ def test_what_pip_is_asked_for(name, version, driver, expected, monkeypatch):
         ("1.30", 12, "==1.30.*"),
     ],
 )
-def test_the_gpu_build_is_the_newest_that_the_driver_takes(version, driver, expected, monkeypatch):
-    monkeypatch.setattr(install.isolation, "probe", lambda *_: {"version": str(driver)})
-    assert install._requirement("onnxruntime", version, gpu=True) == f"onnxruntime-gpu{expected}"
+def test_the_gpu_build_is_the_newest_that_the_driver_takes(version, driver, expected, asked):
+    assert asked("onnxruntime", version, driver, "--gpu") == f"onnxruntime-gpu{expected}"
 
 
 def test_a_driver_that_is_too_old_for_any_gpu_build_is_refused(devmem, home, monkeypatch):

@@ -5,12 +5,14 @@ import json
 import logging
 import os
 import pickle
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import textwrap
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +23,6 @@ from onnx import numpy_helper
 import tiny_models
 from devmem import DataTypeError, LibraryError, ort
 from devmem._core import files
-from devmem._core.handle import state_of
 from devmem.ort._load.cache import digests, key, loading
 from devmem.ort._load.cache import folder as cache_folder
 from devmem.ort._onnx.identity import identify
@@ -69,8 +70,13 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def fills(monkeypatch):
     """The keys that this process has filled."""
-    keys, fill = [], loading._fill
-    monkeypatch.setattr(loading, "_fill", lambda *it: keys.append(it[2]) or fill(*it))
+    keys, rename = [], os.rename
+
+    def watch(source, target):
+        rename(source, target)
+        keys.extend([os.path.basename(target)] * os.path.basename(source).startswith("draft-"))
+
+    monkeypatch.setattr(os, "rename", watch)
     return keys
 
 
@@ -83,13 +89,26 @@ def options_of(config=(), **values):
     return options
 
 
+def logged_reason(load):
+    """The session that `load` makes, and the reason that it logs if it is not cached."""
+    messages, logger = [], logging.getLogger("devmem.ort")
+    logger.addFilter(note := lambda it: messages.append(it.getMessage()) or True)
+    try:
+        session = load()
+    finally:
+        logger.removeFilter(note)
+    reasons = (it.partition(" is not cached: ")[2] for it in messages)
+    return session, next(filter(None, reasons), None)
+
+
 def outcome(source="model.onnx", *arguments, **keywords):
     """The scale that a new session applies, and why it is not cached."""
-    with ort.InferenceSession(source, *arguments, **keywords) as session:
+    session, reason = logged_reason(lambda: ort.InferenceSession(source, *arguments, **keywords))
+    with session:
         (y,) = session.run(None, {"x": X})
         scale = round(y[0, 7].item())
         np.testing.assert_array_equal(y, X * scale)
-        return scale, state_of(session).why_not_cached
+        return scale, reason
 
 
 def entries(cache):
@@ -154,8 +173,10 @@ def test_a_session_is_the_same_with_a_cold_cache_and_a_warm_one(form, cache, fil
     for choice in (False, cache.parent, cache.parent):
         with ort.InferenceSession(source, options_of(logid="a"), cache=choice) as session:
             seen.append(describe(session))
+            records = [it / "entry.json" for it in entries(cache)]
+            [os.utime(it, (0, 0)) for it in records]  # an entry's time is that of its last use
             session.set_providers(["CPUExecutionProvider"])
-            assert state_of(session).cache == (choice and str(choice))
+            assert [it.stat().st_mtime > 0 for it in records] == [True] * bool(choice)
     assert seen[0] == seen[1] == seen[2]
     assert (len(fills), "cached" in caplog.text, "Serializing" in caplog.text) == (1, False, False)
 
@@ -218,7 +239,7 @@ def test_a_copy_elsewhere_shares_the_entry(fills):
 @pytest.mark.skipif(sys.platform == "win32", reason="the platform lacks a time of last change")
 def test_a_warm_load_reads_no_file_through(monkeypatch):
     outcome()
-    monkeypatch.setattr(digests, "_piece_of_file", None)
+    monkeypatch.setitem(sys.modules, "hashlib", None)  # without which no file can be hashed
     assert outcome() == (1, None)
 
 
@@ -309,8 +330,8 @@ def test_harmless_options_and_defaults_share_an_entry(fills):
 
 
 def test_a_model_that_changes_during_the_fill_is_not_stored_as_the_old_one(monkeypatch, cache):
-    saving = loading._saving
-    monkeypatch.setattr(loading, "_saving", lambda *it: write_model(2) and saving(*it))
+    usage = shutil.disk_usage  # which a fill reads just before it saves
+    monkeypatch.setattr(shutil, "disk_usage", lambda it: write_model(2) and usage(it))
     scale, reason = outcome()
     assert (scale, "changed while" in reason, entries(cache)) == (2, True, [])
 
@@ -351,8 +372,7 @@ def test_it_loads_as_usual_and_the_log_says_why(make, words, cache, caplog):
 
 def test_a_big_endian_machine_maps_no_weights(monkeypatch):
     monkeypatch.setattr(sys, "byteorder", "big")
-    with ort.InferenceSession("model.onnx") as session:
-        assert "big-endian" in state_of(session).why_not_cached
+    assert "big-endian" in logged_reason(lambda: ort.InferenceSession("model.onnx"))[1]
     in_place = options_of({"session.use_ort_model_bytes_for_initializers": "1"})
     with pytest.raises(LibraryError, match=r"wrong byte order: leave out session\.use_ort"):
         ort.InferenceSession("model.onnx", in_place)
@@ -385,9 +405,10 @@ def check_identical(model, feed, options=None):
     """Returns why it is not cached."""
     results = set()
     for choice in (False, True, True):
-        with ort.InferenceSession(model.SerializeToString(), options, cache=choice) as session:
+        load = partial(ort.InferenceSession, model.SerializeToString(), options, cache=choice)
+        session, reason = logged_reason(load)
+        with session:
             results.add(b"".join(it.tobytes() for it in session.run(None, feed)))
-            reason = state_of(session).why_not_cached
     assert len(results) == 1
     return reason
 
@@ -429,9 +450,12 @@ def test_weights_that_threads_pack_at_once_give_the_same_bits():
     assert check_identical(chain_of_products(12, 64), {"y0": X[:1]}, options) is None
 
 
-def test_packing_at_once_is_the_users_to_refuse():
-    chosen = [options_of(it) for it in ({}, {key.PARALLEL_PACKING: "0"})]
-    used = [loading._as_saved(it).get_session_config_entry(key.PARALLEL_PACKING) for it in chosen]
+def test_packing_at_once_is_the_users_to_refuse(caplog):
+    outcome()
+    caplog.set_level(logging.INFO, "devmem.ort")
+    for config in ({}, {"session.prepack.enable_parallel": "0"}):
+        outcome("model.onnx", options_of(config, log_severity_level=1))  # it logs its options
+    used = re.findall(r"session.prepack.enable_parallel: (\d)", caplog.text)
     assert used == ["1", "0"]
 
 
@@ -572,7 +596,6 @@ def test_a_disk_that_fills_up_during_the_save_leaves_no_part_of_an_entry(share, 
 def test_a_read_only_cache_that_was_built_elsewhere_is_used_and_a_miss_loads_as_usual(cache):
     source = """
         import errno, os
-        from devmem._core.handle import state_of
 
         def refuse_writes(event, arguments):
             writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
@@ -580,9 +603,12 @@ def test_a_read_only_cache_that_was_built_elsewhere_is_used_and_a_miss_loads_as_
                 raise OSError(errno.EROFS, os.strerror(errno.EROFS))
 
         sys.addaudithook(refuse_writes)
+        logging.disable(logging.NOTSET)
+        logging.getLogger("devmem.ort").addFilter(lambda it: reasons.extend(it.args[1:]))
         for name in ("copy.onnx", "other.onnx"):
+            reasons = [None]
             session = ort.InferenceSession(name, cache="image")
-            print(run(session), state_of(session).why_not_cached)
+            print(run(session), reasons[-1])
     """
     outcome()
     shutil.copytree(cache.parent, "image")
@@ -610,9 +636,8 @@ def test_a_kill_in_the_middle_leaves_nothing_after_the_next_load(step, cache):
 
 def test_of_many_processes_that_start_together_one_fills(cache):
     source = """
-        from devmem.ort._load.cache import loading
-        fills, fill = [], loading._fill
-        loading._fill = lambda *it: fills.append(1) or fill(*it)
+        fills = []
+        sys.addaudithook(lambda k, it: k == "os.rename" and "draft-" in it[0] and fills.append(1))
         print(flush=True), sys.stdin.read()
         print(run(ort.InferenceSession("model.onnx")), len(fills))
     """
@@ -690,8 +715,7 @@ def test_a_fork_that_copies_the_locks_file_as_it_opens_does_not_keep_the_lock(ca
 
 def test_an_entry_that_goes_between_the_check_and_the_load_is_done_without(cache, monkeypatch):
     outcome()
-    saved = loading._as_saved
-    monkeypatch.setattr(loading, "_as_saved", lambda it: shutil.rmtree(cache) or saved(it))
+    monkeypatch.setattr(os, "utime", lambda _: shutil.rmtree(cache))  # the last step of the check
     assert outcome()[0] == 1
 
 
@@ -744,16 +768,16 @@ def test_a_model_over_the_limit_is_tried_again_only_once_that_is_raised(fills, m
 def test_a_session_that_is_loaded_again_after_a_fork_uses_its_parents_cache():
     source = """
         import os, warnings
-        from devmem.ort._load.cache import loading
         warnings.simplefilter("ignore")
         options = ort.SessionOptions()
         options.intra_op_num_threads = 2
         session = ort.InferenceSession("model.onnx", options, cache="relative")
         if not os.fork():
             os.chdir("/")
-            loads, load, loading._fill = [], loading.load, None
-            loading.load = lambda *it: loads.append(load(*it)) or loads[-1]
-            print(run(session), len(loads))
+            events = []
+            sys.addaudithook(lambda event, _: events.append(event))
+            # A load marks its entry as used, and a fill renames its draft.
+            print(run(session), events.count("os.utime"), *["filled"] * ("os.rename" in events))
             sys.exit()
         os.wait()
     """
@@ -764,5 +788,5 @@ def test_a_pickle_uses_the_cache_of_the_process_that_loads_it(cache):
     with ort.InferenceSession("model.onnx", cache="the senders") as session:
         stored = pickle.dumps(session)
     assert b"senders" not in stored
-    with pickle.loads(stored) as session:
-        assert (state_of(session).why_not_cached, len(entries(cache))) == (None, 1)
+    _, reason = logged_reason(lambda: pickle.loads(stored))
+    assert (reason, len(entries(cache))) == (None, 1)

@@ -18,7 +18,7 @@ ONE_CPU = cpus.machine_limit().threads == 1
 
 IN_CHILD = """
         import traceback, warnings
-        from devmem._core.handle import state_of
+        from devmem.ort import raw
         warnings.simplefilter("ignore", DeprecationWarning)  # about forking with threads
 
         def in_child(work):
@@ -75,14 +75,14 @@ def test_children_and_grandchildren_run_it_in_every_way(setting, is_reloaded, tm
         session, big = ort.InferenceSession(model, options), np.ones((200_000, 4), "f4")
 
         def work():
-            before = peek_state(session).model
             sums = {{total() for _ in range(5)}}
             sums.add(session.run(None, {{"x": x}}, timeout=30)[0].sum())
             sums.add(asyncio.run(session.arun(None, {{"x": x}}))[0].sum())
             sums.add(session.run(None, {{"x": result}})[0][0].sum() / 2)
-            return state_of(session).model is not before, *map(int, sums)
+            natives.append(raw.handle(session).value)
+            return natives[-1] != natives[-2], *map(int, sums)
 
-        from devmem._core.handle import peek_state
+        natives = [raw.handle(session).value]
         (result,) = session.run(None, {{"x": big}})
         print(work())
         in_child(lambda: (work(), in_child(work), session.close())[0])
@@ -185,7 +185,7 @@ def test_the_threads_of_a_child_load_it_once():
 
         def work():
             with ThreadPoolExecutor(8) as pool:
-                return len({*pool.map(lambda _: state_of(session).model, range(32))})
+                return len({*pool.map(lambda _: raw.handle(session).value, range(32))})
 
         in_child(work)
     """

@@ -11,7 +11,6 @@ import pytest
 
 import tiny_models
 from devmem import DataType, DataTypeError, LibraryError, OrtError, RangeError, ort
-from devmem._core.handle import state_of
 from devmem.ort._native.api import get_api
 
 MODEL = tiny_models.double()
@@ -270,7 +269,8 @@ def test_a_load_in_progress_is_cancelled_and_the_cache_does_not_remember_it(tmp_
     options.set_load_cancellation_flag(True)
     with pytest.raises(ort.ModelLoadCanceled):
         ort.InferenceSession(MODEL, options, cache=tmp_path)
-    assert state_of(ort.InferenceSession(MODEL, cache=tmp_path)).why_not_cached is None
+    ort.InferenceSession(MODEL, cache=tmp_path)
+    assert len(list(tmp_path.glob("models-1/*/model.onnx"))) == 1
 
 
 def test_a_session_can_let_go_of_the_models_bytes():

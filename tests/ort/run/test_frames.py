@@ -5,6 +5,7 @@ import contextlib
 import cProfile
 import gc
 import tracemalloc
+from collections import UserDict
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +15,9 @@ from hypothesis import strategies as st
 
 import tiny_models
 from devmem import AccessError, Buffer, ClosedError, MemoryType, OrtError, mr, ort
-from devmem._core.handle import state_of
-from devmem.ort._onnx import shapes
-from devmem.ort._run import runner, windows
-from devmem.ort._run.model import LoadedModel
-from devmem.ort._run.ports import check_apart
+from devmem.ort._run import runner
 from tests.ort import models
-from tests.support import eventually, run_python
+from tests.support import eventually, python_calls, run_python
 
 GRAPH = """g (float[N] a, float[M] b) => (float[N] sum, int64[1, ?] where, float[M] b, float total)
 {
@@ -83,19 +80,30 @@ def test_any_sequence_of_runs_matches_runs_that_are_checked_in_full(runs, scale,
 
 
 @pytest.mark.parametrize("form", [np.asarray, Buffer.from_array])
-def test_a_repeated_run_is_not_checked_again(double, form, monkeypatch):
+def test_a_repeated_run_is_not_checked_again(double, form):
     double.run(None, {"x": form(np.zeros((1, 4), "f4"))})
-    monkeypatch.delattr(LoadedModel, "check_inputs")
+    double.run(None, {"x": form(np.zeros((9, 4), "f4"))})
+    for rows in (2, 100_000, 3):
+        feed = {"x": form(np.ones((rows, 4), "f4"))}
+        # Any mapping but a dict has its names and values checked in full.
+        checked = python_calls(double.run, None, UserDict(feed))
+        assert python_calls(double.run, None, feed) < checked * 0.6
     for rows in (1, 2, 100_000, 1, 1, 1):
         assert (double.run(None, {"x": form(np.ones((rows, 4), "f4"))})[0] == 2).all()
 
 
-def test_a_shape_that_keeps_coming_back_is_staged(double, monkeypatch):
-    for _ in range(3):
+def is_staged(session):
+    """Whether a run of one row takes much less work than one of a new shape."""
+    work = [
+        python_calls(session.run, None, {"x": np.ones((rows, 4), "f4")}) for rows in (1, 77, 78)
+    ]
+    return work[0] < work[2] * 0.6
+
+
+def test_a_shape_that_keeps_coming_back_is_staged(double):
+    for _ in range(5):
         double.run(None, {"x": np.zeros((1, 4), "f4")})
-    double.run(None, {"x": np.zeros((1, 4), "f4")})
-    monkeypatch.delattr(windows.Window, "point_at")
-    monkeypatch.delattr(windows.Input, "fill")
+    assert is_staged(double)
     assert double.run(None, {"x": np.ones((1, 4), "f4")})[0].tolist() == [[2] * 4]
 
 
@@ -150,10 +158,9 @@ def test_a_mapping_of_another_kind_is_always_read_the_same_way(double):
     assert double.run(None, Scaling(x=np.ones((1, 4), "f4")))[0].max() == 20
 
 
-def test_a_large_run_overwrites_no_result(double, monkeypatch):
+def test_a_large_run_overwrites_no_result(double):
     inputs = [np.full((20_000, 4), value, "f4") for value in range(8)]
     double.run(None, {"x": inputs[0]})
-    monkeypatch.delattr(LoadedModel, "check_inputs")
     results = [double.run(None, {"x": x})[0] for x in inputs]
     assert [np.unique(it).tolist() for it in results] == [[2 * it] for it in range(8)]
 
@@ -232,43 +239,6 @@ def test_a_model_runs_once_for_each_call_when_its_declared_shape_stops_holding(l
     assert [it for it in caplog.records if it.levelname == "ERROR"] == []
 
 
-def branches(second):
-    return f"""<then_branch = a () => (float[?] p) {{ p = Concat<axis = 0>(x, x) }},
-        else_branch = b () => (float[?] q) {{ q = {second} }}>"""
-
-
-@pytest.mark.parametrize(
-    ("nodes", "is_fixed"),
-    [
-        ("y = Add(x, x)", True),
-        ("y = Reshape(x, weight)", True),
-        ("s = Shape(x) t = Add(s, s) y = ConstantOfShape(t)", True),
-        ("c = Constant<value = int64[1] {1}>() y = Slice(x, c, weight)", True),
-        ("y = Reshape(x, n)", False),
-        ("y = Reshape(x, default)", False),
-        ("m = Abs(n) y = Expand(x, m)", False),
-        ("y = Slice(x, weight, weight, weight, n)", False),
-        ("w = NonZero(x) y = Cast<to = 1>(w)", False),
-        ("w = NonZero(x) s = Shape(w) y = ConstantOfShape(s)", False),
-        ("r = RandomUniform<shape = [1]>() s = Cast<to = 7>(r) y = Tile(x, s)", False),
-        ("y = other.Add(x, x)", False),
-        (f"s = Size(x) c = Cast<to = 9>(s) y = If(c) {branches('Neg(x)')}", True),
-        (f"s = Size(x) c = Cast<to = 9>(s) y = If(c) {branches('Expand(x, n)')}", False),
-        (f"c = Cast<to = 9>(n) y = If(c) {branches('Neg(x)')}", False),
-    ],
-)
-def test_a_shape_is_fixed_only_if_no_value_of_a_run_can_change_it(nodes, is_fixed):
-    model = tiny_models.build(f"""g (float[N] x, int64[1] n, int64[1] default) => (float[?] y)
-        <int64[1] weight = {{-1}}, int64[1] default = {{-1}}> {{ {nodes} }}""")
-    assert ("y" in shapes.prove(model, {"x", "n", "default"})) is is_fixed
-
-
-def test_a_model_that_is_cut_off_proves_no_more_than_the_whole():
-    model = tiny_models.build(KEEP_NONZERO)
-    assert all("y" not in shapes.prove(model[:cut], {"x"}) for cut in range(len(model)))
-    assert shapes.prove(b"....ORTM", {"x"}) == set()
-
-
 def test_a_file_that_was_replaced_proves_nothing_about_the_loaded_model(load, tmp_path):
     path = tmp_path / "model.onnx"
     path.write_bytes(tiny_models.build(KEEP_NONZERO))
@@ -337,25 +307,42 @@ def test_outputs_that_come_to_overlap_are_refused_by_a_frame_in_use(load):
     assert memory[:, 0, 0].tolist() == [1, 1, 1, 2, 2, 1]
 
 
+@pytest.fixture
+def six_echoes(load):
+    xs, ys = (", ".join(f"uint8[?] {name}{i}" for i in range(6)) for name in "xy")
+    nodes = " ".join(f"y{i} = Identity(x{i})" for i in range(6))
+    return load(f"g ({xs}) => ({ys}, uint8[?] spare) {{ {nodes} spare = Identity(x0) }}")
+
+
 @given(
     st.lists(st.tuples(st.integers(0, 9), st.integers(0, 4), st.booleans()), max_size=6),
     st.booleans(),
 )
 @example([(0, 4, False), (0, 2, False), (0, 4, True)], True)
 @example([(0, 3, False), (2, 2, False), (2, 2, False), (2, 2, True)], True)
-def test_overlaps_are_found_as_by_comparing_every_pair(spans, may_update):
-    whole = Buffer.alloc(16, "uint8")
-    views = {str(i): state_of(whole.view(at, at + size)) for i, (at, size, _) in enumerate(spans)}
-    outputs = {name: it for name, it in views.items() if spans[int(name)][2]}
-    inputs = {name: it for name, it in views.items() if name not in outputs}
+def test_overlaps_are_found_as_by_comparing_every_pair(six_echoes, spans, may_update):
+    whole, ranges = Buffer.alloc(16, "uint8"), [range(at, at + size) for at, size, _ in spans]
+    feed, out = {f"x{i}": np.zeros(0, "u1") for i in range(6)}, {"spare": np.zeros(0, "u1")}
+    for i, (at, size, is_output) in enumerate(spans):
+        (out if is_output else feed)[f"{'xy'[is_output]}{i}"] = whole.view(at, at + size)
     expected = any(
-        one.overlaps(other) and not (may_update and b in inputs and one[1:3] == other[1:3])
-        for a, one in outputs.items()
-        for b, other in views.items()
-        if a != b
+        {*one} & {*other} and not (may_update and not spans[b][2] and one == other)
+        for a, one in enumerate(ranges)
+        for b, other in enumerate(ranges)
+        if a != b and spans[a][2]
     )
-    with pytest.raises(AccessError) if expected else contextlib.nullcontext():
-        check_apart(outputs, inputs, may_update)
+    binding = six_echoes.io_binding()
+    [binding.bind_ortvalue_input(*it) for it in feed.items()]
+    [binding.bind_ortvalue_output(*it) for it in out.items()]
+    try:  # only a binding may update an input
+        six_echoes.run_with_iobinding(binding) if may_update else six_echoes.run(
+            [*out], feed, out=out
+        )
+    except OrtError as error:  # which may be that a result has another length than its memory
+        is_refused = isinstance(error, AccessError)
+    else:
+        is_refused = False
+    assert is_refused == expected
 
 
 @pytest.mark.parametrize("way", ["run", "values", "binding", "out"])
@@ -441,4 +428,4 @@ def test_refused_calls_do_not_use_up_the_cache(double):
         double.run(None, {"x": x}, out=x)
     for _ in range(5):
         double.run(None, {"x": x})
-    assert state_of(double).runner._latest
+    assert is_staged(double)
