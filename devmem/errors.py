@@ -57,6 +57,11 @@ class NativeError(DevmemError):
 
     code: int = 0
 
+    def __init_subclass__(cls, code: int | None = None, **keywords: object) -> None:
+        super().__init_subclass__(**keywords)
+        if code is not None:
+            cls.code = code
+
     def __init__(self, message: str, code: int | None = None) -> None:
         super().__init__(message)
         if code is not None:

@@ -7,8 +7,9 @@ import errno
 import os
 import shutil
 import sys
+import time
 from collections.abc import Iterator
-from typing import IO, BinaryIO
+from typing import IO, BinaryIO, Callable
 
 
 @contextlib.contextmanager
@@ -30,11 +31,14 @@ def replacing(path: str) -> Iterator[BinaryIO]:
 
 
 @contextlib.contextmanager
-def unlocking(file: IO[bytes]) -> Iterator[None]:
-    """Gives up any lock on `file` after the block. Closing would not, if a fork had copied it."""
+def locked(file: IO[bytes], while_waiting: Callable[[], object]) -> Iterator[None]:
+    """Holds the lock on `file` for the block. `while_waiting` may raise to end the wait for it."""
     try:
+        while not try_lock(file.fileno()):
+            while_waiting()
+            time.sleep(0.02)
         yield
-    finally:
+    finally:  # closing would not unlock it, if a fork had copied it
         if sys.platform != "win32" and not file.closed:
             import fcntl
 

@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 from devmem import ranges
-from devmem._core.handle import Handle
 from devmem._memory.allocation import host_block
 from devmem._memory.ordering import put_off
 from devmem._memory.resources import check_request
@@ -16,7 +15,7 @@ from devmem.cuda._queues import LEGACY, Queue
 from devmem.cuda.runtime import CudaOutOfMemoryError, get_runtime
 from devmem.cuda.streams import queue_of
 from devmem.dtypes import MemoryType
-from devmem.errors import ClosedError, CudaError
+from devmem.errors import CudaError
 from devmem.mr import DEFAULT_ALIGNMENT
 from devmem.mr._base import BuiltinResource
 from devmem_raw import cudart as raw
@@ -169,7 +168,7 @@ class MemoryPool(_CudaResource):
         setting = byref(c_uint64(threshold))
         with runtime.on(self.device_id):
             runtime.cudaMemPoolSetAttribute(pool, raw.cudaMemPoolAttrReleaseThreshold, setting)
-        self._pool: Handle | None = pool
+        self._handle = pool
 
     def allocate(self, stream: Any, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
         """Allocates a block for later work on `stream`, a CUDA stream, and returns its address.
@@ -207,15 +206,9 @@ class MemoryPool(_CudaResource):
     def close(self) -> None:
         """Destroys the pool. Blocks that are in use stay valid, and can still be freed."""
         super().close()
-        self._pool = None  # the driver keeps a destroyed pool until its last block is back
+        self._handle = None  # the driver keeps a destroyed pool until its last block is back
 
-    def _use(self) -> Handle:
-        pool = self._pool
-        if pool is None:
-            raise ClosedError("this MemoryPool is closed")
-        return pool
-
-    _as_parameter_ = property(_use)  # what ctypes passes in its place
+    _as_parameter_ = property(BuiltinResource._use)  # noqa: SLF001  # what ctypes passes in its place
 
     def _read(self, which: int) -> int:
         runtime = self._runtime

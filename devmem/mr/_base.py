@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any, TypeVar
 
+from devmem._core.handle import Handle
 from devmem._memory.resources import DEFAULT_ALIGNMENT, check_request, defers, give_back, take
-from devmem.errors import RangeError
+from devmem.errors import ClosedError, RangeError
 from devmem.mr.resource import MemoryResourceBase, get_memory_resource
 
 _Entry = TypeVar("_Entry")
@@ -16,6 +17,8 @@ class BuiltinResource(MemoryResourceBase):
 
     Subclasses define `_take` and `_give_back`, where a `stream` of None means a synchronous call.
     """
+
+    _handle: Handle | None
 
     def allocate_sync(self, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
         """Allocates an uninitialised block that is usable at once, and returns its bare address.
@@ -41,6 +44,13 @@ class BuiltinResource(MemoryResourceBase):
         it, and that `nbytes` and `alignment` are those that it was allocated with.
         """
         self._give_back(None, address, nbytes, alignment)
+
+    def _use(self) -> Handle:
+        """The `_handle` of a subclass that has one, whose `close()` sets it to None."""
+        handle = self._handle
+        if handle is None:
+            raise ClosedError(f"this {type(self).__name__} is closed")
+        return handle
 
     def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
         raise NotImplementedError

@@ -13,7 +13,6 @@ from devmem._memory.resources import (
     is_stream_ordered,
 )
 from devmem.dtypes import MemoryType
-from devmem.errors import ClosedError
 from devmem.mr._base import Adaptor
 
 
@@ -28,7 +27,7 @@ class SharedResource(Adaptor):
     def __init__(self, upstream: Any) -> None:
         super().__init__(upstream)
         resource = self.upstream
-        self._claim: Handle | None = Finalizer(
+        self._handle = Finalizer(
             lambda: getattr(resource, "close", int)(),
             survives_fork=self.memory_type is MemoryType.CPU and not fork_may_share(resource),
         )
@@ -39,7 +38,7 @@ class SharedResource(Adaptor):
     def share(self) -> SharedResource:
         """Returns another owner of the same upstream resource."""
         other = object.__new__(type(self))
-        vars(other).update(vars(self), _claim=self._use())
+        vars(other).update(vars(self), _handle=self._use())
         return other
 
     __copy__ = share
@@ -47,7 +46,7 @@ class SharedResource(Adaptor):
     def close(self) -> None:
         """Gives up this owner's share. The upstream closes after the last owner and last block."""
         super().close()
-        self._claim = None
+        self._handle = None
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "upstream":
@@ -66,12 +65,6 @@ class SharedResource(Adaptor):
         if stream is not None:
             check_stream(stream)
         return self._take(stream, *check_request(self, nbytes, alignment))
-
-    def _use(self) -> Handle:
-        claim = self._claim
-        if claim is None:
-            raise ClosedError("this SharedResource is closed")
-        return claim
 
     def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
         claim = self._use()

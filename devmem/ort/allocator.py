@@ -11,16 +11,23 @@ from devmem import ranges
 from devmem._core.handle import Finalizer, Handle, RuntimeObject, state_of
 from devmem._core.process import PROCESS, delays_exit
 from devmem._memory.allocation import Allocation, host_block
-from devmem._memory.resources import check_request
 from devmem._tensor import memory
 from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
 from devmem.dtypes import DataType, MemoryType
-from devmem.errors import ClosedError, DataTypeError, OrtError, RangeError
-from devmem.mr import DEFAULT_ALIGNMENT, MemoryResourceBase
-from devmem.ort._native.api import Api, c_entries, c_string, c_strings, get_api, pairs_at
+from devmem.errors import DataTypeError, OrtError, RangeError
+from devmem.mr._base import BuiltinResource
+from devmem.ort._native.api import (
+    Api,
+    WrappedApi,
+    c_entries,
+    c_string,
+    c_strings,
+    get_api,
+    pairs_at,
+)
 from devmem.ort._native.providers import plugins_in_use
-from devmem.ort._native.serial import DEVICES, Serial, SerialApi
+from devmem.ort._native.serial import DEVICES, Serial
 from devmem.ort.errors import InvalidValue, OutOfMemory, Refused
 from devmem.ort.memory_info import MemoryInfo
 from devmem.ort.metadata import MemoryStats
@@ -45,11 +52,12 @@ class _Block(NamedTuple):
     allocator: Handle
 
 
-class Allocator(MemoryResourceBase):
+class Allocator(BuiltinResource):
     """One of ONNX Runtime's allocators, usable wherever a memory resource is.
 
     Any thread may use it, and its calls run one at a time. It keeps its session's model loaded,
-    as does each block that it has handed out, so they may be closed in any order.
+    as does each block that it has handed out, so they may be closed in any order. For OPAQUE
+    memory, a block's address is the provider's token for it, and has no alignment.
 
     Args:
         session: The InferenceSession whose allocator to use. None means the process's own: the
@@ -76,7 +84,7 @@ class Allocator(MemoryResourceBase):
             from devmem.ort._native import gpu
 
             api = gpu.for_allocator(api, info.device_id)
-        self._api = api = SerialApi(api, self._serial)
+        self._api = api = WrappedApi(api, self._serial.wrap)
         if session is not None:
             try:
                 handle = api.new("Allocator", api.CreateAllocator, session, info, keep=session)
@@ -92,7 +100,7 @@ class Allocator(MemoryResourceBase):
                 api.GetSharedAllocator(api.env, info, byref(handle))
             if not handle.value:
                 raise InvalidValue(f"no provider shares an allocator for {info!r}: pass a session")
-        self._handle: Handle | None = handle
+        self._handle = handle
         self._info = MemoryInfo.from_address(api.get(c_void_p, api.AllocatorGetInfo, handle))
         self.memory_type, self.device_id = self._info.memory_type, self._info.device_id
         self._process = PROCESS.identity
@@ -170,17 +178,8 @@ class Allocator(MemoryResourceBase):
     def __repr__(self) -> str:
         return f"Allocator({self._info!r})"
 
-    # As a resource
-
     @delays_exit
-    def allocate_sync(self, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
-        """Allocates `nbytes` uninitialised bytes, and returns their bare address.
-
-        The address is a multiple of `alignment`, a power of two in bytes, except that for OPAQUE
-        memory it is the provider's token for the block. The caller must `free` it. Raises
-        OutOfMemoryError if the library cannot allocate that much.
-        """
-        nbytes, alignment = check_request(self, nbytes, alignment)
+    def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
         handle, base = self._use(), c_void_p()
         # The library promises 64 bytes on the host and 256 on a GPU. A token cannot be rounded.
         promised = 256 if self.memory_type is MemoryType.GPU else 16
@@ -197,10 +196,7 @@ class Allocator(MemoryResourceBase):
         self._blocks[address] = _Block(base.value, nbytes, handle)
         return address
 
-    def deallocate_sync(
-        self, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
-    ) -> None:
-        """Frees the block at `address`, as `free` does. `nbytes` and `alignment` are ignored."""
+    def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
         self.free(address)
 
     def copy_to_host(self, address: int, offset: int, target: memoryview) -> None:
@@ -243,9 +239,7 @@ class Allocator(MemoryResourceBase):
         self._serial.call(write)
 
     def _use(self) -> Handle:
-        handle = self._handle
-        if handle is None:
-            raise ClosedError("this Allocator is closed")
+        handle = super()._use()
         PROCESS.check(self._process, "this Allocator")
         return handle
 

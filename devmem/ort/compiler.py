@@ -18,7 +18,7 @@ from devmem.errors import DataTypeError
 from devmem.ort._load.configure import Configured, with_default_threads
 from devmem.ort._native.api import Api, Table, c_path, get_api, path_at
 from devmem.ort._native.cancellation import cancellation_of
-from devmem.ort._native.hooks import Hook
+from devmem.ort._native.hooks import Hook, blaming
 from devmem.ort._native.refusals import TOO_NEW, unavailable
 from devmem.ort._native.settings import switch
 from devmem.ort._onnx import model_file
@@ -178,8 +178,8 @@ class ModelCompiler:
         create(api.env, configured.native, byref(native))
         for name, arguments in settings.items():
             getattr(table, f"ModelCompilationOptions_Set{name}")(native, *arguments)
-        with model_file.explaining(self._source):
-            configured.call(partial(configured.serially, table.CompileModel, api.env, native))
+        with model_file.explaining(self._source), blaming(configured.hooks):
+            configured.serially(table.CompileModel, api.env, native)
 
 
 def _place(

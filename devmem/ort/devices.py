@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import enum
-from ctypes import POINTER, byref, c_size_t, c_void_p
 from typing import NamedTuple
 
 from devmem import ranges
@@ -310,6 +309,5 @@ def get_ep_devices() -> list[OrtEpDevice]:
 
 def _devices() -> list[tuple[OrtEpDevice, int]]:
     """Each device and its address. Call it through DEVICES, as loading a plugin changes them."""
-    api, pointers, count = get_api(), POINTER(c_void_p)(), c_size_t()
-    api.GetEpDevices(api.env, byref(pointers), byref(count))
-    return [(OrtEpDevice.from_address(it), it) for it in pointers[: count.value]]
+    api = get_api()
+    return [(OrtEpDevice.from_address(it), it) for it in api.pointers(api.GetEpDevices, api.env)]

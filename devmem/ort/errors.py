@@ -7,98 +7,68 @@ from devmem.errors import OrtError
 from devmem_raw import onnxruntime_data as raw
 
 
-class Fail(OrtError):
+class Fail(OrtError, code=raw.ORT_FAIL):
     """A failure with no more specific class, such as an operator's, or a terminated run."""
 
-    code = raw.ORT_FAIL
 
-
-class InvalidArgument(OrtError):
+class InvalidArgument(OrtError, code=raw.ORT_INVALID_ARGUMENT):
     """An input, output, name or option was refused.
 
     When devmem finds the mistake itself, the error is also a DataTypeError, a RangeError, an
     AccessError or a ValueError.
     """
 
-    code = raw.ORT_INVALID_ARGUMENT
 
-
-class NoSuchFile(OrtError):
+class NoSuchFile(OrtError, code=raw.ORT_NO_SUCHFILE):
     """The model's file does not exist."""
 
-    code = raw.ORT_NO_SUCHFILE
 
-
-class NoModel(OrtError):
+class NoModel(OrtError, code=raw.ORT_NO_MODEL):
     """The library was asked to use a model, and none is loaded."""
 
-    code = raw.ORT_NO_MODEL
 
-
-class EngineError(OrtError):
+class EngineError(OrtError, code=raw.ORT_ENGINE_ERROR):
     """The library reported an error in its execution engine."""
 
-    code = raw.ORT_ENGINE_ERROR
 
-
-class RuntimeException(OrtError):
+class RuntimeException(OrtError, code=raw.ORT_RUNTIME_EXCEPTION):
     """Native code threw an exception, as an operator may on data that it cannot handle."""
 
-    code = raw.ORT_RUNTIME_EXCEPTION
 
-
-class InvalidProtobuf(OrtError):
+class InvalidProtobuf(OrtError, code=raw.ORT_INVALID_PROTOBUF):
     """The file or bytes cannot be parsed as an ONNX model."""
 
-    code = raw.ORT_INVALID_PROTOBUF
 
-
-class ModelLoaded(OrtError):
+class ModelLoaded(OrtError, code=raw.ORT_MODEL_LOADED):
     """The library was asked to load a model into a session that has one already."""
 
-    code = raw.ORT_MODEL_LOADED
 
-
-class NotImplemented(OrtError):
+class NotImplemented(OrtError, code=raw.ORT_NOT_IMPLEMENTED):
     """The library lacks something that was needed, such as an operator for a certain dtype."""
 
-    code = raw.ORT_NOT_IMPLEMENTED
 
-
-class InvalidGraph(OrtError):
+class InvalidGraph(OrtError, code=raw.ORT_INVALID_GRAPH):
     """The model was parsed, but its graph breaks ONNX's rules."""
 
-    code = raw.ORT_INVALID_GRAPH
 
-
-class EPFail(OrtError):
+class EPFail(OrtError, code=raw.ORT_EP_FAIL):
     """An execution provider failed, or none of those that were asked for can be used."""
 
-    code = raw.ORT_EP_FAIL
 
-
-class ModelLoadCanceled(OrtError):
+class ModelLoadCanceled(OrtError, code=raw.ORT_MODEL_LOAD_CANCELED):
     """Loading the model was cancelled before it finished."""
 
-    code = raw.ORT_MODEL_LOAD_CANCELED
 
-
-class ModelRequiresCompilation(OrtError):
+class ModelRequiresCompilation(OrtError, code=raw.ORT_MODEL_REQUIRES_COMPILATION):
     """A provider would have to compile the model, and the session's options forbid that."""
 
-    code = raw.ORT_MODEL_REQUIRES_COMPILATION
 
-
-class NotFound(OrtError):
+class NotFound(OrtError, code=raw.ORT_NOT_FOUND):
     """Something that the library was asked to look up does not exist."""
 
-    code = raw.ORT_NOT_FOUND
 
-
-class DeviceReset(OrtError):
+class DeviceReset(OrtError, code=raw.ORT_DEVICE_RESET):
     """A provider reported that its device was reset."""
-
-    code = raw.ORT_DEVICE_RESET
 
 
 # A mistake that devmem catches first is also the class that the official package raises for it.

@@ -17,7 +17,7 @@ from typing import Any, Callable
 
 from devmem._core import diagnose
 from devmem._core.handle import Handle
-from devmem._core.locks import Lock, new_lock
+from devmem._core.locks import GlobalLock, new_lock
 from devmem._core.process import PROCESS, after_fork
 from devmem.errors import TritonError
 from devmem.triton import _logs
@@ -39,10 +39,12 @@ from devmem.triton.options import LogLevel, ModelControlMode, Options, to_native
 from devmem_raw import tritonserver as raw
 
 _RUNNING: weakref.WeakSet[NativeServer] = weakref.WeakSet()
+STARTING = GlobalLock()
+"""The lock to start a server under, since a start sets up what all servers share."""
 
 
 class NativeServer:
-    """One run of a `Server`, from its start to its stop. Construct it under `starting()`."""
+    """One run of a `Server`, from its start to its stop. Construct it under `STARTING`."""
 
     def __init__(self, options: Options) -> None:
         self.api = api = LIBRARY.get()
@@ -346,14 +348,9 @@ class NativeServer:
 class _Servers:
     """Counts the process's native servers in use, and lists those that wait to be deleted."""
 
-    lock, starting = new_lock(), new_lock()
+    counting = GlobalLock()
     in_use = 0
     stopped: tuple[int, ...] = ()
-
-
-def starting() -> Lock:
-    """The lock to start a server under, since a start sets up what all servers share."""
-    return _Servers.starting
 
 
 def _create(api: Api, options: Handle, keep: object) -> Handle:
@@ -364,7 +361,7 @@ def _create(api: Api, options: Handle, keep: object) -> Handle:
     """
 
     def release(address: int | None) -> None:
-        with _Servers.lock:
+        with _Servers.counting.lock:
             _Servers.in_use -= 1
             _Servers.stopped += (address,) if address else ()
             if not _Servers.in_use:  # needed: deleting one server breaks the others
@@ -373,7 +370,7 @@ def _create(api: Api, options: Handle, keep: object) -> Handle:
                     api.ServerDelete(server)
 
     handle = Handle(release, keep)
-    with _Servers.lock:
+    with _Servers.counting.lock:
         _Servers.in_use += 1
     try:
         api.ServerNew(byref(handle), options)
@@ -396,7 +393,6 @@ def _skip_destructors_at_exit() -> None:
 
 @after_fork
 def _leave_the_parents_servers() -> None:
-    _Servers.lock, _Servers.starting = new_lock(), new_lock()
     if _Servers.in_use:
         _skip_destructors_at_exit()
 

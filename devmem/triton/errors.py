@@ -17,52 +17,36 @@ from devmem.errors import (
 from devmem_raw import tritonserver as raw
 
 
-class UnknownError(TritonError):
+class UnknownError(TritonError, code=raw.TRITONSERVER_ERROR_UNKNOWN):
     """Triton failed, and did not say what kind of failure it was."""
 
-    code = raw.TRITONSERVER_ERROR_UNKNOWN
 
-
-class InternalError(TritonError):
+class InternalError(TritonError, code=raw.TRITONSERVER_ERROR_INTERNAL):
     """The server or a model failed, as when a model raises, cannot load or dies."""
 
-    code = raw.TRITONSERVER_ERROR_INTERNAL
 
-
-class NotFoundError(TritonError):
+class NotFoundError(TritonError, code=raw.TRITONSERVER_ERROR_NOT_FOUND):
     """A model, version or repository does not exist."""
 
-    code = raw.TRITONSERVER_ERROR_NOT_FOUND
 
-
-class InvalidArgumentError(TritonError):
+class InvalidArgumentError(TritonError, code=raw.TRITONSERVER_ERROR_INVALID_ARG):
     """An option, a request or one of its inputs was refused."""
 
-    code = raw.TRITONSERVER_ERROR_INVALID_ARG
 
-
-class UnavailableError(TritonError):
+class UnavailableError(TritonError, code=raw.TRITONSERVER_ERROR_UNAVAILABLE):
     """The server or model is not ready, a wait timed out, or too many responses were unread."""
 
-    code = raw.TRITONSERVER_ERROR_UNAVAILABLE
 
-
-class UnsupportedError(TritonError):
+class UnsupportedError(TritonError, code=raw.TRITONSERVER_ERROR_UNSUPPORTED):
     """This build of Triton, or this backend, cannot do what was asked."""
 
-    code = raw.TRITONSERVER_ERROR_UNSUPPORTED
 
-
-class AlreadyExistsError(TritonError):
+class AlreadyExistsError(TritonError, code=raw.TRITONSERVER_ERROR_ALREADY_EXISTS):
     """What was to be added, such as a model repository, is there already."""
 
-    code = raw.TRITONSERVER_ERROR_ALREADY_EXISTS
 
-
-class CancelledError(TritonError):
+class CancelledError(TritonError, code=raw.TRITONSERVER_ERROR_CANCELLED):
     """The request was cancelled before it finished."""
-
-    code = raw.TRITONSERVER_ERROR_CANCELLED
 
 
 _BY_CODE = {it.code: it for it in TritonError.__subclasses__() if it.__module__ == __name__}

@@ -12,7 +12,7 @@ from devmem import ranges
 from devmem._core.handle import Closeable, Finalizer, Handle
 from devmem._discovery.loader import PathLike
 from devmem.triton._api import c_string
-from devmem.triton._lifecycle import NativeServer, starting
+from devmem.triton._lifecycle import STARTING, NativeServer
 from devmem.triton._python_backend import config, repository
 from devmem.triton._responses.threads import wait_until
 from devmem.triton.errors import InvalidArgumentError, NotRunningError, UnavailableError
@@ -77,7 +77,7 @@ class Server(Closeable[NativeServer]):
         """
         callback = self.options.log_callback  # which is not copied, as a method's object would be
         options = copy.deepcopy(self.options, {id(callback): callback})
-        with starting():  # needed: a start sets up what all servers share
+        with STARTING.lock:  # needed: a start sets up what all servers share
             if not self.closed:
                 raise InvalidArgumentError("the server has started already")
             native = NativeServer(options)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
-import time
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from devmem._core import files
@@ -27,11 +27,9 @@ def changing(name: str) -> Iterator[Path]:
     if not (folder.parent.is_dir() and os.access(folder.parent, os.W_OK)):
         raise LibraryError(f"cannot write in {folder.parent}: set DEVMEM_HOME to another folder")
     # The lock's file stays: a process that waits for it would otherwise get a lock of its own.
-    with signals.unwinding(), open(folder.with_name(f".{name}.lock"), "ab") as lock:
-        if not files.try_lock(lock.fileno()):
-            console.tell(f"Waiting for another devmem to finish with {folder}")
-            while not files.try_lock(lock.fileno()):
-                time.sleep(0.1)
+    path = folder.with_name(f".{name}.lock")
+    tell_once = cache(lambda: console.tell(f"Waiting for another devmem to finish with {folder}"))
+    with signals.unwinding(), open(path, "ab") as lock, files.locked(lock, tell_once):
         _sweep(folder)
         try:
             yield folder

@@ -5,17 +5,15 @@ from __future__ import annotations
 import io
 import sys
 import warnings
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from devmem import ranges
 from devmem.cli import console
 from devmem.cli.console import CommandError
 from devmem.cli.run import limits
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 MAGIC = b"\x93NUMPY"
 

@@ -7,16 +7,14 @@ import os
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from devmem.cli import console, signals
 from devmem.cli.console import CommandError
 from devmem.cli.run import limits, models
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 _MOST_SHOWN = 100
 _LONGEST_STRING_SHOWN = 200

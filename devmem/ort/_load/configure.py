@@ -6,24 +6,23 @@ import copy
 import os
 from ctypes import byref, c_char_p, c_size_t
 from functools import partial
-from typing import TYPE_CHECKING, Any, Callable, TypeVar
+from typing import Any, Callable, TypeVar
 
 from devmem._core import cpus
 from devmem._core.handle import Handle
 from devmem._core.process import PROCESS
 from devmem.ort._load import provider_options
 from devmem.ort._native import serial
-from devmem.ort._native.api import Api, c_path, c_string, c_strings, get_api
+from devmem.ort._native.api import Api, WrappedApi, c_path, c_string, c_strings, get_api
 from devmem.ort._native.cancellation import Cancellation
+from devmem.ort._native.hooks import Hook, blaming
 from devmem.ort._native.providers import Request, plugins_in_use
 from devmem.ort._native.settings import build, settings_of
 from devmem.ort._onnx import model_file
+from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._values import tensors
 from devmem.ort.errors import Fail
 from devmem_raw import onnxruntime_data as raw
-
-if TYPE_CHECKING:
-    from devmem.ort._native.hooks import Hook
 
 _Result = TypeVar("_Result")
 
@@ -44,7 +43,7 @@ class Configured:
         keep: What a session that is made from `native` borrows.
         added: The options of each provider that was added, by its name.
         candidates: The providers among which the library will choose, if it has a policy.
-        hooks: The user's functions that the library may call. Make the call through `call`.
+        hooks: The user's functions that the library may call. Call it within `blaming(hooks)`.
     """
 
     def __init__(self, options: Any, wanted: list[Request], cancellation: Cancellation) -> None:
@@ -61,26 +60,29 @@ class Configured:
             self.candidates, self.hooks = selection.apply(api, self.native, settings.policy)
         is_serial = serial.NOT_THREAD_SAFE & (asked | self.candidates)
         self._is_serial = bool(is_serial)
-        self.api = serial.SerialApi(api, serial.DEVICES) if is_serial else api
+        self.api = WrappedApi(api, serial.DEVICES.wrap) if is_serial else api
         self.added = provider_options.append(self.api, self.native, wanted, settings.providers)
         if len(self.added) > 1:
             from devmem.ort._native import gpu
 
             self.api = gpu.for_providers(self.api, self.added)
 
+    def create(self, source: ModelSource, config: dict[str, str]) -> Handle:
+        """A native session of the model `source`. `config` has the options' config entries."""
+        api, model = self.api, model_file.retained(source)
+        goes_on_reading = any("model_bytes" in key for key in config)
+        keep = self.keep, source if goes_on_reading else None
+        with blaming(self.hooks), model_file.explaining(model):
+            if isinstance(model, bytes):
+                function, given = api.CreateSessionFromArray, [model, len(model)]
+            else:
+                function, given = api.CreateSession, [c_path(model)]
+            return api.new("Session", function, api.env, *given, self.native, keep=keep)
+
     def serially(self, function: Callable[..., _Result], *arguments: object) -> _Result:
         """Calls `function`, which is not one of `api`'s, under any lock that those take."""
         call = partial(function, *arguments)
         return serial.DEVICES.call(call) if self._is_serial else call()
-
-    def call(self, function: Callable[[], _Result]) -> _Result:
-        """Calls `function`, which may make the library call `hooks`."""
-        if not self.hooks:
-            return function()
-        from devmem.ort._native.hooks import blaming
-
-        with blaming(self.hooks):
-            return function()
 
 
 def anchored_calls(options: Any) -> tuple[tuple[Any, ...], ...]:

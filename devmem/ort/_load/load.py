@@ -16,7 +16,7 @@ from devmem._core.process import delays_exit
 from devmem.errors import ForkError, LibraryError, OrtError
 from devmem.ort._load.configure import Configured, anchored_calls, with_default_threads
 from devmem.ort._load.provider_options import normalize
-from devmem.ort._native.api import Api, c_path, get_api
+from devmem.ort._native.api import Api, get_api
 from devmem.ort._native.cancellation import Cancellation
 from devmem.ort._native.providers import CPU, Request
 from devmem.ort._native.settings import change, settings_of
@@ -77,10 +77,12 @@ def load(
     configured = Configured(effective, wanted, cancellation)
     handle = why_not_cached = None
     if choice:
-        recipe = lasting, effective, config, configured.added, identity
-        handle, why_not_cached = _from_cache(configured.api, choice, recipe, cancellation)
+        from devmem.ort._load.cache import key, loading
+
+        recipe = key.Recipe(lasting, effective, config, configured.added, identity)
+        handle, why_not_cached = loading.load(configured.api, choice, recipe, cancellation)
     if handle is None:
-        handle = _create(configured, source, config)
+        handle = configured.create(source, config)
     if why_not_cached:  # only now, since it may be no more than a fault in the model
         import logging
 
@@ -125,22 +127,6 @@ def load_after_fork(inherited: SessionState) -> SessionState:
     finally:
         check_files()
     return inherited._replace(model=fresh.model, runner=fresh.runner)
-
-
-def _create(configured: Configured, source: ModelSource, config: dict[str, str]) -> Handle:
-    api, model = configured.api, model_file.retained(source)
-    goes_on_reading = any("model_bytes" in key for key in config)
-    keep = configured.keep, source if goes_on_reading else None
-
-    def create() -> Handle:
-        with model_file.explaining(model):
-            if isinstance(model, bytes):
-                function, given = api.CreateSessionFromArray, [model, len(model)]
-            else:
-                function, given = api.CreateSession, [c_path(model)]
-            return api.new("Session", function, api.env, *given, configured.native, keep=keep)
-
-    return configured.call(create)
 
 
 def _model_of(
@@ -197,26 +183,6 @@ def _cache_choice(cache: object) -> bool | str:
     from devmem.ort._load.cache import settings
 
     return settings.choice_of(cache)
-
-
-def _from_cache(
-    api: Api, choice: bool | str, fields: tuple[Any, ...], cancellation: Cancellation
-) -> tuple[Handle | None, str | None]:
-    """The native session for the `fields` of a Recipe, or else the reason why there is none."""
-    from devmem.ort._load.cache import key, loading, settings
-
-    recipe = key.Recipe(*fields)
-
-    def create(source: ModelSource, options: Any) -> Handle:
-        options = copy.copy(options)
-        change(options, providers=())
-        wanted = [Request(*it) for it in recipe.providers.items()]
-        return _create(Configured(options, wanted, cancellation), source, recipe.config)
-
-    try:
-        return loading.load(api, choice, recipe, create, cancellation), None
-    except settings.NotCached as reason:
-        return None, str(reason)
 
 
 def _fixed_outputs(

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from ctypes import POINTER, byref, c_char_p, c_size_t, c_void_p
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 from devmem._core import callbacks
 from devmem._core.handle import Handle
@@ -127,6 +127,12 @@ class Api(Table):
         function(*arguments, byref(result))
         return result.value
 
+    def pointers(self, function: Any, *arguments: object) -> list[int]:
+        """The array of pointers that `function` lends through its last two parameters."""
+        array, count = POINTER(c_void_p)(), c_size_t()
+        function(*arguments, byref(array), byref(count))
+        return list(array[: count.value])
+
     def new(self, kind: str, function: Any, *arguments: object, keep: object = None) -> Handle:
         """The `Ort<kind>` that `function` makes in its last parameter, which holds `keep`."""
         handle = Handle(getattr(self, f"Release{kind}"), keep)
@@ -166,6 +172,23 @@ class Api(Table):
         return LibraryError(
             f"{feature} needs ONNX Runtime 1.{since}, and {LIBRARY.path} is {self.version_string}"
         )
+
+
+class WrappedApi(Api):
+    """Stands for `api`, with `wrap(name, function)` in place of each native function."""
+
+    def __init__(self, api: Api, wrap: Callable[[str, Any], Any]) -> None:
+        self._api, self._wrap = api, wrap
+
+    def __getattr__(self, name: str) -> Any:
+        found = getattr(self._api, name)
+        return self._wrap(name, found) if name[0].isupper() else found
+
+    def unchecked(self, name: str, keeps_gil: bool = False) -> Any:
+        return self._wrap(name, self._api.unchecked(name, keeps_gil))
+
+    def error(self, status: int) -> OrtError:
+        return self._api.error(status)
 
 
 @cache

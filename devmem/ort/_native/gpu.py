@@ -12,7 +12,7 @@ from typing import Any, Callable
 
 from devmem.cuda._queues import PER_THREAD, Queue
 from devmem.cuda.runtime import get_runtime, is_available
-from devmem.ort._native.api import Api
+from devmem.ort._native.api import Api, WrappedApi
 from devmem.ort._native.providers import ON_CUDA
 
 # How the names of the calls that can reach a provider begin.
@@ -20,29 +20,15 @@ _CALLS = ("AllocatorAlloc", "BindInput", "CreateSession", "Run", "SynchronizeBou
 _RELEASES = ("AllocatorFree", "ReleaseSession")
 
 
-class GpuApi(Api):
+class GpuApi(WrappedApi):
     """`api`, with `gpu` current during each call that can reach a provider.
 
     `user_stream` is the one that the providers were given to work on, if any.
     """
 
     def __init__(self, api: Api, gpu: int, user_stream: Queue | None = None) -> None:
-        self._api, self.gpu, self.user_stream = api, gpu, user_stream
-
-    def __getattr__(self, name: str) -> Any:
-        found = getattr(self._api, name)
-        return self._on_gpu(name, found) if name[0].isupper() else found
-
-    def unchecked(self, name: str, keeps_gil: bool = False) -> Any:
-        return self._on_gpu(name, self._api.unchecked(name, keeps_gil))
-
-    def error(self, status: int) -> Any:
-        return self._api.error(status)
-
-    def _on_gpu(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        if name in _RELEASES:
-            return partial(_release, self.gpu, function)
-        return partial(_call, self.gpu, function) if name.startswith(_CALLS) else function
+        super().__init__(api, partial(_on_gpu, gpu))
+        self.gpu, self.user_stream = gpu, user_stream
 
 
 def for_providers(api: Api, providers: Mapping[str, Mapping[str, str]]) -> Api:
@@ -58,6 +44,12 @@ def for_providers(api: Api, providers: Mapping[str, Mapping[str, str]]) -> Api:
 def for_allocator(api: Api, gpu: int) -> Api:
     """The API for an allocator of that GPU's memory."""
     return GpuApi(api, gpu) if is_available() else api
+
+
+def _on_gpu(gpu: int, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    if name in _RELEASES:
+        return partial(_release, gpu, function)
+    return partial(_call, gpu, function) if name.startswith(_CALLS) else function
 
 
 def _call(gpu: int, function: Callable[..., Any], *arguments: object) -> Any:

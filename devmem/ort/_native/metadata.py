@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterable
-from ctypes import POINTER, byref, c_char_p, c_int64, c_size_t, c_void_p
+from ctypes import POINTER, byref, c_char_p, c_int64, c_void_p
 from typing import Any
 
 from devmem._core.handle import Handle
@@ -61,9 +60,9 @@ def assignment(api: Api, session: Handle) -> list[OrtEpAssignedSubgraph]:
     return [
         OrtEpAssignedSubgraph(
             text(api.EpAssignedSubgraph_GetEpName, it),
-            tuple(map(node, _lent(api.EpAssignedSubgraph_GetNodes, it))),
+            tuple(map(node, api.pointers(api.EpAssignedSubgraph_GetNodes, it))),
         )
-        for it in _lent(api.Session_GetEpGraphAssignmentInfo, session)
+        for it in api.pointers(api.Session_GetEpGraphAssignmentInfo, session)
     ]
 
 
@@ -73,9 +72,3 @@ def pointer_for_each(function: Any, session: Handle, count: int) -> list[int | N
     if count:
         function(session, pointers, count)
     return pointers[:]
-
-
-def _lent(function: Any, owner: object) -> Iterable[int]:
-    pointers, count = POINTER(c_void_p)(), c_size_t()
-    function(owner, byref(pointers), byref(count))
-    return list(pointers[: count.value])

@@ -8,12 +8,13 @@ from typing import Any, Callable
 
 from devmem._core.locks import if_free, new_lock
 from devmem._core.process import after_fork
-from devmem.ort._native.api import Api
 
 NOT_THREAD_SAFE = {"WebGpuExecutionProvider", "DmlExecutionProvider"}
 
 
 class Serial:
+    """Makes calls one at a time."""
+
     def __init__(self) -> None:
         self.lock = new_lock()
         self._put_off: deque[Callable[[], object]] = deque()
@@ -31,9 +32,14 @@ class Serial:
             self._catch_up()
 
     def release(self, function: Callable[..., object], *arguments: object) -> None:
-        """A finalizer must not wait, so if a call is in progress, that makes this one after it."""
+        """Like `call`, but never waits: a call that is in progress makes this one as it ends."""
         self._put_off.append(partial(function, *arguments))
         self._catch_up()
+
+    def wrap(self, name: str, function: Any) -> Any:
+        """The library's `function`, whose name is `name`, as one that goes through this object."""
+        is_release = name.startswith("Release") or name == "AllocatorFree"
+        return partial(self.release if is_release else self.call, function)
 
     def _catch_up(self) -> None:
         while self._put_off and bool(if_free(self.lock, self._release_one)):
@@ -48,25 +54,5 @@ class Serial:
 
 
 DEVICES = Serial()
-"""For those providers, and for all opaque memory. One device serves every session."""
+"""For the providers in NOT_THREAD_SAFE and all opaque memory, whose device all sessions share."""
 after_fork(DEVICES.__init__)  # type: ignore[misc]
-
-
-class SerialApi(Api):
-    """`api`, with every call made through `serial`."""
-
-    def __init__(self, api: Api, serial: Serial) -> None:
-        self._api, self._serial = api, serial
-
-    def __getattr__(self, name: str) -> Any:
-        found = getattr(self._api, name)
-        if not name[0].isupper():
-            return found
-        is_release = name.startswith("Release") or name == "AllocatorFree"
-        return partial(self._serial.release if is_release else self._serial.call, found)
-
-    def unchecked(self, name: str, keeps_gil: bool = False) -> Any:
-        return partial(self._serial.call, self._api.unchecked(name, keeps_gil))
-
-    def error(self, status: int) -> Any:
-        return self._api.error(status)

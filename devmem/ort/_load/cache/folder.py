@@ -110,17 +110,15 @@ class Folder:
         """
         from devmem._core import files
 
+        def wait() -> None:
+            if time.monotonic() > deadline:
+                raise NotCached(f"another process has held {lock.name} for {WAIT_SECONDS} s")
+            while_waiting()
+
+        deadline = time.monotonic() + WAIT_SECONDS
         with open(os.path.join(self.path, "lock"), "ab", buffering=0) as lock:
             _LOCKS.add(lock)
-            deadline = time.monotonic() + WAIT_SECONDS
-            with files.unlocking(lock):
-                while not files.try_lock(lock.fileno()):
-                    if time.monotonic() > deadline:
-                        raise NotCached(
-                            f"another process has held {lock.name} for {WAIT_SECONDS} s"
-                        )
-                    while_waiting()
-                    time.sleep(0.02)
+            with files.locked(lock, wait):
                 try:
                     self._remove_drafts()
                     yield

@@ -15,9 +15,11 @@ from devmem.ort._load.cache import settings
 from devmem.ort._load.cache.folder import MODEL, Entry, Folder
 from devmem.ort._load.cache.key import PARALLEL_PACKING, Recipe, check_cacheable, key_of
 from devmem.ort._load.cache.settings import NotCached
+from devmem.ort._load.configure import Configured
 from devmem.ort._native import types
 from devmem.ort._native.api import Api
 from devmem.ort._native.cancellation import Cancellation
+from devmem.ort._native.providers import Request
 from devmem.ort._native.settings import change, settings_of
 from devmem.ort._onnx.identity import FOLDER_OPTION, stamp_of
 from devmem.ort._onnx.model_file import ModelSource
@@ -29,9 +31,16 @@ Create = Callable[[ModelSource, Any], Handle]
 
 
 def load(
-    api: Api, choice: bool | str, recipe: Recipe, create: Create, cancellation: Cancellation
-) -> Handle:
-    """The native session. Whatever goes wrong, even with the model itself, raises NotCached."""
+    api: Api, choice: bool | str, recipe: Recipe, cancellation: Cancellation
+) -> tuple[Handle | None, str | None]:
+    """The native session and None, or None and what went wrong, even with the model itself."""
+
+    def create(source: ModelSource, options: Any) -> Handle:
+        options = copy.copy(options)
+        change(options, providers=())
+        wanted = [Request(*it) for it in recipe.providers.items()]
+        return Configured(options, wanted, cancellation).create(source, recipe.config)
+
     try:
         check_cacheable(recipe)
         root, limit = settings.folder_of(choice), settings.limit()
@@ -52,11 +61,11 @@ def load(
         if entry.refusal:
             raise NotCached(entry.refusal)
         _check_unchanged(recipe)
-        return create(folder.model_path(key), _as_saved(recipe.options))
+        return create(folder.model_path(key), _as_saved(recipe.options)), None
     except ModelLoadCanceled:
         raise
     except (DevmemError, OSError) as error:
-        raise NotCached(str(error)) from None
+        return None, str(error)
     finally:
         _return_freed_memory()
 
