@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from types import ModuleType
 
 MOVED = {
+    "devmem._core.loader": "devmem._discovery.loader",
     "devmem.installed": "devmem.errors",
     "devmem.mr._ordering": "devmem._memory.ordering",
     "devmem.ort._cache": "devmem.ort._load.cache",

@@ -49,6 +49,21 @@ def as_recorded(seen, recorded):
     return seen
 
 
+def test_the_error_that_c7448f9_pickled_for_a_missing_library_opens_with_its_search():
+    stored = (
+        "gASVwgEAAAAAAACMDWRldm1lbS5lcnJvcnOUjAxMaWJyYXJ5RXJyb3KUk5SMj2Nhbm5vdCBsb2FkIGxpYm9ubnhy"
+        "dW50aW1lLiBUcmllZDoKICBERVZNRU1fT05OWFJVTlRJTUUgKC9ub3doZXJlKTogbm90IHRoZXJlCkNvcnJlY3Qg"
+        "REVWTUVNX09OTlhSVU5USU1FLCBvciBsZWF2ZSBpdCBvdXQgdG8gbGV0IGRldm1lbSBzZWFyY2gulIWUUpR9lIwG"
+        "c2VhcmNolIwTZGV2bWVtLl9jb3JlLmxvYWRlcpSMDEZhaWxlZFNlYXJjaJSTlCmBlH2UKIwEbmFtZZSMC29ubnhy"
+        "dW50aW1llIwIYXR0ZW1wdHOUXZRoCIwHQXR0ZW1wdJSTlCmBlH2UKIwGc291cmNllIwdREVWTUVNX09OTlhSVU5U"
+        "SU1FICgvbm93aGVyZSmUjAdvdXRjb21llIwJbm90IHRoZXJllIwFZm91bmSUiXViYYwGcmVtZWR5lIxBQ29ycmVj"
+        "dCBERVZNRU1fT05OWFJVTlRJTUUsIG9yIGxlYXZlIGl0IG91dCB0byBsZXQgZGV2bWVtIHNlYXJjaC6UdWJzYi4="
+    )
+    search = pickle.loads(base64.b64decode(stored)).search
+    assert [it.source for it in search.attempts] == ["DEVMEM_ONNXRUNTIME (/nowhere)"]
+    assert search.remedy.startswith("Correct DEVMEM_ONNXRUNTIME")
+
+
 @each_release()
 def test_its_pickles_open_whole(release, monkeypatch):
     monkeypatch.chdir(release)

@@ -14,7 +14,7 @@ ONE_DOUBLE = "-m", "not other_double"
 SLICE = [
     *suites.PORTABLE,
     *modules("", "docs docstrings dtypes import races"),
-    *modules("core/", "busy_threads callbacks locks process"),
+    *modules("core/", "busy_threads callbacks interrupts locks process"),
     *modules("cuda/", "exchange streams"),
     *modules("ort/", "pickles"),
     *modules("ort/run/", "serving"),
