@@ -48,7 +48,7 @@ else:
     _LATER = {"buffer": "Buffer", "dtypes": "DataType MemoryType", "mr": "mr"}
     __getattr__, __dir__ = _lazy.on_demand(__name__, _LATER)
     for _name in " ".join(_LATER.values()).split():
-        _atexit.register(__getattr__, _name)  # after which a finalizer could no longer import it
+        _atexit.register(__getattr__, _name)  # finalizers that run later cannot import
 del TYPE_CHECKING
 
 __version__ = "0.2.0"

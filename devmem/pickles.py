@@ -1,7 +1,4 @@
-"""The pickle of a Buffer.
-
-Stored ones name `load_buffer`, this module, and the class by its module, so none may move.
-"""
+"""The pickle of a Buffer. Stored ones name `load_buffer` here: see `_core.moved`."""
 
 from __future__ import annotations
 

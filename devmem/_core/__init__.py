@@ -1,1 +1,1 @@
-"""What every runtime needs: ownership, fork and exit, finding libraries, and wording errors."""
+"""What every runtime needs: ownership, fork and exit, callbacks, locks and files."""

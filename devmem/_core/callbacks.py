@@ -21,7 +21,7 @@ from devmem._core.process import after_exit_handlers, after_fork
 _Target = c_void_p * 3  # a closure ends in its signature, its C function and that one's argument
 _LONGEST_CLOSURE = 16  # in words
 _MAKING = GlobalLock()
-"""Held while a closure is written, which a move to a new file meanwhile would lose."""
+"""Held while a closure is written, so that `unshare_closures` does not copy half of it."""
 
 
 def make(
@@ -41,12 +41,12 @@ def make(
 
 @cache
 def _unshare_in_children() -> None:
-    """Ours may have made libffi's file, in which other libraries' callbacks would then collide."""
+    """Gives each forked child its own closure file, or even other libraries' would collide."""
     after_fork(unshare_closures)
 
 
 def outlive_python(callback: Any, holder: int) -> None:
-    """For a `callback` that the native object at the address `holder` keeps for good.
+    """Makes `callback` safe after Python ends. `holder` is the address of the object that keeps it.
 
     Once Python has ended, calling it does nothing. If a C program then starts Python again, the
     holder still has the first callback, so that one is made to call the new one's function.
@@ -84,7 +84,7 @@ def _address_space() -> str:
 
 
 def _target_of(callback: Any) -> Any:
-    # The first field of ctypes' thunk is its closure, whose last is the thunk.
+    # ctypes' thunk starts with a pointer to the closure, which ends with one back to the thunk.
     thunk, word = id(callback._objects["0"]), ctypes.sizeof(c_void_p)  # noqa: SLF001
     closure = c_void_p.from_address(thunk + object.__basicsize__ + word).value or 0
     targets = (_Target.from_address(closure + it * word) for it in range(_LONGEST_CLOSURE))

@@ -33,7 +33,7 @@ if HAS_PYTHON_API:
 
 
 def hidden_from_collector(value: _State) -> _State:
-    """For what borrows from a memoryview, which must then go by reference count alone.
+    """Hides `value`, which holds a memoryview's buffer, from the cycle collector.
 
     An older Python's cycle collector may clear a memoryview that is still lent, and then crash.
     """
@@ -43,7 +43,7 @@ def hidden_from_collector(value: _State) -> _State:
 
 
 def keep_forever(value: _State) -> _State:
-    """For what C may still use after the interpreter has cleared the module that holds it."""
+    """Leaks a reference to `value`, so that C can still use it while the interpreter shuts down."""
     if HAS_PYTHON_API:
         python_api("Py_IncRef", None, ctypes.py_object)(value)
     return value
@@ -55,7 +55,7 @@ class Handle(ctypes.c_void_p):
     It starts out null. Let C fill it through `byref`, so that an interrupt cannot strike between
     the allocation and its ownership. A forked child releases only what `survives_fork`.
 
-    Never refer to one weakly, but to its owner: a weak reference still gives it during its release.
+    Take weak references to its owner: one to a Handle still resolves while that is being released.
     """
 
     __slots__ = ("_owner", "_parents", "_release")
@@ -109,8 +109,8 @@ class Handle(ctypes.c_void_p):
 def handle_to_bytes(nbytes: int, release: Callable[[int], object], *fields: str) -> Any:
     """A class of ctypes arrays that release their `value` as a Handle does, in this process alone.
 
-    One is the cheapest owner that an ndarray can have as its base. Only an ndarray may hold it:
-    those are hidden from the cycle collector, which keeps the order that a Handle would.
+    An instance is the cheapest `base` for an ndarray. Only an ndarray may hold one: the cycle
+    collector ignores those, so it is freed by reference count, as a Handle is.
     """
     members = {
         "__slots__": ("value", *fields),

@@ -21,10 +21,10 @@ _held: list[BaseException] = []
 
 
 def shield(function: Callable[..., Any], if_interrupted: Callable[..., Any]) -> Callable[..., Any]:
-    """`function`, for C to call. It returns an integer or None, and so must `if_interrupted`.
+    """Wraps `function` as a callback that loses no interrupt.
 
-    That is called with the same arguments if an interrupt ends `function` early. Any other
-    exception from `function` is only printed, and C gets 0.
+    If one ends `function` early, `if_interrupted` is called with the same arguments. Both return an
+    integer or None. Any other exception from `function` is only printed, and C gets 0.
     """
     return partial(_enter, function, if_interrupted)
 
@@ -64,7 +64,7 @@ def _enter(function: Any, if_interrupted: Any, *arguments: object, result: Any =
 
 
 def _guard_both_ends(code: CodeType) -> CodeType:
-    """Closes the gaps, out of syntax's reach, where `_enter` would handle a signal uncaught."""
+    """Patches `_enter`'s bytecode, so that its `try` also covers its entry and its return."""
     if sys.version_info >= (3, 11):
         # These check for signals before a function's first statement, so the innermost `try` is
         # stretched back over that. An entry of the table is 0x80 plus its start, and its length.

@@ -14,9 +14,10 @@ _NATIVE: Any = Lock
 
 
 class _CarefulLock(_NATIVE):  # type: ignore[misc]
-    """From Python 3.14, signals are handled as a C `__enter__` returns, before the block begins.
+    """An RLock that Ctrl-C cannot leave held, on Python 3.14 and later.
 
-    They are not as a Python one returns. `__exit__` stays in C, where none can come before it.
+    There a signal can raise between a C `__enter__` and the block. A Python one has no such gap.
+    `__exit__` stays in C, so that no signal is handled before it.
     """
 
     __slots__ = ()

@@ -36,10 +36,9 @@ get_ident: Callable[[], int] = unpatched("get_ident")
 class Process:
     """Whether this process has been forked, or has begun to exit.
 
-    `identity` is a token that is replaced in a forked child. `running` is the same token, except
-    that it is `FORKS` from the start of one until the first call after it, and None once exit has
-    begun. An object keeps the token that it was created under, so one comparison tells a hot path
-    that all is as it was.
+    `identity` is a token for this process, and a forked child gets a new one. `running` normally
+    equals it. It is `FORKS` from the start of a fork until the next call, and None once exit has
+    begun. Objects store `identity`, so one comparison with `running` detects both.
     """
 
     __slots__ = ("exiting_thread", "identity", "running")
@@ -52,8 +51,8 @@ class Process:
     def is_left_behind(self, get_ident: Callable[[], int] = get_ident) -> bool:
         """Whether this is a daemon thread of a process that is exiting.
 
-        Whoever finds that `running` is not their token must ask this before they look at
-        `identity` or enter a library, since it also brings a fork's records up to date.
+        If `running` differs from your stored token, call this before you read `identity` or enter
+        a library: it also updates the state after a fork.
         """
         running: Any = self.running
         if hasattr(running, "note_caller"):
@@ -61,7 +60,7 @@ class Process:
         return self.exiting_thread is not None and self.exiting_thread != get_ident()
 
     def may_release(self, owner: object) -> bool:
-        """Whether this thread may release what has that identity, or None if it is anyone's."""
+        """Whether this thread may free an object of the process `owner`. None is any process."""
         is_left_behind = self.is_left_behind()
         return owner is None or (owner is self.identity and not is_left_behind)
 
@@ -210,7 +209,7 @@ class _Forks:
 
     def __init__(self) -> None:
         self.era, self._parent = object(), 0
-        # For each thread that is forking: any reasons to think that another is inside a library.
+        # For each thread that is forking: why another may be inside a library. Empty means none is.
         self._under_way: dict[int, set[str]] = {}
         self._behind: list[set[str]] = []  # the same, for each fork that led to this process
 
@@ -244,7 +243,7 @@ class _Forks:
         return sum(map(bool, self._behind))
 
     def any_since(self, era: object) -> bool:
-        """Whether another process may have inherited what this one had in that `era`."""
+        """Whether a fork has happened, or begun, since `era` was read."""
         return bool(self._under_way) or era is not self.era
 
     def _check_others(self) -> None:

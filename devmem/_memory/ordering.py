@@ -15,7 +15,7 @@ from typing import Callable, NamedTuple
 
 from devmem import ranges
 from devmem._core.handle import Finalizer
-from devmem._core.locks import new_lock
+from devmem._core.locks import GlobalLock
 from devmem._core.process import after_fork
 from devmem.errors import CudaError, DevmemError
 
@@ -84,23 +84,12 @@ UNFINISHED: set[Marker] = set()
 _ON_BORROWED: set[Marker] = set()
 """Those of them whose work uses a borrowed block."""
 _PUT_OFF: deque[Finalizer] = deque()
-
-
-class _Releasing(threading.local):
-    """Whether this thread is inside `release_finished`."""
-
-    active = False
-
-
-class _Registry:
-    """Each stream's unfinished markers, oldest first, and the lock for adding to them.
-
-    Readers take no lock, and copy a list by slicing it, which is one step even with no GIL.
-    """
-
-    releasing = _Releasing()
-    lock = new_lock()
-    markers: dict[Hashable, list[Marker]] = {}  # noqa: RUF012
+_MARKERS: dict[Hashable, list[Marker]] = {}
+"""Each stream's unfinished markers, oldest first. Readers take no lock: they copy a list by slicing
+it, which is one step even with no GIL."""
+IN_ORDER = GlobalLock()
+"""Held from placing a marker until `note` has it, so that markers stay in order."""
+_THREAD = threading.local()
 
 
 def blockers(access: Access, stream: Hashable = None) -> list[Marker]:
@@ -128,7 +117,7 @@ def blockers(access: Access, stream: Hashable = None) -> list[Marker]:
 
 def _blockers_by_address(access: Access, stream: Hashable) -> Iterator[Marker]:
     """The last marker of each other stream whose work conflicts with `access`, in any block."""
-    for other, markers in _Registry.markers.copy().items():
+    for other, markers in _MARKERS.copy().items():
         for marker in markers[::-1] if other != stream else ():
             if not marker.passed and any(
                 (is_borrowed or access.is_borrowed)
@@ -141,30 +130,29 @@ def _blockers_by_address(access: Access, stream: Hashable) -> Iterator[Marker]:
 
 
 def wait(access: Access, releases: bool = True) -> None:  # needed: each call
-    """Waits until the host may make `access`. If it `releases`, it may break a graph capture."""
+    """Waits for the queued work that conflicts with `access`, and frees what that work held.
+
+    Pass `releases=False` during a CUDA graph capture, which freeing memory would break.
+    """
     for marker in blockers(access):
         if marker.failure:
             raise FatalCudaError(*marker.failure)
         marker.synchronize()
     if releases:
         release_finished()
-    with _Registry.lock:
+    with IN_ORDER.lock:
         access.pending[:] = [it for it in access.pending if not it.marker.passed]
-
-
-def in_order() -> contextlib.AbstractContextManager[object]:
-    """The lock to hold from placing a marker until `note` has it, so that they stay in order."""
-    return _Registry.lock
 
 
 def note(marker: Marker, accesses: Sequence[Access]) -> None:
     """Records that `accesses` are queued, and are done once `marker` has passed."""
+    global _MARKERS
     marker.accesses = [(it.address, it.nbytes, it.writes, it.is_borrowed) for it in accesses]
     if any(it.is_borrowed for it in accesses):
         _ON_BORROWED.add(marker)
     UNFINISHED.add(marker)
-    _Registry.markers = {stream: it for stream, it in _Registry.markers.items() if it}
-    _Registry.markers.setdefault(marker.stream, []).append(marker)
+    _MARKERS = {stream: it for stream, it in _MARKERS.items() if it}
+    _MARKERS.setdefault(marker.stream, []).append(marker)
     for pending, address, nbytes, writes, *_ in accesses:
         start, stop, others = address, address + nbytes, []
         for it in pending:
@@ -185,17 +173,17 @@ def put_off(release: Callable[[], object]) -> None:
 def release_finished() -> None:
     """Lets go of what finished work was keeping. It takes no lock, so a finalizer may call it."""
     # Freeing a block may wait for its stream, which calls this again.
-    if not (UNFINISHED or _PUT_OFF) or _Registry.releasing.active:
+    if not (UNFINISHED or _PUT_OFF) or getattr(_THREAD, "is_releasing", False):
         return
     try:
-        _Registry.releasing.active = True
-        for markers in _Registry.markers.copy().values():
+        _THREAD.is_releasing = True
+        for markers in _MARKERS.copy().values():
             _retire_finished(markers)
         with contextlib.suppress(IndexError):  # another thread was quicker
             for _ in range(len(_PUT_OFF)):
                 _PUT_OFF.popleft()
     finally:
-        _Registry.releasing.active = False
+        _THREAD.is_releasing = False
 
 
 def _retire_finished(markers: list[Marker]) -> None:
@@ -214,7 +202,7 @@ def _retire_finished(markers: list[Marker]) -> None:
 
 def drain() -> bool:
     """Waits for all queued work, and says whether there was any."""
-    newest = [marker for it in _Registry.markers.copy().values() for marker in it[-1:]]
+    newest = [marker for it in _MARKERS.copy().values() for marker in it[-1:]]
     was_any = bool(newest or _PUT_OFF)
     for marker in newest:
         with contextlib.suppress(FatalCudaError):
@@ -231,7 +219,6 @@ def _drain_at_exit() -> None:
 
 @after_fork
 def _forget_the_parents_work() -> None:
-    _Registry.lock = new_lock()
-    for markers in _Registry.markers.values():
+    for markers in _MARKERS.values():
         while markers:
             markers.pop().retire()

@@ -162,7 +162,7 @@ class Queue:
                 if event is None:
                     runtime.cudaStreamSynchronize(self.address)
                 else:
-                    with ordering.in_order():
+                    with ordering.IN_ORDER.lock:
                         runtime.cudaEventRecord(event, self.address)
                         ordering.note(EventMarker(self, event, keep), accesses)
             except BaseException:

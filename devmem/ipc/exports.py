@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import sys
 import weakref
-from typing import Any, NamedTuple
+from typing import Any
 
 from devmem import mr, ranges
 from devmem._core.handle import Finalizer, Handle, RuntimeObject, state_of
@@ -28,12 +28,7 @@ _WHOLE = (mr.LimitingResource, mr.TrackingResource, mr.SynchronousResourceAdapte
 _OWN_GPU_BLOCKS: weakref.WeakValueDictionary[str, Allocation] = weakref.WeakValueDictionary()
 
 
-class _ExportState(NamedTuple):
-    ticket: str
-    withdrawal: Handle
-
-
-class Export(RuntimeObject[_ExportState]):
+class Export(RuntimeObject[tuple[str, Handle]]):
     """A Buffer on offer to other processes, as `share` returns it.
 
     Until it is closed or collected, it keeps the memory alive and its ticket valid. Buffers that
@@ -45,7 +40,7 @@ class Export(RuntimeObject[_ExportState]):
     @property
     def ticket(self) -> str:
         """A short ASCII string for `attach`, which any number of processes may use."""
-        return self._use().ticket
+        return self._use()[0]
 
     def __reduce__(self) -> str:
         raise TypeError("an Export stays in its process: send its ticket")
@@ -84,7 +79,7 @@ def share(buffer: Buffer, *, readonly: bool = False) -> Export:
         if "gpu" in place:
             _gpu.hold_while_leased(record, block)  # needed: another process may have it mapped
 
-    return Export(_ExportState(ticket, Finalizer(withdraw, block)))
+    return Export((ticket, Finalizer(withdraw, block)))
 
 
 def attach(ticket: str, *, device_id: int | None = None) -> Buffer:

@@ -195,7 +195,8 @@ class IOBinding(ModelUser[_Bound]):
     def synchronize_outputs(self) -> None:
         """Waits for all the work on the outputs' devices, and for the copies queued on them.
 
-        devmem's own reads wait by themselves. This is for others', after a run that did not wait.
+        Call it before another library reads the outputs of a run that did not wait. devmem's own
+        reads wait by themselves.
         """
         self._synchronize("SynchronizeBoundOutputs", self._results())
 

@@ -1,7 +1,6 @@
 """The pickles of sessions and their options, which are recipes made of plain values.
 
-Stored pickles name the `load_` functions, this module, and the two classes by their modules, so
-none may move.
+Stored ones name the `load_` functions here: see `_core.moved`.
 """
 
 from __future__ import annotations

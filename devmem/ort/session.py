@@ -501,15 +501,9 @@ class InferenceSession(RuntimeObject[SessionState]):
     ) -> OrtValue:
         """A zeroed tensor from this session's allocator for a device.
 
-        Args:
-            shape: The number of elements along each axis.
-            element_type: A dtype, or ONNX's number for one.
-            device_type: The official package's name for the device, such as "cpu" or "cuda".
-            device_id: The index of the device.
-            vendor_id: For "gpu" or "npu", its maker's PCI id. -1 is NVIDIA's or Huawei's.
-
-        Raises:
-            InvalidArgument: No provider of this session uses that device.
+        `shape`, `element_type`, `device_type`, `device_id` and `vendor_id` are as in
+        `OrtValue.ortvalue_from_shape_and_type`. Raises InvalidArgument if no provider of this
+        session uses that device.
         """
         from devmem.ort._values.devices import memory_of, zeros
         from devmem.ort.allocator import Allocator

@@ -60,7 +60,7 @@ class Stepper(ModelUser[Steps]):
 
     @delays_exit
     def state(self) -> dict[str, Any]:
-        """Copies of the carried values, as arrays by input name: another stepper's `initial`."""
+        """Copies of the carried values, by input name. Pass them as another stepper's `initial`."""
         steps = self._use()
         return steps.guard.call(steps.state, None)
 

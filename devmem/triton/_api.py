@@ -13,7 +13,7 @@ from devmem import ranges
 from devmem._core.handle import Handle
 from devmem._discovery import loader
 from devmem._tensor import arrays, strings
-from devmem.errors import LibraryError, TritonError
+from devmem.errors import TritonError
 from devmem.triton import errors
 from devmem_raw import tritonserver as raw
 
@@ -66,14 +66,6 @@ class Api:
     def has(self, name: str) -> bool:
         """Whether the library exports that function, as an older one may not."""
         return hasattr(self.raw, f"TRITONSERVER_{name}")
-
-    def require(self, name: str, what: str, since: str) -> None:
-        """Raises LibraryError unless it has the function `name`, which `what` needs."""
-        if not self.has(name):
-            raise LibraryError(
-                f"{what} needs Triton's API {since}, and this library has {self.version}: "
-                "run `devmem install triton` for a later one"
-            )
 
     def unchecked(self, name: str) -> Any:
         """A function that returns its error instead of raising it. Pass that to `take_error`."""

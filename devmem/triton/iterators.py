@@ -7,7 +7,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from devmem._core.process import PROCESS
-from devmem.triton._requests.kinds import StreamedRequest
+from devmem.triton._requests import StreamedRequest
 from devmem.triton.errors import copy_of
 from devmem.triton.messages import InferenceResponse
 
@@ -78,9 +78,6 @@ class ResponseIterator(_Responses):
 
     The last response has `final` set, and may hold nothing else. Closing or dropping the iterator
     cancels the request, unless a `response_queue` is taking its responses. `with` closes it.
-
-    Only a Model makes one. It passes the internal request as `flight`, and `raise_on_error`, which
-    says whether reading a failed response raises its error.
     """
 
     def __enter__(self) -> ResponseIterator:
@@ -102,9 +99,6 @@ class AsyncResponseIterator(_Responses):
     The last response has `final` set, and may hold nothing else. Closing or dropping the iterator
     cancels the request, unless a `response_queue` is taking its responses. `with` and `async with`
     close it, and so does cancelling a task that waits on it.
-
-    Only a Model makes one. It passes the internal request as `flight`, and `raise_on_error`, which
-    says whether reading a failed response raises its error.
     """
 
     def __enter__(self) -> AsyncResponseIterator:

@@ -38,24 +38,16 @@ class _Family(NamedTuple):
     address: int
 
 
-class _Registry(GlobalLock):
-    """The native families by name, and the lock under which one or a metric is made or deleted.
-
-    Metrics with the same labels share a series, whose users a family counts without a lock of its
-    own around the whole change. Two families of one name would each count, and each free it. So
-    there is one for each name, which like the library's own entry for the name is never deleted.
-    """
-
-    def __init__(self) -> None:
-        self.families: dict[str, _Family] = {}
-        super().__init__()
-
-    def delete_metric(self, address: int) -> None:
-        with self.lock:  # needed: a family counts its users with no lock
-            LIBRARY.get().MetricDelete(address)
+_FAMILIES: dict[str, _Family] = {}
+"""The one native family of each name, which like the library's entry for it is never deleted.
+Metrics with the same labels share a series, which two families of one name would each free."""
+_REGISTRY = GlobalLock()
+"""Held to make or delete a family or a metric."""
 
 
-_REGISTRY = _Registry()
+def _delete_metric(address: int) -> None:
+    with _REGISTRY.lock:  # needed: a family counts its users with no lock
+        LIBRARY.get().MetricDelete(address)
 
 
 class MetricFamily(RuntimeObject[_Family]):
@@ -82,10 +74,10 @@ class MetricFamily(RuntimeObject[_Family]):
         if name.startswith(_TRITONS_OWN):  # dropping a metric could free a series that it writes
             raise InvalidArgumentError(f"{name!r} begins as Triton's own metrics do: rename it")
         with _REGISTRY.lock:
-            family = _REGISTRY.families.get(name)
+            family = _FAMILIES.get(name)
             if family is None:
                 address = api.new("MetricFamily", kind, *texts).disown()
-                family = _REGISTRY.families[name] = _Family(kind, address)
+                family = _FAMILIES[name] = _Family(kind, address)
         if family.kind is not kind:
             raise InvalidArgumentError(f"{name!r} is a {family.kind.name} already")
         super().__init__(family)
@@ -116,7 +108,7 @@ class Metric(RuntimeObject[Handle]):
         if not isinstance(family, MetricFamily):
             raise InvalidType(f"family must be a MetricFamily, not {type(family).__name__}")
         api, (self._kind, parent) = LIBRARY.get(), state_of(family)
-        given, handle = api.parameters(labels or {}), Handle(_REGISTRY.delete_metric)
+        given, handle = api.parameters(labels or {}), Handle(_delete_metric)
         with _REGISTRY.lock:  # needed: as for deleting one
             api.MetricNew(byref(handle), parent, given, len(given))
         super().__init__(handle)

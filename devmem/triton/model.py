@@ -10,7 +10,7 @@ from devmem import ranges
 from devmem._core.handle import Closeable, state_of
 from devmem.triton._api import ModelId, c_string
 from devmem.triton._lifecycle import NativeServer
-from devmem.triton._requests.kinds import BlockingRequest, StreamedRequest, sole
+from devmem.triton._requests import BlockingRequest, StreamedRequest, sole
 from devmem.triton.errors import InvalidArgumentError
 from devmem.triton.iterators import AsyncResponseIterator, ResponseIterator
 from devmem.triton.messages import InferenceRequest

@@ -11,6 +11,7 @@ from typing import Any, Callable, NamedTuple
 from devmem import ranges
 from devmem._core.handle import Handle
 from devmem._discovery.loader import PathLike
+from devmem.errors import LibraryError
 from devmem.triton._api import Api, c_string
 from devmem.triton.errors import InvalidType
 from devmem_raw import tritonserver as raw
@@ -194,7 +195,11 @@ def to_native(api: Api, options: Options) -> Handle:
     for name in _SWITCHES:
         call(_setter(name), bool(getattr(options, name)))
     if not options.enable_peer_access:  # it is on by default, and always in an older library
-        api.require("ServerOptionsSetEnablePeerAccess", "enable_peer_access=False", "1.31")
+        if not api.has("ServerOptionsSetEnablePeerAccess"):
+            raise LibraryError(
+                "enable_peer_access=False needs Triton's API 1.31, and this library has "
+                f"{api.version}: run `devmem install triton` for a later one"
+            )
         call("SetEnablePeerAccess", False)
     if not any(map(os.path.exists, ("/dev/nvidiactl", "/dev/dxg"))):
         call("SetGpuMetrics", False)  # with no driver it prints an error, and has nothing to report

@@ -33,7 +33,8 @@ import numpy, {} as ort
 with open(sys.argv[2], "rb") as file:
     feed = pickle.load(file)
 if ort.__name__ == "devmem.ort":
-    ort._api.get_api()  # loads the library and makes its environment, as the official import does
+    from devmem.ort._native.api import get_api
+    get_api()  # loads the library and makes its environment, as the official import does
 started = time.perf_counter()
 session = ort.InferenceSession(sys.argv[1])
 seconds = time.perf_counter() - started

@@ -1,4 +1,4 @@
-"""`devmem doctor`: tries each library, and reports what works and what would mend the rest."""
+"""`devmem doctor`: tries each library, and reports what works and how to fix what is missing."""
 
 from __future__ import annotations
 
@@ -7,17 +7,23 @@ import contextlib
 import dataclasses
 import importlib.metadata
 import json
+import os
 import platform
+import shlex
 import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import devmem
-from devmem._discovery import installed
+from devmem._core import cpus
+from devmem._discovery import installed, loader, machine, sources
 from devmem._discovery.machine import processor
 from devmem.cli import console
-from devmem.cli.doctor import findings
+from devmem.cli.doctor import isolation
 from devmem.cli.doctor.libraries import SPECS
-from devmem.errors import LibraryError
+from devmem.cli.standin import shim
+from devmem.errors import LibraryError, RangeError
 
 _JSON_FORMAT = 1
 
@@ -28,7 +34,7 @@ def execute(options: argparse.Namespace) -> int:
         rows = [(key.replace("_", " "), value or "none") for key, value in machine.items()]
         console.show(*console.table(rows, indent=""))
     for name in dict.fromkeys(options.libraries or SPECS):
-        found[name] = findings.examine(name, options.timeout)
+        found[name] = examine(name, options.timeout)
         if not options.json:
             console.show("", *describe(name, found[name]))
     if options.json:
@@ -41,7 +47,7 @@ def execute(options: argparse.Namespace) -> int:
     return int("broken" in statuses or "ok" not in statuses)
 
 
-def describe(name: str, finding: findings.Finding) -> list[str]:
+def describe(name: str, finding: Finding) -> list[str]:
     """The lines of the report about one library."""
     rows = [
         ("version", finding.version),
@@ -71,3 +77,122 @@ def _machine() -> dict[str, Any]:
         "numpy": numpy,
         "data_folder": folder,
     }
+
+
+_INSTALL, _WHEELS = "devmem install", "installed wheels"
+
+
+@dataclass
+class Finding:
+    """What `doctor` says about one library. The fields are those of `doctor --json`."""
+
+    status: str
+    """One of "ok", "no device", "missing" and "broken"."""
+    version: str | None = None
+    path: str | None = None
+    source: str | None = None
+    providers: list[str] = field(default_factory=list)
+    devices: list[str] = field(default_factory=list)
+    details: dict[str, str] = field(default_factory=dict)
+    problem: str | None = None
+    remedy: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def examine(name: str, timeout: float) -> Finding:
+    """Tries the library called `name` in another process, for up to `timeout` seconds."""
+    spec, facts = SPECS[name], isolation.probe(name, timeout)
+    finding = Finding(**{it.name: facts[it.name] for it in fields(Finding) if it.name in facts})
+    finding.problem = isolation.problem(facts)
+    is_set = bool(os.environ.get(spec.variable))
+    if facts.get("found") is False and not (is_set or finding.path):
+        finding.status = "missing"
+    if "died" in facts:
+        finding.path = finding.path or facts.get("loading")
+    if finding.path:
+        unreadable: list[loader.Attempt] = []
+        copies = _copies(spec, unreadable)
+        source = copies.get(os.path.realpath(finding.path), "the system loader")
+        finding.source = spec.variable if is_set else source
+        finding.notes += [f"{it.source}: {it.outcome}" for it in unreadable]
+        finding.notes += _about_other_copies(name, finding, copies)
+    if name == "onnxruntime":
+        _add_threads(finding)
+        _add_shim(finding)
+    finding.remedy = finding.remedy or _remedy(spec, finding, has_loaded="path" in facts)
+    return finding
+
+
+def _add_threads(finding: Finding) -> None:
+    try:
+        threads, source = cpus.default_threads()
+    except RangeError as error:
+        finding.problem, finding.remedy = str(error), f"Correct {cpus.VARIABLE}, or unset it."
+        finding.status = "broken"
+    else:
+        finding.details["threads"] = f"{threads or 'one for each physical core'} ({source})"
+
+
+def _add_shim(finding: Finding) -> None:
+    if found := shim.find():
+        version, folder = found
+        finding.details["shim"] = f"onnxruntime {version} in {folder}"
+        if finding.version and not finding.version.startswith(version.partition("+")[0]):
+            finding.notes.append(
+                f"The shim tells pip {version}, and the library is {finding.version}. "
+                "To update it: devmem shim"
+            )
+    elif shim.is_damaged():
+        finding.notes.append("The shim has lost its module. To mend it: devmem shim")
+
+
+def _copies(spec: loader.Spec, unreadable: list[loader.Attempt]) -> dict[str, str]:
+    """Maps the real path of each copy to its source, in the order of the search."""
+    copies: dict[str, str] = {}
+    for source, paths in loader.searches(spec, unreadable):
+        for path in filter(os.path.isabs, paths):
+            if not machine.is_foreign(path):
+                copies.setdefault(os.path.realpath(path), source)
+    return copies
+
+
+def _about_other_copies(name: str, finding: Finding, copies: dict[str, str]) -> Iterator[str]:
+    """A note for each copy that is not in use. Those before the one in use were tried."""
+    spec, used = SPECS[name], os.path.realpath(finding.path or "")
+    was_tried = finding.source != spec.variable and used in copies
+    for path, source in copies.items():
+        if path == used:
+            was_tried = False
+        elif was_tried:
+            why = f"{_setting(spec, path)}, then devmem doctor {name}"
+            yield f"{path} ({source}) could not be used. To see why: {why}"
+        elif source != _INSTALL:
+            yield f"{path} ({source}) is not used. To use it: {_setting(spec, path)}"
+        elif install := installed.read(folder := installed.folder_of(spec.name)):
+            other_way = ", or uninstall that wheel with pip" if finding.source == _WHEELS else ""
+            yield (
+                f"{install.version} from `devmem install` is not used, because {finding.path} "
+                f"({finding.source}) comes first.\n"
+                f"To use {install.version}: {_setting(spec, folder)}{other_way}"
+            )
+
+
+def _setting(spec: loader.Spec, value: str) -> str:
+    """The shell command that sets the library's variable."""
+    if sys.platform == "win32":
+        return f'set "{spec.variable}={value}"'
+    return f"export {spec.variable}={shlex.quote(value)}"
+
+
+def _remedy(spec: loader.Spec, finding: Finding, has_loaded: bool) -> str | None:
+    if finding.status == "ok":
+        return None
+    if finding.status == "no device":
+        return "It needs an NVIDIA GPU and its driver; in a container, pass the GPU through."
+    if finding.source == spec.variable and not has_loaded:
+        return f"Correct {spec.variable}, or leave it out to let devmem search."
+    if sources.why_no_wheel(spec.name):
+        return sources.remedy(spec.name, spec.remedy, spec.variable)
+    if finding.source == _WHEELS:
+        return f"Uninstall the wheel that has this copy with pip. Then: {spec.remedy}."
+    return f"Replace this copy ({spec.remedy}), or set {spec.variable} to another."

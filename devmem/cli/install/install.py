@@ -13,7 +13,7 @@ from devmem._discovery import installed
 from devmem._discovery.loader import Spec
 from devmem.cli import console
 from devmem.cli.console import CommandError
-from devmem.cli.doctor import doctor, findings, isolation
+from devmem.cli.doctor import doctor, isolation
 from devmem.cli.doctor.libraries import SPECS
 from devmem.cli.install import download, store, wheels
 from devmem.ort._standin import distribution, subpackages
@@ -70,7 +70,7 @@ def execute(options: argparse.Namespace) -> int:
 
     console.show(f"Installed {wheel.project} {wheel.version} in {folder}")
     # A fresh search, as the user's programs will make: another copy may come before this one.
-    console.show("", *doctor.describe(name, findings.examine(name, _TRIAL_SECONDS)))
+    console.show("", *doctor.describe(name, doctor.examine(name, _TRIAL_SECONDS)))
     return 0
 
 

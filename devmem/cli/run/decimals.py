@@ -17,7 +17,7 @@ class Rounded(float):
 
 
 def parse(text: str) -> float:
-    """`float(text)`, which is a Rounded if it would pass for an integer that was not written."""
+    """Parses a float. It is a Rounded if rounding changed it to a whole number."""
     number = float(text)
     is_short = len(text) <= _EXACT_DIGITS and "e" not in text.lower()
     if is_short or not number.is_integer() or _integer_in(text) == number:

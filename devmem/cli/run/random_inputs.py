@@ -13,7 +13,6 @@ from devmem._core.diagnose import suggest
 from devmem._tensor import arrays
 from devmem.cli import console
 from devmem.cli.console import CommandError, errors_about
-from devmem.cli.run import decimals
 from devmem.cli.run.inputs import Inputs, check_strings
 from devmem.dtypes import INTEGER_KINDS, DataType, integer_limits
 from devmem.ort._native.types import type_of
@@ -99,7 +98,6 @@ def _value(
         return np.array(_WORDS, object)[random.integers(len(_WORDS), size=count)].reshape(shape)
     low, high = span or _default_span(name, dtype)
     if dtype.kind in INTEGER_KINDS:
-        low, high = decimals.for_integers([low, high])
         _check_integers(low, high, dtype)
     values = np.empty(count, dtype.numpy_dtype)
     for start in range(0, count, _CHUNK):
@@ -113,7 +111,7 @@ def _value(
 
 
 def _default_span(name: str, dtype: DataType) -> tuple[int, int]:
-    """Only 0 is an index into every table. But a mask of zeros would hide all of the input."""
+    """The default range: 1 for masks, 0 for other integers (always a valid index), or 0 to 1."""
     if dtype.kind in INTEGER_KINDS and "mask" in name.lower():
         return 1, 1
     if dtype.kind in ("int", "uint"):

@@ -113,7 +113,7 @@ def with_default_threads(options: Any) -> Any:
     if pools and not is_own:
         effective.intra_op_num_threads, effective.inter_op_num_threads, _ = pools
         return effective
-    # A list of affinities is for a pool whose size the user has reckoned with.
+    # A list of affinities must match the pool's size, so leave that alone.
     is_sized = "session.intra_op_thread_affinities" in settings.config
     if "intra_op_num_threads" not in settings.values and not is_sized:
         effective.intra_op_num_threads = cpus.default_threads().threads

@@ -123,7 +123,7 @@ def pip_command(libraries: Iterable[Library]) -> str:
 
 
 def _roots() -> Iterator[str]:
-    """The folders that may hold NVIDIA's wheels, from the one that has ONNX Runtime's on."""
+    """The folders to search for NVIDIA's wheels, starting with the one that has ONNX Runtime's."""
     yield os.path.dirname(os.path.dirname(onnxruntime_folder()))
     yield from filter(os.path.isabs, loader.import_roots())
     with contextlib.suppress(LibraryError):

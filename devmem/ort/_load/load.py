@@ -42,10 +42,10 @@ class SessionState(NamedTuple):
     path_or_bytes: ModelSource | None
     """`source`, in a form that does not depend on the working directory."""
     config: dict[str, str]
-    """The config entries of `options`, likewise."""
+    """The config entries of `options`, with the folder of external data made absolute."""
     identity: Identity
     cache: bool | str
-    """Whether the model cache was asked for, or else in which folder."""
+    """False for no model cache, True for the usual folder, or a folder's path."""
     why_not_cached: str | None
 
     def model_for(self, purpose: str, error: type[Exception] = Fail) -> ModelSource:
@@ -63,7 +63,7 @@ def load(
     cache: object = None,
     cancellation: Cancellation | None = None,
 ) -> SessionState:
-    """Takes InferenceSession's arguments. Nothing else may change `options`."""
+    """Loads a model from InferenceSession's arguments. It keeps `options`, so pass a copy."""
     choice, cancellation = _cache_choice(cache), cancellation or Cancellation()
     wanted, settings = normalize(names, provider_options), settings_of(options)
     version, source = get_api().version, model_file.retained(source)
@@ -83,7 +83,7 @@ def load(
         handle, why_not_cached = loading.load(configured.api, choice, recipe, cancellation)
     if handle is None:
         handle = configured.create(source, config)
-    if why_not_cached:  # only now, since it may be no more than a fault in the model
+    if why_not_cached:  # only after a load that worked: a broken model raises instead
         import logging
 
         name = source if isinstance(source, str) else "A model given as bytes"
@@ -120,7 +120,7 @@ def load_after_fork(inherited: SessionState) -> SessionState:
 
     options, config = copy.copy(inherited.options), inherited.config
     options.optimized_model_filepath = ""  # which the parent has written
-    change(options, config=config, providers=(), policy=None)  # which all came to the CPU
+    change(options, config=config, providers=(), policy=None)  # the parent used only the CPU
     check_files()
     try:
         fresh = load(source, options, None, None, inherited.cache)
@@ -132,7 +132,7 @@ def load_after_fork(inherited: SessionState) -> SessionState:
 def _model_of(
     session: Handle, configured: Configured, options: Any
 ) -> tuple[LoadedModel, dict[str, dict[str, str]]]:
-    """With it, the options of each provider in use."""
+    """Wraps a native session as a LoadedModel. Also returns the options of each provider in use."""
     api, in_use = configured.api, configured.added
     if configured.candidates:
         from devmem.ort._load.selection import chosen
@@ -170,7 +170,7 @@ def _refuse_unswapped_weights(
 
 
 def _start_arena(api: Api, session: Handle) -> None:
-    """An arena never gives back its first region, which a large first run would make large."""
+    """Allocates one byte, so that the arena's first region, which is never freed, stays small."""
     with contextlib.suppress(OrtError):
         arena = api.new("Allocator", api.CreateAllocator, session, api.cpu_memory, keep=session)
         block = Handle(partial(api.AllocatorFree, arena))

@@ -118,7 +118,10 @@ class Api(Table):
                 self.UpdateEnvWithCustomLogLevel(self.env, level)
 
     def unchecked(self, name: str, keeps_gil: bool = False) -> Any:
-        """The function with no argument types, to be given `argument`s. `error` reads a status."""
+        """The C function with no checks of types or status, for speed.
+
+        Convert its arguments with `argument`, and pass a status that is not null to `error`.
+        """
         return _untyped(self._address(name), ctypes.PYFUNCTYPE if keeps_gil else _maker(name))
 
     def get(self, c_type: Any, function: Any, *arguments: object) -> Any:
@@ -154,7 +157,7 @@ class Api(Table):
         return ctypes.string_at(handle).decode(errors="surrogateescape") if handle.value else ""
 
     def error(self, status: int) -> OrtError:
-        """Takes over a status that is not null."""
+        """Converts a failed status to an OrtError, and releases the status."""
         try:
             PROCESS.end_thread_if_exiting()  # exit stops runs, and that is no failure
             message = self.GetErrorMessage(status).decode(errors="replace")

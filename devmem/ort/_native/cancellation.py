@@ -21,7 +21,7 @@ _BUILT: weakref.WeakSet[Termination] = weakref.WeakSet()
 
 
 class Cancellation:
-    """The flag of a SessionOptions that stops loads. It sets that of each load's native options."""
+    """A SessionOptions' cancel flag, which is passed on to each load in progress."""
 
     def __init__(self) -> None:
         self._is_set = False

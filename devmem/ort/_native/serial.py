@@ -32,7 +32,7 @@ class Serial:
             self._catch_up()
 
     def release(self, function: Callable[..., object], *arguments: object) -> None:
-        """Like `call`, but never waits: a call that is in progress makes this one as it ends."""
+        """Like `call`, but never blocks: if another call is running, this is queued after it."""
         self._put_off.append(partial(function, *arguments))
         self._catch_up()
 

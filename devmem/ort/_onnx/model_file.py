@@ -44,15 +44,15 @@ def explaining(source: str | bytes) -> Iterator[None]:
         yield
     except OrtError as error:
         if isinstance(source, bytes):
-            explained = _explained(error, "the model given as bytes", io.BytesIO(source))
+            name, cause = "the model given as bytes", _diagnose(io.BytesIO(source))
         elif os.path.isfile(source) and os.access(source, os.R_OK):
             with open(source, "rb") as file:
-                explained = _explained(error, source, file)
+                name, cause = source, _diagnose(file)
         else:
             raise
-        if explained is error:
+        if cause is None:
             raise
-        raise explained from None
+        raise type(error)(f"{name} is {cause}. The library says: {error}", error.code) from None
 
 
 def _check_exists(path: str) -> None:
@@ -63,13 +63,6 @@ def _check_exists(path: str) -> None:
         raise InvalidProtobuf(f"{path} is a folder; name the model file in it{example}")
     if not os.path.exists(path):
         raise NoSuchFile(f"there is no model file at {os.path.abspath(path)}")
-
-
-def _explained(error: OrtError, name: str, file: BinaryIO) -> OrtError:
-    cause = _diagnose(file)
-    return (
-        type(error)(f"{name} is {cause}. The library says: {error}", error.code) if cause else error
-    )
 
 
 def _diagnose(file: BinaryIO) -> str | None:

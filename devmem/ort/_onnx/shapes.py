@@ -16,8 +16,8 @@ _MOST_NODES = 2000
 
 _Message = dict[int, list[memoryview]]
 
-# For each operator whose results' shapes follow from its operands' shapes, the operands whose
-# values count too. An operator that is absent, as random ones and loops are, proves nothing.
+# The operators whose output shapes are predictable. Each maps to the inputs whose values also
+# affect those shapes, such as Reshape's second. Random operators and loops are left out.
 _DECIDED_BY: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(
         """Abs Acos Acosh Add And ArgMax ArgMin Asin Asinh Atan Atanh AveragePool BatchNormalization

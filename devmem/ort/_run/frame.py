@@ -18,10 +18,9 @@ from devmem.errors import DataTypeError, DevmemError, OrtError
 from devmem.ort import errors
 from devmem.ort._native.api import argument, c_strings
 from devmem.ort._native.refusals import about
-from devmem.ort._run.model import LoadedModel
+from devmem.ort._run.model import LoadedModel, Port, check_apart
 from devmem.ort._run.options import native_of
 from devmem.ort._run.ordering import refuse_capture, waiting
-from devmem.ort._run.ports import Port, check_apart
 from devmem.ort._run.windows import FreshOutput, GivenOutput, Input, item_of
 from devmem.ort._values import items as _items
 from devmem.ort._values import native, tensors
@@ -60,7 +59,7 @@ class Plan(NamedTuple):
     """The outputs that the library is to allocate on a device."""
     carried_in: tuple[str, ...] = ()
     carried_out: tuple[str, ...] = ()
-    """These two end `pointers_in` and `pointers_out`, where the frame's owner sees to them."""
+    """State tensors, in and out. They take the last slots, which the stepper fills."""
     may_update: bool = False
     """Whether a given output may be the whole of an input, as in a shared key-value cache."""
     is_ordered: bool = False

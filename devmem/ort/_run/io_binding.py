@@ -7,8 +7,7 @@ from ctypes import POINTER, Array, byref, c_size_t, c_void_p
 from typing import TYPE_CHECKING
 
 from devmem._core.handle import Handle
-from devmem.ort._run.model import LoadedModel
-from devmem.ort._run.ports import Port
+from devmem.ort._run.model import LoadedModel, Port
 
 if TYPE_CHECKING:
     from devmem.ort.memory_info import MemoryInfo

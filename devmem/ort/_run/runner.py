@@ -12,8 +12,7 @@ from devmem._tensor import arrays
 from devmem.buffer import Buffer
 from devmem.errors import DataTypeError
 from devmem.ort._run.frame import SLOT_BYTES, Frame, Layout, Plan
-from devmem.ort._run.model import LoadedModel
-from devmem.ort._run.ports import Port
+from devmem.ort._run.model import LoadedModel, Port
 from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
@@ -65,7 +64,7 @@ class Runner:
         self._plans: dict[_Key, _Frames] = {}
         self._previous: _Frames | None = None
         self._latest: _Frames | None = None
-        """Those of the last two runs, if they shared a layout. Trying them first saves a search."""
+        """The last run's frames, if its shapes repeated. They are tried before the cache."""
         self._nbytes = self._misses = 0
         self._spare_options.clear()
 

@@ -16,8 +16,7 @@ from devmem.buffer import Buffer
 from devmem.dtypes import MemoryType
 from devmem.ort._native.api import argument
 from devmem.ort._native.types import ELEMENT_CODES
-from devmem.ort._run.model import LoadedModel
-from devmem.ort._run.ports import Port
+from devmem.ort._run.model import LoadedModel, Port
 from devmem.ort._values import items
 from devmem.ort._values import native as values
 from devmem.ort._values.items import Item

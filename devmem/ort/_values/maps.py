@@ -21,14 +21,10 @@ _C_TYPES: dict[Any, Any] = {
 }
 
 
-def read_map(api: Api, value: Handle, kind: ValueType) -> dict[Any, Any]:
-    return _map_reader(api, value, kind)()
-
-
 def read_maps(api: Api, sequence: Handle, kind: ValueType) -> Iterator[dict[Any, Any]]:
     release, get = api.release_instantly, api.unchecked("GetValue", keeps_gil=True)
     row = Handle(release)
-    read = _map_reader(api, row, kind)
+    read = map_reader(api, row, kind)
     whole, allocator, result = argument(sequence), argument(api.allocator), byref(row)
     for index in range(api.get(c_size_t, api.GetValueCount, sequence)):
         old, row.value = row.value, None
@@ -39,7 +35,7 @@ def read_maps(api: Api, sequence: Handle, kind: ValueType) -> Iterator[dict[Any,
         yield read()
 
 
-def _map_reader(api: Api, value: Handle, kind: ValueType) -> Callable[[], dict[Any, Any]]:
+def map_reader(api: Api, value: Handle, kind: ValueType) -> Callable[[], dict[Any, Any]]:
     """A function that reads whichever map `value` then holds. It makes as few calls as it can."""
     assert kind.inner is not None
     release, get = api.release_instantly, api.unchecked("GetValue", keeps_gil=True)

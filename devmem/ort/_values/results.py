@@ -101,7 +101,7 @@ class Reader:
 
 
 def _learn_size(nbytes: int, release: Any) -> Any:
-    """What makes the base of an array of that size, or None.
+    """A factory for the object that owns a result of `nbytes` bytes, as its array's base, or None.
 
     The class for a size is slow to make, so that waits until the size has come twice.
     """

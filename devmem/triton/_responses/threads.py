@@ -10,7 +10,6 @@ from ctypes import c_int
 from typing import Any, Callable
 
 from devmem._core.handle import HAS_PYTHON_API, python_api
-from devmem._core.locks import new_lock
 from devmem._core.process import after_fork
 
 POLL_SECONDS = 0.005
@@ -36,14 +35,13 @@ class _CleanupThread:
 
     def reset(self) -> None:
         self.queue: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._lock, self._has_started = new_lock(), False
+        self._has_started = False
 
     def start(self) -> None:
+        """Starts the thread, unless it is running. The caller holds the lock for starts."""
         if not self._has_started:
-            with self._lock:
-                if not self._has_started:
-                    threading.Thread(target=self._run, name="devmem.triton", daemon=True).start()
-                    self._has_started = True
+            threading.Thread(target=self._run, name="devmem.triton", daemon=True).start()
+            self._has_started = True
 
     def _run(self) -> None:
         while True:

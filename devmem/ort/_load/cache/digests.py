@@ -62,7 +62,7 @@ def of_file(path: str, memory: str) -> str:
     if stamp_of(path) != stamp:
         raise NotCached(f"{path} changed while it was being read")
     if will_show_changes:
-        # A note that is damaged is ignored, and all writers agree, so it needs no draft.
+        # This need not be atomic: every writer stores the same text, and damage is ignored.
         with contextlib.suppress(OSError), open(note, "w", encoding="utf-8") as file:
             file.write(f"{digest} {_check(stamp, digest)}")
             _forget_oldest(memory)

@@ -42,7 +42,7 @@ def _close_locks() -> None:
 
 
 class Entry(NamedTuple):
-    """An entry's record. One with a `refusal` has no files, and saves trying again."""
+    """An entry's record. A `refusal` says why the model is not cached, so loads do not retry."""
 
     model: str
     """Where the model came from, for people."""
@@ -50,7 +50,7 @@ class Entry(NamedTuple):
     files: dict[str, str]
     """The digest of each, by name."""
     nbytes: int
-    """The size of the files, or else the limit that they would need."""
+    """The files' total size. If it was refused as too large, the size that they would have had."""
     refusal: str = ""
 
 
@@ -104,8 +104,9 @@ class Folder:
 
     @contextlib.contextmanager
     def locked(self, while_waiting: Callable[[], object] = lambda: None) -> Iterator[None]:
-        """The methods below need this. It removes drafts, including those of a killed process.
+        """Holds the write lock, which `new_draft`, `publish` and `remove` need.
 
+        It removes unfinished drafts, including those of a killed process.
         `while_waiting` is called now and then, and may raise to end the wait.
         """
         from devmem._core import files
@@ -150,7 +151,7 @@ class Folder:
         return entry
 
     def remove(self, key: str) -> bool:
-        """Sessions that have it mapped go on. Windows refuses while there are any."""
+        """Removes an entry, and says if it could. Open sessions go on, but on Windows block it."""
         try:
             os.rename(os.path.join(self.path, key), self._draft_name())
         except OSError:

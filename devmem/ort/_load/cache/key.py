@@ -47,7 +47,7 @@ class Recipe(NamedTuple):
 
 
 def check_cacheable(recipe: Recipe) -> None:
-    """Raises NotCached for what a saved model would not stand in for."""
+    """Raises NotCached if a cached copy might behave differently from the model itself."""
     source, options, config, providers, _ = recipe
     settings = settings_of(options)
     for name in providers.keys() - _PROVIDERS:

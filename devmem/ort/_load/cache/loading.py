@@ -33,7 +33,7 @@ Create = Callable[[ModelSource, Any], Handle]
 def load(
     api: Api, choice: bool | str, recipe: Recipe, cancellation: Cancellation
 ) -> tuple[Handle | None, str | None]:
-    """The native session and None, or None and what went wrong, even with the model itself."""
+    """Loads through the cache. Returns `(session, None)`, or `(None, reason)` to load as usual."""
 
     def create(source: ModelSource, options: Any) -> Handle:
         options = copy.copy(options)
@@ -156,7 +156,7 @@ def _as_saved(options: Any) -> Any:
     """The options with which to load a model that was saved under `options`."""
     options = copy.copy(options)
     options.graph_optimization_level = raw.ORT_DISABLE_ALL
-    # Most of a warm load goes in packing each weight again, by which the library finds it on disk.
+    # The library packs each weight again to look up its saved copy, which is most of a warm load.
     config = {PARALLEL_PACKING: "1", **settings_of(options).config}
     change(options, config={key: it for key, it in config.items() if key != FOLDER_OPTION})
     return options
