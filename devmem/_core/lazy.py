@@ -24,7 +24,7 @@ def on_demand(
     def get(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        module = __import__(f"{package}.{homes[name]}", fromlist=[name])
+        module = __import__(f"{package}.{homes[name]}", fromlist=["__name__"])
         found = module if name == homes[name] else getattr(module, name)
         if adopts:
             found.__module__ = package

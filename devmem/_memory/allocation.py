@@ -11,7 +11,7 @@ from devmem._core.handle import Handle
 from devmem._memory import ordering, resources
 from devmem._memory.heap import host_bytes
 from devmem._memory.ordering import UNFINISHED, Access
-from devmem._memory.resources import DEFAULT_ALIGNMENT, check_open
+from devmem._memory.resources import DEFAULT_ALIGNMENT, check_open, copier_of
 from devmem.dtypes import MemoryType
 from devmem.errors import AccessError, OutOfMemoryError
 
@@ -193,3 +193,36 @@ def host_block(data: bytearray) -> Allocation:
     """A block over a bytearray, which cannot be resized while the block lives."""
     view = _NO_BYTES.from_buffer(data)
     return Allocation(ctypes.addressof(view), len(data), view)
+
+
+class OpaqueAllocation(Allocation):
+    """OPAQUE memory. Its resource makes its copies, synchronously and by way of the host."""
+
+    __slots__ = ()
+
+    copy_priority = 2
+
+    def zero(self, stream: Any) -> None:
+        self.copy_from(0, host_block(bytearray(self.nbytes)), 0, self.nbytes, None)
+
+    def move(
+        self, target: Allocation, at: int, source: Allocation, start: int, nbytes: int, stream: Any
+    ) -> None:
+        if stream is not None:
+            stream.synchronize()
+        if source.copy_priority and target.copy_priority:
+            staged = host_block(bytearray(nbytes))
+            staged.copy_from(0, source, start, nbytes, None)
+            target.copy_from(at, staged, 0, nbytes, None)
+        elif self is source:
+            target.prepare_host_access(at, nbytes, True)
+            self._copier().copy_to_host(self.address, start, target.host[at : at + nbytes])
+        else:
+            source.prepare_host_access(start, nbytes, False)
+            data = source.host[start : start + nbytes].toreadonly()
+            self._copier().copy_from_host(self.address, at, data)
+
+    def _copier(self) -> Any:
+        if self.resource is None:
+            raise AccessError("OPAQUE memory can be copied only by the resource that it came from")
+        return copier_of(self.resource)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import abc
 import atexit
 import contextlib
-import threading
+from _thread import _local  # which is `threading.local`, without that module's slow import
 from collections import deque
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import Callable, NamedTuple
@@ -89,7 +89,7 @@ _MARKERS: dict[Hashable, list[Marker]] = {}
 it, which is one step even with no GIL."""
 IN_ORDER = GlobalLock()
 """Held from placing a marker until `note` has it, so that markers stay in order."""
-_THREAD = threading.local()
+_THREAD = _local()
 
 
 def blockers(access: Access, stream: Hashable = None) -> list[Marker]:

@@ -11,9 +11,8 @@ from functools import partial
 from typing import Any, Callable
 
 from devmem import ranges
-from devmem._memory.allocation import Allocation
+from devmem._memory.allocation import Allocation, OpaqueAllocation
 from devmem._memory.heap import keep_until_freed
-from devmem._memory.opaque import OpaqueAllocation
 from devmem._memory.resources import DEFAULT_ALIGNMENT, check_stream, copier_of
 from devmem.dtypes import CPU, ON_GPU, MemoryType
 from devmem.errors import AccessError, RangeError

@@ -16,7 +16,6 @@ from devmem.ort._native.api import LIBRARY, Api, c_entries
 from devmem.ort._native.providers import CPU, Request, built_in
 from devmem.ort._native.refusals import unavailable
 from devmem.ort.errors import EPFail, InvalidValue
-from devmem.ort.providers import get_available_providers
 
 Provider = Union[str, "tuple[str, Mapping[Any, Any]]"]
 
@@ -108,6 +107,7 @@ def _refuse_external_allocator(api: Api, request: Request) -> None:
 
 def _append(api: Api, native: Handle, request: Request) -> None:
     from devmem.ort.devices import get_ep_devices
+    from devmem.ort.providers import get_available_providers
 
     name, options, devices = request
     if not devices and name in built_in(api):
