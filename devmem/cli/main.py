@@ -22,7 +22,7 @@ def _run(words: list[str]) -> int:
     import io
     import warnings
 
-    from devmem.cli import arguments, console, signals
+    from devmem.cli import console, signals, subcommands
     from devmem.errors import DevmemError
 
     for stream in (sys.stdout, sys.stderr):
@@ -32,7 +32,7 @@ def _run(words: list[str]) -> int:
         with signals.ending_at_once(), warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: console.tell(f"devmem: {message}")
-            code = arguments.dispatch(words)
+            code = subcommands.dispatch(words)
             print(end="", flush=True)
             return code
     except signals.Stopped as stop:

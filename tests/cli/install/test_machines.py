@@ -122,7 +122,7 @@ def test_the_doctor_shows_the_threads_and_their_source(devmem, monkeypatch):
     assert (result.code, "Correct DEVMEM_NUM_THREADS" in result.out) == (1, True)
 
 
-@pytest.mark.parametrize("module", ["ctypes", "argparse", "devmem.cli.arguments"])
+@pytest.mark.parametrize("module", ["ctypes", "argparse", "devmem.cli.subcommands"])
 def test_ctrl_c_while_the_command_starts_is_silent(module):
     Path("sitecustomize.py").write_text(
         "import os, sys\n"
