@@ -45,10 +45,16 @@ if TYPE_CHECKING:
     from devmem.dtypes import DataType, MemoryType
 else:
     # These wait for their first use, so that the command can take over Ctrl-C before a slow import.
-    _LATER = {"buffer": "Buffer", "dtypes": "DataType MemoryType", "mr": "mr"}
-    __getattr__, __dir__ = _lazy.on_demand(__name__, _LATER)
-    for _name in " ".join(_LATER.values()).split():
-        _atexit.register(__getattr__, _name)  # finalizers that run later cannot import
+    __getattr__, __dir__ = _lazy.on_demand(
+        __name__,
+        {
+            "buffer": "buffer Buffer",
+            "dtypes": "dtypes DataType MemoryType",
+            "mr": "mr",
+            "ranges": "ranges",
+        },
+    )
+    _atexit.register(_lazy.import_all, __name__)  # finalizers that run later cannot import
 del TYPE_CHECKING
 
 __version__ = "0.2.0"

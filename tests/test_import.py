@@ -103,6 +103,15 @@ def test_a_finalizer_at_exit_can_be_the_first_to_use_a_name():
     assert run_python(source) == "CPU 2"
 
 
+def test_exit_is_quiet_if_the_package_has_been_removed_meanwhile():
+    source = """
+        import sys, devmem
+        sys.stderr = sys.stdout
+        devmem.__path__[:] = []
+    """
+    assert run_python(source) == ""
+
+
 @pytest.mark.parametrize("program", ["-m", "devmem", "app.py"])
 def test_the_import_is_the_same_whatever_started_python(program):
     source = """

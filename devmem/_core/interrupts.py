@@ -40,7 +40,13 @@ def is_interrupt(error: BaseException) -> bool:
     if not isinstance(error, Exception):
         return True
     handlers = {getattr(signal.getsignal(it), "__code__", None) for it in signal.valid_signals()}
-    return any(frame.f_code in handlers for frame, _ in walk_tb(error.__traceback__))
+    frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+    # A handler that is wrapped, or has removed itself, is known by its argument: the frame below.
+    return any(frame.f_code in handlers for frame in frames) or any(
+        (value[-1] if type(value) is tuple and value else value) is below
+        for below, frame in zip(frames, frames[1:])
+        for value in frame.f_locals.values()
+    )
 
 
 def _enter(function: Any, if_interrupted: Any, *arguments: object, result: Any = 0) -> Any:

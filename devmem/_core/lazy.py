@@ -37,6 +37,20 @@ def on_demand(
             for name in names.get(child, "").split():
                 get(name)
 
+        def __reduce__(self) -> tuple[Any, ...]:
+            """cloudpickle sends only a plain module by its name, unless told to."""
+            return __import__, (package, None, None, ["__name__"])
+
     if adopts:
         sys.modules[package].__class__ = Package
     return get, lambda: sorted({*known, *homes})
+
+
+def import_all(package: str) -> None:
+    """Imports each name that `package` has put off, if its files are still there."""
+    module = sys.modules.get(package)
+    for name in dir(module):
+        try:  # noqa: SIM105 (contextlib is slow to import)
+            getattr(module, name)
+        except ImportError:
+            pass

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 MOVED = {
     "devmem._core.loader": "devmem._discovery.loader",
+    "devmem._tensor.copies": "devmem.buffer",
     "devmem.installed": "devmem.errors",
     "devmem.mr._ordering": "devmem._memory.ordering",
     "devmem.ort._cache": "devmem.ort._load.cache",
@@ -27,12 +28,15 @@ MOVED = {
     "devmem.ort.preload": "devmem.ort.environment",
     "devmem.ort.prepared": "devmem.ort",
     "devmem.ort.session_binding": "devmem.ort",
+    "devmem.ort.session_info": "devmem.ort",
     "devmem.ort.sync_stream": "devmem.ort",
     "devmem.ort.value_vector": "devmem.ort.capi",
     "devmem.tensorrt.api": "devmem.tensorrt",
     "devmem.triton.api": "devmem.triton",
 }
 """Each module that a release's pickles can name, and those that have its contents now."""
+_MERGED = {"Copies": "Buffer", "SessionInfo": "InferenceSession"}
+"""Base classes in those modules, which the pickle of a method names, and what has their methods."""
 
 
 class Finder:
@@ -52,6 +56,7 @@ class Finder:
         *others, last = (__import__(it, fromlist=["_"]) for it in MOVED[module.__name__].split())
 
         def find(name: str) -> object:
+            name = _MERGED.get(name, name)
             return getattr(next((it for it in others if hasattr(it, name)), last), name)
 
         vars(module)["__getattr__"] = find

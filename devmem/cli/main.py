@@ -19,12 +19,15 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
+    import atexit
     import io
     import warnings
 
+    from devmem._core import lazy
     from devmem.cli import console, signals, subcommands
     from devmem.errors import DevmemError
 
+    atexit.unregister(lazy.import_all)  # which is for a program's own finalizers
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

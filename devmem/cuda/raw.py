@@ -16,6 +16,7 @@ from devmem.cuda.resources import MemoryPool
 from devmem.cuda.runtime import get_runtime
 from devmem.cuda.streams import Event, Stream
 from devmem.errors import DataTypeError
+from devmem.mr._base import handle_of
 
 __all__ = ["check", "functions", "handle", "module"]
 
@@ -40,7 +41,7 @@ def handle(owner: Stream | Event | MemoryPool) -> c_void_p:
         return LentPointer(queue.address, queue)
     if not isinstance(owner, (Event, MemoryPool)):
         raise DataTypeError(f"expected a Stream, an Event or a MemoryPool, not {owner!r}")
-    native = state_of(owner).handle if isinstance(owner, Event) else owner._as_parameter_
+    native = state_of(owner).handle if isinstance(owner, Event) else handle_of(owner)
     return LentPointer(native.value, native)
 
 

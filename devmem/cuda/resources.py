@@ -208,8 +208,6 @@ class MemoryPool(_CudaResource):
         super().close()
         self._handle = None  # the driver keeps a destroyed pool until its last block is back
 
-    _as_parameter_ = property(BuiltinResource._use)  # noqa: SLF001  # what ctypes passes in its place
-
     def _read(self, which: int) -> int:
         runtime = self._runtime
         with runtime.on(self.device_id):

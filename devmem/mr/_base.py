@@ -66,6 +66,11 @@ class BuiltinResource(MemoryResourceBase):
         return entry
 
 
+def handle_of(resource: BuiltinResource) -> Handle:
+    """The native object behind a resource that has one. Raises ClosedError if it is closed."""
+    return resource._use()  # noqa: SLF001
+
+
 class Adaptor(BuiltinResource):
     """A resource that gets its blocks from another one, `upstream`."""
 

@@ -243,8 +243,6 @@ class Allocator(BuiltinResource):
         PROCESS.check(self._process, "this Allocator")
         return handle
 
-    _as_parameter_ = property(_use)  # what ctypes passes in its place
-
     def _size(self, address: int) -> int:
         PROCESS.check(self._process, "this Allocator")
         block, adopted = self._blocks.get(address), self._adopted.get(address, [])[:]

@@ -16,6 +16,7 @@ from ctypes import c_void_p
 
 from devmem._core.handle import LentPointer, state_of
 from devmem.errors import DataTypeError
+from devmem.mr._base import handle_of
 from devmem.ort._native.api import get_api, get_library
 from devmem.ort._run.options import native_of
 from devmem.ort._values import tensors
@@ -66,7 +67,7 @@ def handle(owner: InferenceSession | OrtValue | RunOptions | Allocator | MemoryI
     elif isinstance(owner, RunOptions):
         native = native_of(owner)
     elif isinstance(owner, Allocator):
-        native = owner._as_parameter_
+        native = handle_of(owner)
     elif isinstance(owner, MemoryInfo):
         native = c_void_p(owner._as_parameter_)
     else:

@@ -191,6 +191,7 @@ def test_a_list_converts_as_it_does_on_the_general_path(value):
             buffer = Buffer.from_array(data, dtype=dtype)
         except (DevmemError, ValueError) as error:  # numpy 1 has at most 32 dimensions
             return repr(error)
+        assert not buffer.address % dtype.alignment
         return buffer.get_owned_slice(), repr(buffer)
 
     for dtype in (it for it in DataType if is_numpys_own(it) or it is DataType.BYTES):

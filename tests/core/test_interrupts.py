@@ -51,6 +51,35 @@ def test_a_callback_that_is_interrupted_gives_its_other_result():
     assert run(source) == "[-1]"
 
 
+@pytest.mark.parametrize("handler", ["fail", "partial(fail)", "Failing()", "once", "forgetful"])
+def test_any_exception_from_any_kind_of_handler_is_an_interrupt(handler):
+    source = f"""
+        from functools import partial
+
+        def fail(*arguments):
+            raise TimeoutError
+
+        class Failing:
+            __call__ = fail
+
+        def once(number, frame):
+            signal.signal(number, signal.SIG_IGN)
+            raise TimeoutError
+
+        def forgetful(number, frame):
+            del number, frame
+            raise TimeoutError
+
+        signal.signal(signal.SIGUSR1, {handler})
+        answer = callbacks.make(Answer, lambda: signal.raise_signal(signal.SIGUSR1), lambda: -1)
+        try:
+            natively(answer)
+        except TimeoutError:
+            print(results)
+    """
+    assert run(source) == "[-1]"
+
+
 def test_any_other_exception_is_printed_and_gives_zero():
     source = """
         sys.unraisablehook = lambda it: print(it.exc_type.__name__)

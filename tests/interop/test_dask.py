@@ -8,7 +8,20 @@ from huggingface_hub import hf_hub_download
 
 from devmem import ort
 from examples import similar_sentences as example
-from tests.support import ROOT
+from tests.support import ROOT, run_python
+
+
+def test_a_function_that_uses_the_package_can_be_sent_to_a_worker():
+    source = """
+        import cloudpickle
+        from devmem import ort
+        ort.install_as_onnxruntime()
+        import onnxruntime
+
+        sent = cloudpickle.loads(cloudpickle.dumps(lambda: (ort, onnxruntime)))
+        print(sent() == (ort, onnxruntime))
+    """
+    assert run_python(source) == "True"
 
 
 @pytest.mark.parametrize("cache", ["", "cache"])

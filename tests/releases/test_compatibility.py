@@ -11,7 +11,7 @@ import pytest
 
 import cache_samples
 import pickle_samples
-from devmem import cuda, ort
+from devmem import Buffer, cuda, ort
 from tests.cli.standin.test_shim import USE, Environment
 from tests.cli.support import spawn, tree
 from tests.releases.records import RELEASES, each_release, released_programs
@@ -62,6 +62,18 @@ def test_the_error_that_c7448f9_pickled_for_a_missing_library_opens_with_its_sea
     search = pickle.loads(base64.b64decode(stored)).search
     assert [it.source for it in search.attempts] == ["DEVMEM_ONNXRUNTIME (/nowhere)"]
     assert search.remedy.startswith("Correct DEVMEM_ONNXRUNTIME")
+
+
+@pytest.mark.parametrize(
+    ("base", "method"),
+    [
+        (b"devmem._tensor.copies\nCopies", Buffer.copy_from_slice),
+        (b"devmem.ort.session_info\nSessionInfo", ort.InferenceSession.get_inputs),
+    ],
+)
+def test_a_method_that_c7448f9_pickled_by_its_base_class_opens(base, method):
+    stored = b"c__builtin__\ngetattr\n(c%s\nV%s\ntR." % (base, method.__name__.encode())
+    assert pickle.loads(stored) is method
 
 
 @each_release()

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from devmem import Buffer, DataType, DataTypeError, DevmemError, MemoryType, RangeError, mr, triton
+from devmem._core.handle import state_of
 from devmem._memory import ordering
 from devmem.triton._api import LIBRARY
 from devmem.triton._responses import outputs, pending
@@ -417,7 +418,5 @@ def test_an_input_is_sent_only_after_the_copies_queued_on_it(server):
         def synchronize(self):
             array[0] = 21
 
-    ordering.note(
-        Copy("a stream", None), [ordering.Access([], x.address, 4, writes=True, is_borrowed=True)]
-    )
+    ordering.note(Copy("a stream", None), [state_of(x).access(writes=True)])
     assert server.model("plain").run({"x": x})["y"].to_numpy() == 42

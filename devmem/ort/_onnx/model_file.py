@@ -83,5 +83,6 @@ def _diagnose(file: BinaryIO) -> str | None:
     except wire.CutOff as cut:
         return f"cut off: it has {data.size} bytes and needs at least {cut.needed}; fetch it again"
     except wire.Malformed:
-        pass
+        if data[data.size - 1 : data.size] == b"\0":
+            return "damaged: it ends in zeros, as an unfinished download may; fetch it again"
     return None

@@ -70,7 +70,7 @@ def fields(data: Data, start: int, stop: int, least: int = 0) -> Iterator[tuple[
             if tag < 8 or encoding not in (SIZED, VARINT, FIXED_64, FIXED_32):
                 raise Malformed(f"there is no protobuf field at offset {position}")
             if encoding == SIZED:
-                length, at = _varint(window, at)
+                length, at = (window[at], at + 1) if window[at] < 0x80 else _varint(window, at)
             elif encoding == VARINT:
                 length = _varint(window, at)[1] - at
             else:

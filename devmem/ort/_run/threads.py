@@ -38,21 +38,10 @@ def held_lock() -> Any:
     return lock
 
 
-def start(work: Callable[[], None], done: Any = None) -> None:
+def start(work: Callable[[], None], done: Any) -> None:
     """Calls `work` on another thread at once. That then drops it, and releases the lock `done`."""
-    job = [work, done]
-    while _idle:
-        try:
-            wake, inbox = _idle.popitem()
-        except KeyError:  # another caller was quicker
-            break
-        if inbox.setdefault("job", job) is job:  # or else that thread has just ended
-            wake.release()
-            return
-    if _gevent_has_patched():  # a greenlet could not run beside its caller
-        _start_thread(_serve, (job,))
-    else:
-        _spawn(partial(_serve, job))
+    if not _wake(job := [work, done]):
+        _start_thread(_serve, (job,))  # `Thread.start` is not safe to interrupt, nor real in gevent
 
 
 def enqueue(work: Callable[[], None]) -> None:
@@ -60,14 +49,26 @@ def enqueue(work: Callable[[], None]) -> None:
     with _QUEUEING.lock:
         if len(_serving_queue) < MAX_QUEUE_THREADS:  # first, so that refused work never runs
             token = object()
-            # A user's callback could not wake greenlets from another thread.
-            (_spawn if _gevent_has_patched() else start)(partial(_serve_queue, token))
+            serve: Callable[[], None] = partial(_serve_queue, token)
+            if _start_thread is not _thread.start_new_thread:  # gevent: a callback needs a greenlet
+                _spawn(serve)
+            elif not _wake(job := [serve, None]):
+                _spawn(partial(_serve, job))
             _serving_queue.add(token)
         _queue.append(work)
 
 
-def _gevent_has_patched() -> bool:
-    return _start_thread is not _thread.start_new_thread
+def _wake(job: list[Any]) -> bool:
+    """Gives `job` to an idle thread, and returns whether there was one."""
+    while _idle:
+        try:
+            wake, inbox = _idle.popitem()
+        except KeyError:  # another caller was quicker
+            break
+        if inbox.setdefault("job", job) is job:  # or else that thread has just ended
+            wake.release()
+            return True
+    return False
 
 
 def _spawn(work: Callable[[], None]) -> None:

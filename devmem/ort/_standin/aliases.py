@@ -48,6 +48,10 @@ class _Alias(ModuleType):
                 return unavailable_function(name)
         raise AttributeError(f"{self.__name__} is devmem.ort here, which has no {name!r}")
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """cloudpickle sends only a plain module by its name, unless told to."""
+        return importlib.import_module, (self.__name__,)
+
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.__all__]
 

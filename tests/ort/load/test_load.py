@@ -61,6 +61,7 @@ def test_external_data_is_found_beside_the_model_unless_it_would_be_misread(
     [
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "git-LFS pointer"),
         (MODEL[:40], "cut off: it has 40 bytes"),
+        (MODEL[:40].ljust(len(MODEL), b"\0"), "ends in zeros"),
         (b"", "empty"),
         (b"\n<!DOCTYPE html><html>", "web page"),
         (gzip.compress(MODEL, mtime=0), "gzip"),

@@ -162,6 +162,7 @@ def test_a_large_run_overwrites_no_result(double):
     inputs = [np.full((20_000, 4), value, "f4") for value in range(8)]
     double.run(None, {"x": inputs[0]})
     results = [double.run(None, {"x": x})[0] for x in inputs]
+    assert results[-1].flags.owndata  # so it was written in place, as for a shape that repeats
     assert [np.unique(it).tolist() for it in results] == [[2 * it] for it in range(8)]
 
 

@@ -118,3 +118,15 @@ def test_an_interrupt_as_arun_queues_its_run_calls_the_run_off(double, monkeypat
     monkeypatch.setattr(threads, "enqueue", enqueue_and_interrupt)
     asyncio.run(main())
     assert y.sum() == 0
+
+
+def test_a_timed_run_starts_its_thread_without_threading_which_an_interrupt_can_break():
+    source = """
+        import threading, tiny_models
+        from devmem import ort
+
+        threading.Thread.start = None
+        session = ort.InferenceSession(tiny_models.double())
+        print(session.run(None, {"x": [[1, 2, 3, 4]]}, timeout=60)[0].tolist())
+    """
+    assert run_python(source) == "[[2.0, 4.0, 6.0, 8.0]]"
