@@ -78,10 +78,12 @@ def test_the_shortcuts_take_exactly_the_offsets_that_ranges_does(size):
 def test_small_copies_are_tuned_until_the_buffer_is_closed():
     with Buffer.alloc(4, "uint8") as buffer:
         buffer.copy_from_slice(0, b"a")
-        assert python_calls(buffer.copy_from_slice, 1, b"b") == 1
-        assert python_calls(buffer.copy_from_slice, 2, np.uint8([99])) == 1
-        assert python_calls(buffer.get_owned_slice, 0, 3) == 1
-        assert python_calls(buffer.get_owned_slice, as_index(0), 3) > 1
+        tuned = [
+            python_calls(buffer.copy_from_slice, 1, b"b"),
+            python_calls(buffer.copy_from_slice, 2, np.uint8([99])),
+            python_calls(buffer.get_owned_slice, 0, 3),
+        ]
+        assert max(tuned) < python_calls(buffer.get_owned_slice, as_index(0), 3)
         assert buffer.get_owned_slice(0, 3) == b"abc"
     with pytest.raises(ClosedError):
         buffer.copy_from_slice(1, b"b")

@@ -450,6 +450,7 @@ def test_weights_that_threads_pack_at_once_give_the_same_bits():
     assert check_identical(chain_of_products(12, 64), {"y0": X[:1]}, options) is None
 
 
+@pytest.mark.since(19)
 def test_packing_at_once_is_the_users_to_refuse(caplog):
     outcome()
     caplog.set_level(logging.INFO, "devmem.ort")

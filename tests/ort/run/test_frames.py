@@ -216,7 +216,7 @@ def test_the_cache_is_bounded_in_bytes_and_trim_empties_it(double, live_handles,
         held = allocated_by_devmem()
         double.run(None, {"x": np.ones((1, 4), "f4")}, timeout=60)
         double.trim()
-        gc.collect()
+        gc.collect(), gc.collect()  # with no GIL, the second frees what the first has put off
         left = allocated_by_devmem()
     finally:
         tracemalloc.stop()
