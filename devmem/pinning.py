@@ -165,11 +165,11 @@ def _pinned(tensor: TensorView, device_id: int | None) -> TensorView:
 
 def _wait_for_unpinning() -> None:
     """CUDA still has a block that has gone, until the thread that dropped it has unpinned it."""
-    blocks, deadline = _REGISTERED, monotonic() + _UNPINNING_SECONDS
-    for address, reference in blocks.copy().items():
-        while reference() is None and address in blocks:
+    deadline = monotonic() + _UNPINNING_SECONDS
+    for address, reference in _REGISTERED.copy().items():
+        while reference() is None and address in _REGISTERED:
             if monotonic() > deadline:  # an interrupt has cut its finalizer short
-                blocks.pop(address, None)
+                _REGISTERED.pop(address, None)
             sleep(1e-4)
 
 

@@ -10,10 +10,9 @@ from devmem import ranges
 from devmem._core import cpus
 from devmem._core.diagnose import warn
 from devmem._core.process import PROCESS
-from devmem._discovery import loader, machine
+from devmem._discovery import loader
 from devmem._discovery.loader import PathLike
 from devmem.errors import DataTypeError, LibraryError, OrtError
-from devmem.ort._load import cuda_libraries
 from devmem.ort._native import logs
 from devmem.ort._native.api import LIBRARY, GlobalThreads, Table, get_api, get_library
 from devmem.ort._native.refusals import unavailable
@@ -189,6 +188,8 @@ def preload_dlls(
     Raises:
         LibraryError: libonnxruntime is missing, or `directory` is, which is a RuntimeError too.
     """
+    from devmem.ort._load import cuda_libraries  # slow to import, and most programs have no GPU
+
     if msvc and sys.platform == "win32":
         _load_visual_cpp()
     major = cuda_libraries.provider_cuda() if cuda or cudnn else None
@@ -214,6 +215,8 @@ def preload_dlls(
 
 
 def _load_visual_cpp() -> None:
+    from devmem._discovery import machine
+
     names = ["vcruntime140", "msvcp140", *["vcruntime140_1"] * (machine.processor() == "x86_64")]
     try:
         for name in names:

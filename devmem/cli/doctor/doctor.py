@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import dataclasses
 import importlib.metadata
 import json
 import os
@@ -12,13 +11,12 @@ import platform
 import shlex
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 import devmem
 from devmem._core import cpus
 from devmem._discovery import installed, loader, machine, sources
-from devmem._discovery.machine import processor
 from devmem.cli import console
 from devmem.cli.doctor import isolation
 from devmem.cli.doctor.libraries import SPECS
@@ -26,20 +24,21 @@ from devmem.cli.standin import shim
 from devmem.errors import LibraryError, RangeError
 
 _JSON_FORMAT = 1
+_INSTALL, _WHEELS = "devmem install", "installed wheels"
 
 
 def execute(options: argparse.Namespace) -> int:
-    machine, found = _machine(), {}
+    system, found = _machine(), {}
     if not options.json:
-        rows = [(key.replace("_", " "), value or "none") for key, value in machine.items()]
+        rows = [(key.replace("_", " "), value or "none") for key, value in system.items()]
         console.show(*console.table(rows, indent=""))
     for name in dict.fromkeys(options.libraries or SPECS):
         found[name] = examine(name, options.timeout)
         if not options.json:
             console.show("", *describe(name, found[name]))
     if options.json:
-        libraries = {name: dataclasses.asdict(it) for name, it in found.items()}
-        print(json.dumps({"format": _JSON_FORMAT, **machine, "libraries": libraries}, indent=2))
+        libraries = {name: asdict(it) for name, it in found.items()}
+        print(json.dumps({"format": _JSON_FORMAT, **system, "libraries": libraries}, indent=2))
 
     statuses = {it.status for it in found.values()}
     if options.libraries:
@@ -73,13 +72,12 @@ def _machine() -> dict[str, Any]:
         "devmem": devmem.__version__,
         "python": f"{platform.python_implementation()} {platform.python_version()}",
         "executable": sys.executable,
-        "platform": " ".join([platform.system(), processor(), *platform.libc_ver()]).strip(),
+        "platform": " ".join(
+            [platform.system(), machine.processor(), *platform.libc_ver()]
+        ).strip(),
         "numpy": numpy,
         "data_folder": folder,
     }
-
-
-_INSTALL, _WHEELS = "devmem install", "installed wheels"
 
 
 @dataclass

@@ -89,9 +89,7 @@ def unpack(name: str, wheel: wheels.Wheel, copy: Path) -> installed.Install:
 
 def _download(spec: Spec, requirement: str, folder: Path) -> wheels.Wheel:
     wheel = wheels.read(download.wheel(requirement, download.any_python(), folder, spec))
-    if wheel.version.endswith(
-        distribution.LABEL
-    ):  # pip was pointed at `devmem shim --wheel`'s folder
+    if wheel.version.endswith(distribution.LABEL):  # pip was given `devmem shim --wheel`'s folder
         return _download(spec, f"{requirement},!={wheel.version}", folder)
     return wheel
 

@@ -106,14 +106,14 @@ def _refuse_external_allocator(api: Api, request: Request) -> None:
 
 
 def _append(api: Api, native: Handle, request: Request) -> None:
-    from devmem.ort.devices import get_ep_devices
-    from devmem.ort.providers import get_available_providers
-
     name, options, devices = request
     if not devices and name in built_in(api):
         _append_built_in(api, native, name.removesuffix("ExecutionProvider"), options)
         return
     if not devices:
+        from devmem.ort.devices import get_ep_devices
+        from devmem.ort.providers import get_available_providers
+
         available = get_available_providers()
         if name not in available:
             hint = suggest(name, available, closeness=0.95)  # all these names are much alike

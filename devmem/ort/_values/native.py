@@ -9,7 +9,7 @@ from devmem import ranges
 from devmem._core.handle import Handle, state_of
 from devmem._memory.allocation import Allocation
 from devmem._tensor.view import TensorView
-from devmem.dtypes import DataType, MemoryType
+from devmem.dtypes import ON_HOST, DataType, MemoryType
 from devmem.errors import AccessError
 from devmem.ort import errors
 from devmem.ort._native.api import Api, c_strings
@@ -45,7 +45,7 @@ class Places:
 
     def device_of(self, place: Any, resource: Any) -> MemoryInfo | None:
         """The device memory that a block or a resource is in, if the session can use it."""
-        if place.memory_type in (MemoryType.CPU, MemoryType.PINNED):
+        if place.memory_type in ON_HOST:
             return None
         from devmem.ort._values.devices import of_place
 
