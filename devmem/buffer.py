@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Callable, SupportsIndex, TypeVar, overload
 
 from devmem import dtypes, ranges
+from devmem._core.interrupts import HELD, raise_held
 from devmem._memory import ordering
 from devmem._memory.allocation import LARGE_COPY
 from devmem._memory.ordering import UNFINISHED
@@ -543,6 +544,9 @@ class Buffer(TensorHolder):
         tensor, self._state, self._quick = self._state, None, None
         if tensor is not None and tensor.allocation.pending:
             ordering.release_finished()
+        del tensor
+        if HELD:
+            raise_held()
 
     def detach(self) -> int:
         """Closes the buffer and returns its block's address, which the caller must free.

@@ -6,7 +6,7 @@ import pickle
 import sys
 from typing import Any
 
-from devmem._core.handle import hidden_from_collector
+from devmem._core.cpython import hidden_from_collector
 from devmem._tensor import arrays, memory, python, slices
 from devmem._tensor.view import TensorView
 from devmem.dtypes import ON_HOST, DataType, MemoryType

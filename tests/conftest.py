@@ -15,7 +15,8 @@ from packaging.version import Version
 
 import tiny_models
 from devmem import ort
-from devmem._core.handle import HAS_PYTHON_API, Handle
+from devmem._core.cpython import HAS_PYTHON_API
+from devmem._core.handle import Handle
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # So that what `devmem install` did for this user changes nothing. No folder can be made there.

@@ -13,7 +13,7 @@ from ctypes import c_void_p
 from functools import cache
 from typing import Any, Callable
 
-from devmem._core.handle import HAS_PYTHON_API, keep_forever
+from devmem._core.cpython import HAS_PYTHON_API, keep_forever
 from devmem._core.interrupts import shield
 from devmem._core.locks import GlobalLock
 from devmem._core.process import after_exit_handlers, after_fork

@@ -9,9 +9,12 @@ from __future__ import annotations
 
 import ctypes
 import sys
+from functools import partial
 from operator import attrgetter
 from typing import Any, Callable, Generic, NoReturn, TypeVar
 
+from devmem._core.cpython import HAS_PYTHON_API, untrack
+from devmem._core.interrupts import HELD, finalizer, raise_held, uninterrupted
 from devmem._core.process import PROCESS, Process, delays_exit
 from devmem.errors import ClosedError
 
@@ -20,33 +23,6 @@ _Result = TypeVar("_Result")
 _Self = TypeVar("_Self", bound="Closeable[Any]")
 
 _IDLE = object()
-
-
-def python_api(name: str, result: Any, *arguments: Any) -> Any:
-    """A function of CPython's own. `ctypes.pythonapi`'s attributes are shared, so not those."""
-    return ctypes.PYFUNCTYPE(result, *arguments)((name, ctypes.pythonapi))
-
-
-HAS_PYTHON_API = sys.implementation.name == "cpython"
-if HAS_PYTHON_API:
-    _untrack = python_api("PyObject_GC_UnTrack", None, ctypes.py_object)
-
-
-def hidden_from_collector(value: _State) -> _State:
-    """Hides `value`, which holds a memoryview's buffer, from the cycle collector.
-
-    An older Python's cycle collector may clear a memoryview that is still lent, and then crash.
-    """
-    if HAS_PYTHON_API:
-        _untrack(value)
-    return value
-
-
-def keep_forever(value: _State) -> _State:
-    """Leaks a reference to `value`, so that C can still use it while the interpreter shuts down."""
-    if HAS_PYTHON_API:
-        python_api("Py_IncRef", None, ctypes.py_object)(value)
-    return value
 
 
 class Handle(ctypes.c_void_p):
@@ -69,16 +45,18 @@ class Handle(ctypes.c_void_p):
         # The cycle collector finalizes garbage in no useful order. Hidden from it, a handle goes
         # by reference count alone: after every __del__ in the cycle, and before its parents.
         if HAS_PYTHON_API:
-            _untrack(self)
+            untrack(self)
         else:  # PyPy's collector keeps that order anyway
             ctypes.c_void_p.__init__(self)
 
+    @uninterrupted
     def disown(self) -> int:
         """Returns the address, which the caller must now release."""
         address, self.value = self.value, None
         return address or 0
 
     # The defaults outlive this module's globals, which are cleared as the interpreter exits.
+    @finalizer
     @delays_exit
     def __del__(
         self, process: Process = PROCESS, exiting: Callable[[], bool] = sys.is_finalizing
@@ -134,8 +112,13 @@ class Finalizer(Handle):
         self, action: Callable[[], object], *parents: object, survives_fork: bool = False
     ) -> None:
         # Not super(): PyPy fails to create a ctypes subclass whose methods use it.
-        Handle.__init__(self, lambda _: action(), *parents, survives_fork=survives_fork)
+        Handle.__init__(self, partial(_act, action), *parents, survives_fork=survives_fork)
         self.value = 1
+
+
+@uninterrupted
+def _act(action: Callable[[], object], _: int) -> None:
+    action()
 
 
 class LentPointer(ctypes.c_void_p):
@@ -190,6 +173,8 @@ class Closeable(Generic[_State]):
         Closing twice is harmless. Any other use afterwards raises ClosedError.
         """
         self._state = None
+        if HELD:
+            raise_held()
 
     @property
     def closed(self) -> bool:

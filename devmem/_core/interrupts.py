@@ -1,8 +1,8 @@
-"""Keeps what a signal's handler raises, such as Ctrl-C's KeyboardInterrupt, out of callbacks.
+"""Keeps what a signal's handler raises, such as Ctrl-C's KeyboardInterrupt, from being lost.
 
-Python runs a handler at its next instruction. During a native call, that is the first instruction
-of any callback. ctypes would print the exception, drop it, and give C an undefined result. So
-`shield` catches it, lets the callback go on, and has it raised once the native call has returned.
+Python runs a handler at its next check for signals. That may be in a callback or a finalizer, where
+it can only print the exception and drop it. So these catch it, finish their work, and have Python
+raise it once they have returned.
 """
 
 from __future__ import annotations
@@ -11,13 +11,58 @@ import _thread
 import ctypes
 import sys
 from functools import partial
-from types import CodeType
-from typing import Any, Callable
+from types import CodeType, FunctionType
+from typing import Any, Callable, TypeVar, cast
 
-from devmem._core.handle import HAS_PYTHON_API, keep_forever, python_api
+from devmem._core.cpython import HAS_PYTHON_API, keep_forever, python_api
 
-_held: list[BaseException] = []
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+HELD: list[BaseException] = []
 """The interrupt that the main thread has yet to raise, if there is one."""
+FORK_CALLS: set[tuple[CodeType, int]] = set()
+"""The instructions that have forked. No interrupt is raised in another library's hook below one."""
+raise_held: Callable[[], object] = int
+"""Has Python raise what is held now, as it does after any call to C."""
+
+
+def uninterrupted(function: _Function) -> _Function:
+    """Removes the check for signals that Python makes as `function` starts.
+
+    So a `try` at its top catches every interrupt. From 3.11, the only other checks are at the end
+    of a loop, after a call to C or one with `*arguments`, and in functions that are not marked like
+    this. Code that avoids those is never interrupted, which is how a block is given back whole.
+    """
+    if not HAS_PYTHON_API or type(function) is not FunctionType:  # PyPy's, or compiled by Nuitka
+        return function
+    code = function.__code__.co_code
+    if sys.version_info >= (3, 11):
+        # The argument 2 tells RESUME that it follows a `yield from`, where Python does not check.
+        resume = (lambda: None).__code__.co_code[0]
+        argument = 2 * code[::2].index(resume) + 1
+        code = code[:argument] + b"\2" + code[argument + 1 :]
+    elif sys.version_info < (3, 10) and not hasattr(sys, "gettotalrefcount"):
+        # 3.9 checks between POP_BLOCK and RETURN_VALUE. Only a debug build needs that POP_BLOCK.
+        code = code.replace(b"W\0S\0", b"\t\0S\0")
+    function.__code__ = function.__code__.replace(co_code=code)
+    return function
+
+
+def finalizer(function: _Function) -> _Function:
+    """Wraps a `__del__` so that it loses no interrupt. One that is interrupted is called again."""
+    held, finish, last_result = HELD, _finish, _LastResult  # which outlive the module's globals
+
+    @uninterrupted
+    def finalize(owner: object) -> object:
+        try:
+            function(owner)
+            return last_result(0) if held else None
+        except BaseException as error:
+            if not finish(error, function, owner):
+                raise
+            return last_result(0)
+
+    return cast(_Function, finalize)
 
 
 def shield(function: Callable[..., Any], if_interrupted: Callable[..., Any]) -> Callable[..., Any]:
@@ -31,14 +76,15 @@ def shield(function: Callable[..., Any], if_interrupted: Callable[..., Any]) -> 
 
 def is_interrupt(error: BaseException) -> bool:
     """Whether `error`, which this thread has caught, came from a signal or asks Python to exit."""
-    import signal
     import threading
-    from traceback import walk_tb
 
     if threading.get_ident() != threading.main_thread().ident:
         return False
     if not isinstance(error, Exception):
         return True
+    import signal
+    from traceback import walk_tb
+
     handlers = {getattr(signal.getsignal(it), "__code__", None) for it in signal.valid_signals()}
     frames = [frame for frame, _ in walk_tb(error.__traceback__)]
     # A handler that is wrapped, or has removed itself, is known by its argument: the frame below.
@@ -49,43 +95,38 @@ def is_interrupt(error: BaseException) -> bool:
     )
 
 
+@uninterrupted
 def _enter(function: Any, if_interrupted: Any, *arguments: object, result: Any = 0) -> Any:
     try:
         try:
             try:
-                int()  # noqa: UP018 (Python handles a waiting signal here at the latest)
+                raise_held()  # Python handles a waiting signal here at the latest
             except BaseException as error:
-                _held[:] = [error]
+                HELD[:] = [error]
             result = function(*arguments)
         except BaseException as error:
             if is_interrupt(error):
-                _held[:] = [error]
+                HELD[:] = [error]
                 result = if_interrupted(*arguments)
             else:
                 _FailedCallback(error)
-        return _LastResult(result or 0) if _held else result
+        return _LastResult(result or 0) if HELD else result
     except BaseException as error:
-        _held[:] = [error]
+        HELD[:] = [error]
         return _LastResult(result or 0)
 
 
-def _guard_both_ends(code: CodeType) -> CodeType:
-    """Patches `_enter`'s bytecode, so that its `try` also covers its entry and its return."""
-    if sys.version_info >= (3, 11):
-        # These check for signals before a function's first statement, so the innermost `try` is
-        # stretched back over that. An entry of the table is 0x80 plus its start, and its length.
-        # Those before it cover only the `try:` lines.
-        table = code.co_exceptiontable
-        at = next(at for at, byte in enumerate(table) if byte >= 0x80 and table[at + 1] > 2)
-        stretched = bytes([0x80, table[at] - 0x80 + table[at + 1]])
-        return code.replace(co_exceptiontable=stretched + table[at + 2 :])
-    if sys.version_info < (3, 10) and HAS_PYTHON_API and not hasattr(sys, "gettotalrefcount"):
-        # 3.9 checks between POP_BLOCK and RETURN_VALUE. Only a debug build needs that POP_BLOCK.
-        return code.replace(co_code=code.co_code.replace(b"W\0S\0", b"\t\0S\0"))
-    return code
-
-
-_enter.__code__ = _guard_both_ends(_enter.__code__)
+@uninterrupted
+def _finish(error: BaseException, function: Callable[[Any], object], owner: object) -> bool:
+    """If `error` is an interrupt, holds it, calls the finalizer again, and returns True."""
+    try:
+        if not is_interrupt(error):
+            return False
+        HELD[:] = [error]
+        function(owner)
+    except BaseException as another:
+        HELD[:] = HELD or [another]
+    return True
 
 
 class _FailedCallback:
@@ -100,16 +141,24 @@ class _FailedCallback:
 
 class _RaisesHeld:
     def __bool__(self) -> bool:
-        # Another callback may come first. It passes the exception on as it returns.
-        if _held and sys._getframe(1).f_code is not _enter.__code__:  # noqa: SLF001
-            raise _held.pop()
+        # Another callback or finalizer may come first. It passes the exception on as it returns.
+        frame = sys._getframe().f_back  # noqa: SLF001
+        while HELD and frame:
+            if frame.f_globals is globals():
+                return False
+            frame = frame.f_back
+            if frame and (frame.f_code, frame.f_lasti) in FORK_CALLS:
+                _LastResult(0)  # so that Python asks again
+                return False
+        if HELD:
+            raise HELD.pop()
         return False
 
 
 class _LastResult(int):
     """A result whose finalizer has Python raise what is held, at its next instruction.
 
-    ctypes drops it after the callback has returned, and the finalizer runs no Python code.
+    It is dropped once the function that made it has returned, and its finalizer is C alone.
     """
 
     if HAS_PYTHON_API:
@@ -123,5 +172,5 @@ class _LastResult(int):
     else:  # PyPy's finalizers come late, so another thread repeats the interrupt, as a Ctrl-C
 
         def __init__(self, result: int) -> None:
-            _held.clear()
+            HELD.clear()
             _thread.start_new_thread(_thread.interrupt_main, ())

@@ -12,10 +12,12 @@ import time
 from collections.abc import Iterator
 from functools import wraps
 from itertools import chain, compress, repeat, starmap
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from types import CodeType, FrameType
 from typing import Any, Callable, TypeVar, cast
 
+from devmem._core import pool_threads
+from devmem._core.interrupts import FORK_CALLS, HELD, shield, uninterrupted
 from devmem.errors import ForkError
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -95,9 +97,9 @@ _last_actions: list[Callable[[], object]] = []
 
 
 def after_fork(action: _Function) -> _Function:
-    """Runs `action` in every forked child."""
+    """Runs `action` in every forked child. If an interrupt ends it early, it runs again."""
     if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=action)
+        os.register_at_fork(after_in_child=shield(action, action))
     return action
 
 
@@ -151,7 +153,9 @@ def _frames_of_other_threads() -> list[FrameType]:
     callers = filter(None, map(attrgetter("f_back"), frames))  # which grows as it is read
     was_collecting: list[bool] = []
     try:
-        _hook(
+        # `format` takes any arguments. So this advances each iterator in turn, in C alone.
+        step = map(
+            "".format,
             map(was_collecting.append, _calls(gc.isenabled)),
             _calls(gc.disable),
             map(innermost.update, _calls(sys._current_frames)),  # noqa: SLF001
@@ -159,7 +163,8 @@ def _frames_of_other_threads() -> list[FrameType]:
             map(frames.extend, [chain(innermost.values(), callers)]),
             # Enabled within the step, or another thread could fork with the collector off.
             chain(starmap(gc.enable, compress([()], was_collecting)), [None]),
-        )()
+        )
+        next(step)
     except BaseException:
         if any(was_collecting):
             gc.enable()
@@ -188,88 +193,85 @@ def _calls(function: Callable[[], object]) -> Iterator[Any]:
     return starmap(function, repeat(()))
 
 
-def _assignments(target: object, name: str, values: Iterator[object]) -> Iterator[None]:
-    return map(setattr, repeat(target), repeat(name), values)
+class _Fork:
+    """A fork that has begun. It is safe if it was found `quiet`, and was not `disturbed` since."""
 
-
-def _hook(*steps: Iterator[object]) -> Callable[[], object]:
-    """A function that advances each of `steps` in turn, with no Python code of its own."""
-    return map("".format, *steps).__next__  # which takes any arguments, and ignores them
+    quiet = disturbed = False
+    interrupt: BaseException | None = None
+    """What a signal's handler raised before the fork, for the parent to raise after it."""
 
 
 class _Forks:
     """What the forks that this process has been through, as parent or child, have left behind.
 
-    A signal's handler runs as soon as any Python code does. In a fork's hook, its exception would
-    end the hook and be dropped. So the hooks keep their records with builtins alone.
-
     Attributes:
         era: A token that each fork replaces, on both sides.
+        busy: How many of the forks that led to this process caught another thread inside a library.
+            That thread is gone from the child, and any lock that it held there is held for ever.
     """
 
     def __init__(self) -> None:
-        self.era, self._parent = object(), 0
-        # For each thread that is forking: why another may be inside a library. Empty means none is.
-        self._under_way: dict[int, set[str]] = {}
-        self._behind: list[set[str]] = []  # the same, for each fork that led to this process
-
-        thread, under_way = _calls(get_ident), self._under_way
-        running = map(getattr, repeat(PROCESS), repeat("running"))
-        self_unless_exiting = map({None: None}.get, running, repeat(self))
-        new_era = _assignments(self, "era", _calls(object))
-        own_cell = map(_open_calls.get, thread, map(list, repeat([0])))
-        own_cell_once_cleared = map(itemgetter(0), zip(own_cell, _calls(_open_calls.clear)))
-        # Other threads go on until the fork itself, so from here on each call must report.
-        self.before = _hook(
-            _assignments(self, "_parent", _calls(os.getpid)),
-            map(under_way.__setitem__, thread, map(set, repeat(["unchecked"]))),
-            _assignments(PROCESS, "running", self_unless_exiting),
-            _calls(self._check_others),
-        )
-        self.after_in_parent = _hook(new_era, map(under_way.pop, thread, repeat(None)))
-        self.after_in_child = _hook(
-            new_era,
-            map(self._behind.append, map(under_way.get, thread, repeat({"unchecked"}))),
-            _calls(under_way.clear),
-            map(_open_calls.__setitem__, thread, own_cell_once_cleared),
-        )
-
-    @property
-    def busy(self) -> int:
-        """Counts the forks behind this process that caught another thread inside a library.
-
-        That thread is gone from the child, and any lock that it held there is held for ever.
-        """
-        return sum(map(bool, self._behind))
+        self.era, self.busy, self._parent = object(), 0, 0
+        self._under_way: dict[int, _Fork] = {}  # by the thread that is forking
 
     def any_since(self, era: object) -> bool:
         """Whether a fork has happened, or begun, since `era` was read."""
         return bool(self._under_way) or era is not self.era
 
-    def _check_others(self) -> None:
-        if not _others_are_busy():
-            self._under_way[get_ident()].discard("unchecked")
+    @uninterrupted
+    def before(self) -> None:
+        try:
+            fork = self._begin()
+            fork.quiet = not _others_are_busy() and pool_threads.wait_until_asleep(
+                give_up=lambda: fork.disturbed
+            )
+        except BaseException as error:
+            self._begin().interrupt = error
+
+    def _begin(self) -> _Fork:
+        self._parent = os.getpid()
+        fork = self._under_way[get_ident()] = _Fork()
+        # Other threads go on until the fork itself, so from here on each call must report.
+        PROCESS.running = PROCESS.running and self
+        if caller := sys._getframe(1).f_back:  # noqa: SLF001
+            FORK_CALLS.add((caller.f_code, caller.f_lasti))
+        return fork
+
+    def after_in_parent(self) -> None:
+        self.era = object()
+        fork = self._under_way.pop(get_ident(), None)
+        if fork and fork.interrupt:
+            HELD[:], fork.interrupt = [fork.interrupt], None
+
+    def after_in_child(self) -> None:
+        fork = self._under_way.get(get_ident(), _Fork())
+        self.busy += fork.disturbed or not fork.quiet
+        self.era, self._under_way = object(), {}
+        for thread in _open_calls.keys() - {get_ident()}:
+            del _open_calls[thread]
+        PROCESS.__init__()  # type: ignore[misc]
 
     def note_caller(self) -> None:
         # A child drops what belonged to the other threads before it calls any hook.
         if os.getpid() != self._parent:
             PROCESS.__init__()  # type: ignore[misc]
-        elif not self._under_way:
+            return
+        if not self._under_way:
             PROCESS.running = PROCESS.running and PROCESS.identity
             if self._under_way:  # another thread has begun a fork meanwhile
                 PROCESS.running = PROCESS.running and self
-        for thread, reasons in self._under_way.copy().items():
+        for thread, fork in self._under_way.copy().items():
             if thread != get_ident():
-                reasons.add("called")
+                fork.disturbed = True
 
 
 FORKS = _Forks()
 if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=HELD.clear)  # which is the parent's to raise
     os.register_at_fork(
-        before=FORKS.before,
-        after_in_parent=FORKS.after_in_parent,
-        after_in_child=FORKS.after_in_child,
+        before=FORKS.before, after_in_parent=shield(FORKS.after_in_parent, FORKS.after_in_parent)
     )
+after_fork(FORKS.after_in_child)
 
 
 class _AfterExitHandlers:
@@ -293,4 +295,3 @@ class _AfterExitHandlers:
 
 
 atexit.register(_AfterExitHandlers())
-after_fork(PROCESS.__init__)  # type: ignore[misc]

@@ -87,10 +87,7 @@ class Allocation:
     def take(cls: type[_Self], resource: Any, nbytes: int, stream: Any) -> _Self:
         """Allocates an uninitialised block from `resource`. An empty one takes nothing from it."""
         check_open(resource)
-        handle = Handle(
-            lambda at: resources.give_back(resource, stream, at, nbytes, DEFAULT_ALIGNMENT),
-            survives_fork=resource.memory_type is MemoryType.CPU and stream is None,
-        )
+        handle = resources.block_handle(resource, stream, nbytes, DEFAULT_ALIGNMENT)
         if nbytes:
             try:
                 handle.value = resources.take(resource, stream, nbytes, DEFAULT_ALIGNMENT)

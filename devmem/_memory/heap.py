@@ -9,7 +9,7 @@ import sys
 from ctypes import POINTER, c_size_t, c_void_p
 from typing import Callable
 
-from devmem._core.handle import keep_forever
+from devmem._core.cpython import keep_forever
 
 # ctypes makes a class for each array length, which is slow. Views of this one are cut to size.
 ANY_LENGTH = ctypes.c_ubyte * sys.maxsize

@@ -7,6 +7,8 @@ from functools import partial, singledispatch
 from typing import Any
 
 from devmem import ranges
+from devmem._core.handle import Handle
+from devmem._core.interrupts import uninterrupted
 from devmem._memory.ordering import FatalCudaError, put_off
 from devmem.dtypes import MemoryType
 from devmem.errors import ClosedError, DataTypeError, RangeError
@@ -28,6 +30,7 @@ def take(resource: Any, stream: Any, nbytes: int, alignment: int) -> int:
     return resource.allocate_sync(nbytes, alignment)  # type: ignore[no-any-return]
 
 
+@uninterrupted
 def give_back(resource: Any, stream: Any, address: int, nbytes: int, alignment: int) -> None:
     """Frees a block after the work on `stream`, waiting for that if the resource cannot queue."""
     if stream is not None and is_stream_ordered(resource):
@@ -36,6 +39,7 @@ def give_back(resource: Any, stream: Any, address: int, nbytes: int, alignment: 
         give_back_when_idle(resource, stream, address, nbytes, alignment)
 
 
+@uninterrupted
 def give_back_when_idle(
     resource: Any, stream: Any, address: int, nbytes: int, alignment: int
 ) -> None:
@@ -50,6 +54,17 @@ def give_back_when_idle(
                 stream.synchronize()
     finally:  # a stream that reports a failure has stopped
         resource.deallocate_sync(address, nbytes, alignment)
+
+
+def block_handle(resource: Any, stream: Any, nbytes: int, alignment: int) -> Handle:
+    """An empty Handle for a block of `resource`, which it gives back on `stream`."""
+    release = partial(_release, resource, stream, nbytes, alignment)
+    return Handle(release, survives_fork=resource.memory_type is MemoryType.CPU and stream is None)
+
+
+@uninterrupted
+def _release(resource: Any, stream: Any, nbytes: int, alignment: int, address: int) -> None:
+    give_back(resource, stream, address, nbytes, alignment)
 
 
 def defers(resource: object) -> bool:

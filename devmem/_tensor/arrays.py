@@ -10,8 +10,8 @@ import weakref
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from devmem._core.cpython import HAS_PYTHON_API, hidden_from_collector
 from devmem._core.diagnose import warn
-from devmem._core.handle import HAS_PYTHON_API, hidden_from_collector
 from devmem._memory.allocation import Allocation
 from devmem._tensor import strings
 from devmem._tensor.view import TensorView

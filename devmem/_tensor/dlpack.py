@@ -8,7 +8,8 @@ from ctypes import c_char_p, c_int, c_void_p, py_object
 from typing import Any
 
 from devmem import ranges
-from devmem._core.handle import HAS_PYTHON_API, Handle, keep_forever, python_api
+from devmem._core.cpython import HAS_PYTHON_API, keep_forever, python_api
+from devmem._core.handle import Handle
 from devmem._tensor import arrays, memory
 from devmem._tensor.view import TensorView
 from devmem.dtypes import BY_DLPACK_CODE, ON_GPU, DataType, MemoryType

@@ -12,7 +12,7 @@ from ctypes import c_int, c_void_p, py_object
 from typing import Any
 
 from devmem import ranges
-from devmem._core.handle import HAS_PYTHON_API, python_api
+from devmem._core.cpython import HAS_PYTHON_API, python_api
 from devmem._memory.allocation import Allocation
 from devmem._tensor import arrays, strings
 from devmem._tensor.view import TensorView

@@ -7,7 +7,8 @@ import math
 from typing import Any, NamedTuple
 
 from devmem import ranges
-from devmem._core.handle import HAS_PYTHON_API, Closeable
+from devmem._core.cpython import HAS_PYTHON_API
+from devmem._core.handle import Closeable
 from devmem._memory.allocation import Allocation, host_block
 from devmem._memory.ordering import Access
 from devmem._tensor import memory

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import threading
-import weakref
 from collections.abc import Collection, Iterator, Sequence
 from ctypes import c_int
 from typing import Any
 
 from devmem._core.handle import Handle
+from devmem._core.weak import WeakValues
 from devmem._memory import ordering
 from devmem._memory.ordering import Access, FatalCudaError
 from devmem.cuda.runtime import Cudart, get_runtime
@@ -173,13 +173,13 @@ class Queue:
             ordering.release_finished()
 
 
-OWN_QUEUES: weakref.WeakValueDictionary[int, Queue] = weakref.WeakValueDictionary()
+OWN_QUEUES: WeakValues[Queue] = WeakValues()
 """The streams that devmem has made and not yet destroyed, by address."""
 
 
 def any_is_capturing(devices: Collection[int]) -> bool:
     """Whether these GPUs have a capture that devmem can see: on its own or a blocking stream."""
-    own = filter(None, (reference() for reference in OWN_QUEUES.valuerefs()))
+    own = OWN_QUEUES.values()
     queues = *(Queue(LEGACY, it) for it in devices), *own
     return any(it.device in devices and it.is_capturing() for it in queues)
 

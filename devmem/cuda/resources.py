@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from devmem import ranges
+from devmem._core.interrupts import uninterrupted
 from devmem._memory.allocation import host_block
 from devmem._memory.ordering import put_off
 from devmem._memory.resources import check_request
@@ -72,13 +73,14 @@ class _CudaResource(BuiltinResource):
             raise
         return block.value or 0
 
+    @uninterrupted
     def _give_back(self, queue: Queue | None, address: int, nbytes: int, alignment: int) -> None:
-        with self._runtime.releasing(queue.device if queue else self.device_id):
-            self._free(address, queue)
+        self._runtime.release(queue.device if queue else self.device_id, self._free, address, queue)
 
     def _allocate(self, result: Any, nbytes: int, queue: Queue | None) -> None:
         self._runtime.cudaMalloc(result, nbytes)
 
+    @uninterrupted
     def _free(self, address: int, queue: Queue | None) -> None:
         self._runtime.cudaFree(address)
 
@@ -136,6 +138,7 @@ class PinnedResource(_CudaResource):
         flags = raw.cudaHostAllocPortable | raw.cudaHostAllocMapped * self.mapped
         self._runtime.cudaHostAlloc(result, nbytes, flags)
 
+    @uninterrupted
     def _free(self, address: int, queue: Queue | None) -> None:
         self._runtime.cudaFreeHost(address)
 
@@ -175,7 +178,8 @@ class MemoryPool(_CudaResource):
 
         `nbytes` and `alignment`, and the errors, are as for `allocate_sync`.
         """
-        return self._take(queue_of(stream, self.device_id), *check_request(self, nbytes, alignment))
+        nbytes, alignment = check_request(self, nbytes, alignment)
+        return self._take(queue_of(stream, self.device_id), nbytes, alignment)
 
     def deallocate(
         self, stream: Any, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
@@ -228,5 +232,6 @@ class MemoryPool(_CudaResource):
         else:
             super()._give_back(queue, address, nbytes, alignment)
 
+    @uninterrupted
     def _free(self, address: int, queue: Queue | None) -> None:
         self._runtime.cudaFreeAsync(address, queue.address if queue else LEGACY)

@@ -12,6 +12,7 @@ from typing import Any
 
 from devmem import ranges
 from devmem._core.handle import Handle
+from devmem._core.interrupts import uninterrupted
 from devmem._core.process import PROCESS
 from devmem._discovery import loader
 from devmem._discovery.loader import PathLike
@@ -80,6 +81,7 @@ class Cudart:
             raise AttributeError(name)
         function = getattr(self._raw if name in raw.PROTOTYPES else self.functions, name)
 
+        @uninterrupted
         def checked(*arguments: object) -> bool:
             status = function(*arguments)
             if status and not (status == raw.cudaErrorNotReady and name in _QUERIES):
@@ -103,12 +105,7 @@ class Cudart:
         self, create: Any, destroy: Any, device: int, *arguments: object, keep: object = None
     ) -> Handle:
         """The object that `create` makes on `device`, in its first parameter. It holds `keep`."""
-
-        def release(address: int) -> None:
-            with self.releasing(device):
-                destroy(address)
-
-        handle = Handle(release, keep)
+        handle = Handle(functools.partial(self.release, device, destroy), keep)
         with self.on(device):
             create(byref(handle), *arguments)
         return handle
@@ -173,6 +170,19 @@ class Cudart:
         except CudaError as error:
             if error.code != raw.cudaErrorCudartUnloading:
                 raise
+
+    @uninterrupted
+    def release(self, device: int, free: Any, address: int, *arguments: object) -> None:
+        """Calls `free(address, *arguments)` within `releasing`, even after an interrupt."""
+        has_begun = False
+        try:
+            with self.releasing(device):
+                has_begun = True
+                free(address, *arguments)
+        finally:
+            if not has_begun:
+                with self.releasing(device):
+                    free(address, *arguments)
 
     def error(self, function: str, code: int) -> CudaError:
         """The exception for a status. It also clears the last error."""

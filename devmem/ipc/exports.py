@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import json
 import sys
-import weakref
 from typing import Any
 
 from devmem import mr, ranges
 from devmem._core.handle import Finalizer, Handle, RuntimeObject, state_of
+from devmem._core.weak import WeakValues
 from devmem._memory.allocation import Allocation
 from devmem._tensor import memory, slices
 from devmem._tensor.view import TensorView
@@ -25,7 +25,7 @@ from devmem.ipc.resource import SEGMENTS, SharedMemoryResource
 _PREFIX = "devmem-ipc-1:"
 # These hand out their upstream's blocks whole, and CUDA can export only a whole block.
 _WHOLE = (mr.LimitingResource, mr.TrackingResource, mr.SynchronousResourceAdapter)
-_OWN_GPU_BLOCKS: weakref.WeakValueDictionary[str, Allocation] = weakref.WeakValueDictionary()
+_OWN_GPU_BLOCKS: WeakValues[Allocation] = WeakValues()
 
 
 class Export(RuntimeObject[tuple[str, Handle]]):

@@ -6,6 +6,7 @@ import mmap
 from typing import Any
 
 from devmem import ranges
+from devmem._core.interrupts import uninterrupted
 from devmem.ipc._segment import Segment
 from devmem.mr._base import BuiltinResource
 
@@ -26,6 +27,7 @@ class SharedMemoryResource(BuiltinResource):
         SEGMENTS[segment.address] = segment
         return segment.address
 
+    @uninterrupted
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
         self._pop(SEGMENTS, address)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, TypeVar
 
 from devmem._core.handle import Handle
+from devmem._core.interrupts import uninterrupted
 from devmem._memory.resources import DEFAULT_ALIGNMENT, check_request, defers, give_back, take
 from devmem.errors import ClosedError, RangeError
 from devmem.mr.resource import MemoryResourceBase, get_memory_resource
@@ -16,6 +17,7 @@ class BuiltinResource(MemoryResourceBase):
     """The base of devmem's own resources, which checks each request once.
 
     Subclasses define `_take` and `_give_back`, where a `stream` of None means a synchronous call.
+    So that Ctrl-C leaks no block, `_give_back` is `uninterrupted` until the block is safe.
     """
 
     _handle: Handle | None
@@ -33,8 +35,10 @@ class BuiltinResource(MemoryResourceBase):
             OutOfMemoryError: There is no room.
             RangeError: The size or alignment is invalid, or more than this resource supports.
         """
-        return self._take(None, *check_request(self, nbytes, alignment))
+        nbytes, alignment = check_request(self, nbytes, alignment)
+        return self._take(None, nbytes, alignment)
 
+    @uninterrupted
     def deallocate_sync(
         self, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
     ) -> None:
@@ -58,11 +62,16 @@ class BuiltinResource(MemoryResourceBase):
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
         raise NotImplementedError
 
+    @uninterrupted
     def _pop(self, blocks: dict[int, _Entry], address: int) -> _Entry:
         """Removes and returns the record of a block that is being freed."""
-        entry = blocks.pop(address, None)
-        if entry is None:
-            raise RangeError(f"{address:#x} is not a block of {self!r}, or was freed already")
+        try:
+            entry = blocks[address]
+            del blocks[address]  # an interrupt could land after a call to `pop`
+        except KeyError:
+            shown = hex(address) if isinstance(address, int) else repr(address)
+            message = f"{shown} is not a block of {self!r}, or was freed already"
+            raise RangeError(message) from None
         return entry
 
 
@@ -85,5 +94,6 @@ class Adaptor(BuiltinResource):
     def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
         return take(self.upstream, stream, nbytes, alignment)
 
+    @uninterrupted
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
         give_back(self.upstream, stream, address, nbytes, alignment)

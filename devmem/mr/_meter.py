@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import weakref
 from collections import deque
 
+from devmem._core.interrupts import uninterrupted
 from devmem._core.locks import if_free, new_lock
 from devmem._core.process import after_fork
+from devmem._core.weak import WeakValues
 
 
 class Meter:
@@ -21,15 +22,21 @@ class Meter:
 
     def add(self, nbytes: int, limit: float = float("inf")) -> bool:
         """Adds `nbytes` and returns True, unless the total would then pass `limit`."""
-        with self._lock:
-            while self._subtracted:
-                freed = self._subtracted.popleft()
-                self._total -= freed
-            if self._total + nbytes > limit:
-                return False
-            self._total += nbytes
-            self.peak = max(self.peak, self._total)
-            return True
+        added = 0
+        try:
+            with self._lock:
+                while self._subtracted:
+                    freed = self._subtracted[0]
+                    del self._subtracted[0]
+                    self._total -= freed
+                if self._total + nbytes > limit:
+                    return False
+                self._total, added = self._total + nbytes, nbytes
+                self.peak = max(self.peak, self._total)
+                return True
+        except BaseException:  # an interrupt
+            self.subtract(added)
+            raise
 
     def add_without_waiting(self, nbytes: int, limit: int) -> bool:
         """`add`, except that while another thread is adding it goes by the last known total."""
@@ -39,8 +46,9 @@ class Meter:
             self.subtract(-nbytes * fits)
         return fits
 
+    @uninterrupted
     def subtract(self, nbytes: int) -> None:
-        self._subtracted.append(nbytes)
+        self._subtracted += (nbytes,)  # an interrupt could land after a call to `append`
 
     @property
     def total(self) -> int:
@@ -48,10 +56,10 @@ class Meter:
         return self._total
 
 
-_METERS: weakref.WeakSet[Meter] = weakref.WeakSet()
+_METERS: WeakValues[Meter] = WeakValues()
 
 
 @after_fork
 def _forget_other_threads() -> None:
-    for meter in _METERS:
+    for meter in _METERS.values():
         meter._lock = new_lock()  # noqa: SLF001

@@ -30,7 +30,8 @@ class SynchronousResourceAdapter(Adaptor):
         if the stream has no `synchronize()`.
         """
         check_stream(stream)
-        return self._take(stream, *check_request(self, nbytes, alignment))
+        nbytes, alignment = check_request(self, nbytes, alignment)
+        return self._take(stream, nbytes, alignment)
 
     def deallocate(
         self, stream: Any, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT

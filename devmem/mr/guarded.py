@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from devmem import ranges
 from devmem._core.diagnose import calling_line
 from devmem._core.handle import Handle
+from devmem._core.interrupts import uninterrupted
 from devmem._core.process import FORKS
-from devmem._memory.resources import copier_of, fork_may_share
+from devmem._memory.resources import block_handle, copier_of, fork_may_share
 from devmem.dtypes import ON_HOST, MemoryType
 from devmem.errors import AccessError, RangeError
 from devmem.mr.adapter import SynchronousResourceAdapter
@@ -69,10 +70,7 @@ class GuardedResource(SynchronousResourceAdapter):
     def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
         upstream, start = self.upstream, max(alignment, _GUARD_SIZE)
         total = ranges.bounded(start + nbytes + _GUARD_SIZE, 0, ranges.MAX_BYTES, "nbytes")
-        outer = Handle(
-            lambda address: upstream.deallocate_sync(address, total, alignment),
-            survives_fork=self.memory_type is MemoryType.CPU,
-        )
+        outer = block_handle(upstream, None, total, alignment)
         outer.value = base = upstream.allocate_sync(total, alignment)
         block = _Block(Leak(base + start, nbytes, *calling_line()), base, outer, FORKS.era)
         for offset in (start - _GUARD_SIZE, start + nbytes):
@@ -81,6 +79,7 @@ class GuardedResource(SynchronousResourceAdapter):
         self._blocks[block.inner.address] = block
         return block.inner.address
 
+    @uninterrupted
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
         block = self._pop(self._blocks, address)
         try:

@@ -6,6 +6,7 @@ import ctypes
 from ctypes import c_void_p
 from typing import Any
 
+from devmem._core.interrupts import uninterrupted
 from devmem._memory.heap import DETACHED, c_heap, host_bytes, prefer_huge_pages
 from devmem.errors import OutOfMemoryError
 from devmem.mr._base import BuiltinResource
@@ -37,6 +38,7 @@ class HostResource(BuiltinResource):
             raise OutOfMemoryError(f"cannot allocate {nbytes} bytes of host memory")
         return block.value
 
+    @uninterrupted
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
         if not DETACHED or DETACHED.pop(ctypes.cast(address, c_void_p).value, None) is None:
             self._free(address)

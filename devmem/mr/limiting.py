@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from devmem import ranges
+from devmem._core.interrupts import uninterrupted
+from devmem._memory.resources import give_back
 from devmem.errors import OutOfMemoryError
 from devmem.mr._meter import Meter
 from devmem.mr.adapter import SynchronousResourceAdapter
@@ -46,9 +48,10 @@ class LimitingResource(SynchronousResourceAdapter):
         self._sizes[address] = nbytes
         return address
 
+    @uninterrupted
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
         size = self._pop(self._sizes, address)
         try:
-            super()._give_back(stream, address, nbytes, alignment)
+            give_back(self.upstream, stream, address, nbytes, alignment)
         finally:
             self._meter.subtract(size)

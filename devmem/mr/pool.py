@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, NamedTuple
 
 from devmem import ranges
 from devmem._core.handle import Handle
+from devmem._core.interrupts import uninterrupted
 from devmem._core.process import FORKS, PROCESS
 from devmem._memory.resources import (
     fork_may_share,
@@ -102,24 +104,26 @@ class PoolResource(SynchronousResourceAdapter):
         self._meter.subtract(size)
         return cached.handle.disown()
 
+    @uninterrupted
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
         key, era = self._pop(self._in_use, address)
-        stream = None if stream is None else retain_stream(stream)
-        upstream, meter, size = self.upstream, self._meter, key[0]
-        is_shared = self._fork_may_share and FORKS.any_since(era)
-        if self.closed or is_shared or size != size_class(nbytes) or not self._make_room(size):
-            give_back_when_idle(upstream, stream, address, *key)
-            return
-
-        def release(address: int) -> None:
-            meter.subtract(size)
-            give_back_when_idle(upstream, stream, address, *key)
-
-        handle = Handle(
-            release, survives_fork=self.memory_type is MemoryType.CPU and stream is None
-        )
-        handle.value = address
-        self._bins.setdefault(key, {})[address] = _Cached(handle, stream, PROCESS.identity)
+        size = key[0]
+        try:
+            stream = None if stream is None else retain_stream(stream)
+            handle = Handle(
+                partial(_release, self.upstream, stream, key, self._meter),
+                survives_fork=self.memory_type is MemoryType.CPU and stream is None,
+            )
+            is_shared = self._fork_may_share and FORKS.any_since(era)
+            is_kept = not (self.closed or is_shared) and size == size_class(nbytes)
+            if is_kept and self._make_room(size):
+                handle.value, address = address, 0
+                self._bins.setdefault(key, {})[handle.value] = _Cached(
+                    handle, stream, PROCESS.identity
+                )
+        finally:
+            if address:
+                give_back_when_idle(self.upstream, stream, address, size, key[1])
 
     def _make_room(self, size: int) -> bool:
         while not self._meter.add_without_waiting(size, self._limit):
@@ -135,6 +139,12 @@ class PoolResource(SynchronousResourceAdapter):
                 continue
             return True
         return False
+
+
+@uninterrupted
+def _release(upstream: Any, stream: Any, key: tuple[int, int], meter: Meter, address: int) -> None:
+    meter.subtract(key[0])
+    give_back_when_idle(upstream, stream, address, key[0], key[1])
 
 
 def size_class(nbytes: int) -> int:

@@ -5,11 +5,13 @@ from __future__ import annotations
 from typing import Any, Callable
 
 from devmem._core.handle import Finalizer, Handle
+from devmem._core.interrupts import uninterrupted
 from devmem._memory.resources import (
     DEFAULT_ALIGNMENT,
     check_request,
     check_stream,
     fork_may_share,
+    give_back,
     is_stream_ordered,
 )
 from devmem.dtypes import MemoryType
@@ -64,7 +66,8 @@ class SharedResource(Adaptor):
     def _allocate(self, stream: Any, nbytes: int, alignment: int = DEFAULT_ALIGNMENT) -> int:
         if stream is not None:
             check_stream(stream)
-        return self._take(stream, *check_request(self, nbytes, alignment))
+        nbytes, alignment = check_request(self, nbytes, alignment)
+        return self._take(stream, nbytes, alignment)
 
     def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
         claim = self._use()
@@ -72,11 +75,12 @@ class SharedResource(Adaptor):
         self._blocks[address] = claim
         return address
 
+    @uninterrupted
     def _give_back(
         self, stream: Any, address: int, nbytes: int, alignment: int = DEFAULT_ALIGNMENT
     ) -> None:
-        claim = self._blocks.pop(address, None)
-        super()._give_back(stream, address, nbytes, alignment)
+        claim = self._pop(self._blocks, address) if address in self._blocks else None
+        give_back(self.upstream, stream, address, nbytes, alignment)
         del claim  # only now may upstream close
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from devmem._core.diagnose import calling_line
+from devmem._core.interrupts import uninterrupted
+from devmem._memory.resources import give_back
 from devmem.mr._meter import Meter
 from devmem.mr.adapter import SynchronousResourceAdapter
 
@@ -49,11 +51,17 @@ class TrackingResource(SynchronousResourceAdapter):
     def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
         line = calling_line()
         address = super()._take(stream, nbytes, alignment)
-        self._blocks[address] = Leak(address, nbytes, *line)
-        self._meter.add(nbytes)
+        try:
+            leak = Leak(address, nbytes, *line)
+            self._meter.add(nbytes)
+        except BaseException:  # an interrupt
+            give_back(self.upstream, stream, address, nbytes, alignment)
+            raise
+        self._blocks[address] = leak
         return address
 
+    @uninterrupted
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
         block = self._pop(self._blocks, address)
         self._meter.subtract(block.nbytes)
-        super()._give_back(stream, address, nbytes, alignment)
+        give_back(self.upstream, stream, address, nbytes, alignment)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from devmem import ranges
 from devmem._core.handle import Finalizer, Handle, RuntimeObject, state_of
+from devmem._core.interrupts import uninterrupted
 from devmem._core.process import PROCESS, delays_exit
 from devmem._memory.allocation import Allocation, host_block
 from devmem._tensor import memory
@@ -85,6 +86,7 @@ class Allocator(BuiltinResource):
 
             api = gpu.for_allocator(api, info.device_id)
         self._api = api = WrappedApi(api, self._serial.wrap)
+        self._free = api.AllocatorFree
         if session is not None:
             try:
                 handle = api.new("Allocator", api.CreateAllocator, session, info, keep=session)
@@ -125,6 +127,7 @@ class Allocator(BuiltinResource):
         """
         return Buffer.alloc(count, dtype, self, zero=zero)
 
+    @uninterrupted
     def free(self, address: int) -> None:
         """Frees the block at `address`, which `Buffer.detach` or `allocate_sync` handed over.
 
@@ -133,10 +136,8 @@ class Allocator(BuiltinResource):
         """
         if self._process is not PROCESS.identity:
             return  # a forked child frees nothing that it inherited
-        block = self._blocks.pop(address, None)
-        if block is None:
-            raise RangeError(f"{address!r} is not a block of this allocator, or was freed already")
-        self._api.AllocatorFree(block.allocator, block.base)
+        block = self._pop(self._blocks, address)
+        self._free(block.allocator, block.base)
 
     def adopt(self, address: int, shape: ShapeLike, dtype: Any, owner: object = None) -> Buffer:
         """A Buffer over a block that something else owns, in this allocator's kind of memory.
@@ -180,7 +181,8 @@ class Allocator(BuiltinResource):
 
     @delays_exit
     def _take(self, stream: Any, nbytes: int, alignment: int) -> int:
-        handle, base = self._use(), c_void_p()
+        handle = self._use()
+        base = Handle(partial(self._free, handle))  # until the block is on record
         # The library promises 64 bytes on the host and 256 on a GPU. A token cannot be rounded.
         promised = 256 if self.memory_type is MemoryType.GPU else 16
         slack = (
@@ -193,9 +195,10 @@ class Allocator(BuiltinResource):
         if not base.value:
             raise OutOfMemory(f"cannot allocate {nbytes} bytes from {self!r}")
         address = base.value + (-base.value % alignment if slack else 0)
-        self._blocks[address] = _Block(base.value, nbytes, handle)
+        self._blocks[address], base.value = _Block(base.value, nbytes, handle), None
         return address
 
+    @uninterrupted
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
         self.free(address)
 

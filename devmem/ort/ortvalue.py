@@ -249,7 +249,8 @@ class OrtValue(ItemHolder):
 
     def close(self) -> None:
         """Lets go of the memory. Arrays, Buffers and bindings that share it stay valid."""
-        self._state = self._composite = None
+        self._composite = None
+        super().close()
 
     @property
     def closed(self) -> bool:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import weakref
 
 from devmem._core.handle import Finalizer
+from devmem._core.weak import WeakValues
 from devmem._discovery.loader import PathLike
 from devmem.ort._native.api import c_path, c_string, get_api, get_library
 from devmem.ort._native.providers import PLUGINS, built_in
@@ -23,7 +23,7 @@ class _Plugin:
         self.path, self._unload = path, unload
 
 
-_loaded: weakref.WeakValueDictionary[bytes, _Plugin] = weakref.WeakValueDictionary()
+_loaded: WeakValues[_Plugin] = WeakValues()
 
 
 def get_all_providers() -> list[str]:

@@ -8,7 +8,6 @@ import ctypes
 import functools
 import os
 import threading
-import weakref
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, wait
 from ctypes import byref, c_bool, c_uint32
@@ -19,6 +18,7 @@ from devmem._core import diagnose
 from devmem._core.handle import Handle
 from devmem._core.locks import GlobalLock, new_lock
 from devmem._core.process import PROCESS, after_fork
+from devmem._core.weak import WeakValues
 from devmem.errors import TritonError
 from devmem.triton import _logs
 from devmem.triton._api import LIBRARY, Api, ModelId, c_string
@@ -38,7 +38,7 @@ from devmem.triton.errors import (
 from devmem.triton.options import LogLevel, ModelControlMode, Options, to_native
 from devmem_raw import tritonserver as raw
 
-_RUNNING: weakref.WeakSet[NativeServer] = weakref.WeakSet()
+_RUNNING: WeakValues[NativeServer] = WeakValues()
 STARTING = GlobalLock()
 """The lock to start a server under, since a start sets up what all servers share."""
 
@@ -400,6 +400,6 @@ def _leave_the_parents_servers() -> None:
 @atexit.register
 def _stop_all() -> None:
     """Stops each server at exit, while the interpreter can still run Triton's callbacks."""
-    for running in list(_RUNNING):
+    for running in _RUNNING.values():
         with contextlib.suppress(TritonError):
             running.stop(hurry=True)

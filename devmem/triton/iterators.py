@@ -6,6 +6,7 @@ import sys
 from queue import SimpleQueue
 from typing import Any
 
+from devmem._core.interrupts import finalizer
 from devmem._core.process import PROCESS
 from devmem.triton._requests import StreamedRequest
 from devmem.triton.errors import copy_of
@@ -38,10 +39,11 @@ class _Responses:
         """
         queue, (own, *others) = self._queue, self._request.inboxes
         if queue is not None:
-            self._queue = own.queue = None
+            own.queue = None
             own.deliver(queue, None)  # which wakes whoever else is reading
             if all(it.queue is None for it in others):
                 self.cancel()
+            self._queue = None  # last, so that a close that was interrupted can be repeated
 
     @property
     def closed(self) -> bool:
@@ -51,6 +53,7 @@ class _Responses:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    @finalizer
     def __del__(self) -> None:
         if self._queue is not None and PROCESS.is_running(self._process):
             self.close()

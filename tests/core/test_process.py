@@ -34,7 +34,7 @@ def test_it_reaches_the_caller_and_the_fork_is_recorded_as_over():
     assert run_python(PRELUDE + source).splitlines() == ["interrupted", "True False True"]
 
 
-def test_one_just_before_it_leaves_the_child_knowing_and_wary():
+def test_one_just_before_it_reaches_the_parent_and_leaves_the_child_wary():
     source = """if True:
         def during():
             print(FORKS.any_since(FORKS.era), PROCESS.running is FORKS, flush=True)
@@ -43,23 +43,51 @@ def test_one_just_before_it_leaves_the_child_knowing_and_wary():
         from devmem._core.process import FORKS, PROCESS
 
         os.register_at_fork(before=send)
-        sys.unraisablehook = lambda _: None
-        os.fork() and os.wait()
-        print(FORKS.busy)
+        try:
+            os.fork()
+            print("child", FORKS.busy)
+        except KeyboardInterrupt:
+            os.wait()
+            print("interrupted", FORKS.busy)
     """
-    assert run_python(PRELUDE + source).splitlines() == ["True True", "1", "0"]
+    assert run_python(PRELUDE + source).splitlines() == ["True True", "child 1", "interrupted 0"]
 
 
-def test_one_as_the_child_starts_leaves_its_records_right():
+def test_one_as_the_child_starts_reaches_it_and_leaves_its_records_right():
     source = """if True:
         os.register_at_fork(after_in_child=send)
         from devmem._core.process import FORKS, PROCESS
 
-        sys.unraisablehook = lambda _: None
         era, identity = FORKS.era, PROCESS.identity
-        if os.fork():
-            os.wait()
-        else:
+        try:
+            os.fork() and os.wait()
+            int()
+        except KeyboardInterrupt:
             print(PROCESS.is_running(identity), FORKS.any_since(era), FORKS.any_since(FORKS.era))
     """
     assert run_python(PRELUDE + source) == "False True False"
+
+
+@pytest.mark.parametrize("moment", ["before", "after_in_parent"])
+def test_it_is_not_raised_in_a_later_hook_such_as_that_of_logging(moment):
+    source = f"""if True:
+        def hook():
+            sum(int() for _ in range(3))
+            steps.append("hook")
+
+        steps = []
+        if "{moment}" != "before":
+            os.register_at_fork({moment}=send)
+        import devmem._core.process
+        if "{moment}" == "before":
+            os.register_at_fork({moment}=send)
+        os.register_at_fork(after_in_parent=hook)
+        try:
+            os.fork() or os._exit(0)
+            int()
+        except KeyboardInterrupt:
+            steps.append("interrupted")
+        os.wait()
+        print(*steps)
+    """
+    assert run_python(PRELUDE + source) == "hook interrupted"

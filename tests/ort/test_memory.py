@@ -139,7 +139,10 @@ def test_a_huge_block_is_a_clean_error(allocator, count, error):
         allocator.alloc(count, "uint8")
 
 
-def test_calls_on_one_allocator_never_overlap_and_frees_never_wait(allocator, monkeypatch):
+@pytest.mark.parametrize("has_session", [False, True])
+def test_calls_on_one_allocator_never_overlap_and_frees_never_wait(
+    has_session, double, monkeypatch
+):
     api, inside, overlaps = get_api(), [], []
 
     def watched(function):
@@ -153,6 +156,7 @@ def test_calls_on_one_allocator_never_overlap_and_frees_never_wait(allocator, mo
 
     for name in ("AllocatorAlloc", "AllocatorFree"):
         monkeypatch.setattr(api, name, watched(getattr(api, name)))
+    allocator = ort.Allocator(double if has_session else None)
     work = lambda: [allocator.alloc(64, "uint8").close() for _ in range(300)]  # noqa: E731
     threads = [threading.Thread(target=work) for _ in range(4)]
     [thread.start() for thread in threads]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import weakref
 from collections.abc import Iterator
 from ctypes import c_void_p
 from operator import attrgetter
@@ -12,12 +11,13 @@ from typing import Any, Callable
 from devmem._core.handle import Handle, peek_state
 from devmem._core.locks import GlobalLock
 from devmem._core.process import PROCESS, cancels_at_exit
+from devmem._core.weak import WeakValues
 from devmem.ort._native.api import LIBRARY, get_api, get_library
 from devmem.ort._native.settings import Options, build, settings_of
 from devmem.ort.errors import ModelLoadCanceled
 
 _TERMINATING = GlobalLock()
-_BUILT: weakref.WeakSet[Termination] = weakref.WeakSet()
+_BUILT: WeakValues[Termination] = WeakValues()
 
 
 class Cancellation:
@@ -25,15 +25,13 @@ class Cancellation:
 
     def __init__(self) -> None:
         self._is_set = False
-        self._watched: dict[int, weakref.ref[Any]] = {}
+        self._watched: WeakValues[Any] = WeakValues()
 
     def set(self, value: bool) -> None:
         set_flag = get_library().SessionOptionsSetLoadCancellationFlag
         self._is_set = value
-        for reference in self._watched.copy().values():
-            owner = reference()
-            if owner is not None:
-                set_flag(owner.native, value)
+        for owner in self._watched.values():
+            set_flag(owner.native, value)
 
     def check(self) -> None:
         if self._is_set:
@@ -41,8 +39,7 @@ class Cancellation:
 
     def watch(self, owner: Any) -> None:
         """Passes the flag on to the native options `owner.native`, for as long as `owner` lives."""
-        watched, key = self._watched, id(owner)
-        watched[key] = weakref.ref(owner, lambda _: watched.pop(key, None))
+        self._watched.add(owner)
         if self._is_set:
             get_library().SessionOptionsSetLoadCancellationFlag(owner.native, True)
 
@@ -67,18 +64,17 @@ class Termination:
         self.is_set = False
         self.latest: tuple[Any, ...] = (None,) * 3
         """The Settings and the process of the newest native options, and those options."""
-        self._followers: weakref.WeakSet[Termination] = weakref.WeakSet()
-        self._in_use: list[weakref.ref[NativeRunOptions]] = []
+        self._followers: WeakValues[Termination] = WeakValues()
+        self._in_use: WeakValues[NativeRunOptions] = WeakValues()
 
     def set(self, value: bool) -> None:
         with _TERMINATING.lock:
             self.is_set = value
-            for follower in list(self._followers) if value else ():
+            for follower in self._followers.values() if value else ():
                 follower.set(True)
-            for native in [it() for it in self._in_use]:
-                if native is not None:
-                    api = LIBRARY.get()
-                    (api.RunOptionsSetTerminate if value else api.RunOptionsUnsetTerminate)(native)
+            for native in self._in_use.values():
+                api = LIBRARY.get()
+                (api.RunOptionsSetTerminate if value else api.RunOptionsUnsetTerminate)(native)
 
     def follower(self, options: Options) -> Any:
         """A copy of `options`, whose flag is also set whenever this one is."""
@@ -93,7 +89,7 @@ class Termination:
             api, settings = get_api(), settings_of(options)
             handle = build(api, options, "RunOptions", api.AddRunConfigEntry)
             native = NativeRunOptions(handle, settings.config.get("gpu_graph_id", "0"))
-            self._in_use = [it for it in (*self._in_use, weakref.ref(native)) if it() is not None]
+            self._in_use.add(native)
             _BUILT.add(self)
             self.set(self.is_set)
             self.latest = settings, PROCESS.identity, native
@@ -103,7 +99,7 @@ class Termination:
 @cancels_at_exit
 def _terminate_all() -> Iterator[None]:
     with _TERMINATING.lock:
-        running = [flag for flag in _BUILT if not flag.is_set]
+        running = [flag for flag in _BUILT.values() if not flag.is_set]
     for flag in running:
         flag.set(True)
     yield

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import weakref
 from collections.abc import Iterator
 from ctypes import CFUNCTYPE, c_void_p
 from functools import cache
@@ -11,11 +10,12 @@ from typing import Any, Callable
 
 from devmem._core import callbacks
 from devmem._core.interrupts import is_interrupt
+from devmem._core.weak import WeakValues
 from devmem.errors import OrtError
 from devmem.ort._native.api import LIBRARY
 from devmem_raw import onnxruntime_data as raw
 
-_live: weakref.WeakValueDictionary[int, Hook] = weakref.WeakValueDictionary()
+_live: WeakValues[Hook] = WeakValues()
 
 
 class Hook:
@@ -29,7 +29,7 @@ class Hook:
         self.function = function
         self.failure: BaseException | None = None
         self.arguments = _entry_point(count, state_at), id(self)
-        _live[id(self)] = self
+        _live.add(self)
 
 
 @contextlib.contextmanager
@@ -50,7 +50,7 @@ def blaming(hooks: list[Hook]) -> Iterator[None]:
 def _entry_point(count: int, state_at: int) -> Any:
     def enter(*given: int | None) -> int:
         arguments = [it or 0 for it in given]
-        hook = _live[arguments.pop(state_at)]
+        hook: Any = _live.get(arguments.pop(state_at))
         try:
             hook.function(*arguments)
         except BaseException as error:

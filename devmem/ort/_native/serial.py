@@ -6,6 +6,7 @@ from collections import deque
 from functools import partial
 from typing import Any, Callable
 
+from devmem._core.interrupts import uninterrupted
 from devmem._core.locks import if_free, new_lock
 from devmem._core.process import after_fork
 
@@ -17,7 +18,7 @@ class Serial:
 
     def __init__(self) -> None:
         self.lock = new_lock()
-        self._put_off: deque[Callable[[], object]] = deque()
+        self._put_off: deque[tuple[Callable[..., object], tuple[object, ...]]] = deque()
         self._depth = 0
 
     def call(self, function: Callable[..., Any], *arguments: object) -> Any:
@@ -31,9 +32,10 @@ class Serial:
         finally:
             self._catch_up()
 
+    @uninterrupted
     def release(self, function: Callable[..., object], *arguments: object) -> None:
         """Like `call`, but never blocks: if another call is running, this is queued after it."""
-        self._put_off.append(partial(function, *arguments))
+        self._put_off += ((function, arguments),)
         self._catch_up()
 
     def wrap(self, name: str, function: Any) -> Any:
@@ -49,7 +51,9 @@ class Serial:
         if self._depth:  # a finalizer, within a call on this very thread
             return False
         if self._put_off:
-            self._put_off.popleft()()
+            function, arguments = self._put_off[0]
+            del self._put_off[0]  # an interrupt could land after a call to `popleft`
+            function(*arguments)
         return True
 
 

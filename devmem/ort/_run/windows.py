@@ -8,7 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from devmem import ranges
-from devmem._core.handle import HAS_PYTHON_API, Handle, peek_state
+from devmem._core.cpython import HAS_PYTHON_API
+from devmem._core.handle import Handle, peek_state
 from devmem._memory.ordering import UNFINISHED
 from devmem._tensor import arrays, handover
 from devmem._tensor.view import TensorHolder, TensorView

@@ -7,7 +7,8 @@ from functools import partial
 from math import prod
 from typing import Any
 
-from devmem._core.handle import HAS_PYTHON_API, Handle, handle_to_bytes
+from devmem._core.cpython import HAS_PYTHON_API
+from devmem._core.handle import Handle, handle_to_bytes
 from devmem._core.process import after_fork
 from devmem._memory.allocation import Allocation
 from devmem._memory.heap import ANY_LENGTH

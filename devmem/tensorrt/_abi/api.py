@@ -9,7 +9,7 @@ from ctypes import addressof
 from typing import Any, Callable, NamedTuple
 
 from devmem._core import callbacks
-from devmem._core.handle import keep_forever
+from devmem._core.cpython import keep_forever
 from devmem._discovery import loader
 from devmem.errors import LibraryError
 from devmem.tensorrt._abi import calls, releases

@@ -10,7 +10,7 @@ from ctypes import POINTER, addressof, byref, c_void_p, pointer, sizeof
 from typing import Any, Callable
 
 from devmem._core import callbacks
-from devmem._core.handle import keep_forever
+from devmem._core.cpython import keep_forever
 from devmem.errors import LibraryError
 from devmem.tensorrt._abi.releases import FFI_DEFAULT_ABI
 from devmem_raw import tensorrt as raw

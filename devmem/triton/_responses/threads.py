@@ -9,7 +9,7 @@ import time
 from ctypes import c_int
 from typing import Any, Callable
 
-from devmem._core.handle import HAS_PYTHON_API, python_api
+from devmem._core.cpython import HAS_PYTHON_API, python_api
 from devmem._core.process import after_fork
 
 POLL_SECONDS = 0.005

@@ -16,11 +16,11 @@ import json
 import os
 import sys
 import time
-import weakref
 from collections.abc import Iterator
 from typing import Callable, NamedTuple
 
 from devmem._core.process import after_fork
+from devmem._core.weak import WeakValues
 from devmem.ort._load.cache import digests
 from devmem.ort._load.cache.settings import NotCached
 
@@ -31,13 +31,13 @@ REFUSAL_SECONDS = 3600
 """How long a refusal stands. Its cause may pass, as a full disk does."""
 _RECORD = "entry.json"
 _MOST_ENTRIES = 10_000
-_LOCKS: weakref.WeakSet[io.FileIO] = weakref.WeakSet()
+_LOCKS: WeakValues[io.FileIO] = WeakValues()
 
 
 @after_fork
 def _close_locks() -> None:
     """A child would otherwise keep a lock for as long as it lived."""
-    for lock in _LOCKS:
+    for lock in _LOCKS.values():
         lock.close()
 
 
