@@ -146,7 +146,7 @@ class Buffer(TensorHolder):
 
         Raises:
             DataTypeError: `data` is not tensor data, or converting it would drop a fraction or
-                overflow an integer.
+                overflow.
             RangeError: Nested lists differ in length, or raw bytes end within an element.
             OutOfMemoryError: There is no room.
         """
@@ -204,7 +204,7 @@ class Buffer(TensorHolder):
 
         if not dlpack.is_producer(obj):
             raise DataTypeError(f"{type(obj).__name__} has no __dlpack__ and is not a capsule")
-        arrays.warn_if_masked(obj)
+        arrays.refuse_masked(obj)
         tensor = dlpack.consume(obj, in_place=copy is not None and not copy)
         return cls._of(tensor.clone() if copy else tensor)
 

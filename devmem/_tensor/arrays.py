@@ -11,7 +11,6 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from devmem._core.cpython import HAS_PYTHON_API, hidden_from_collector
-from devmem._core.diagnose import warn
 from devmem._memory.allocation import Allocation
 from devmem._tensor import strings
 from devmem._tensor.view import TensorView
@@ -71,7 +70,7 @@ def from_array(value: Any, in_place: bool = False) -> TensorView:
         if isinstance(value, (str, bytes)):  # an array of it would lose the NULs at its end
             return strings.frame([value], ())
         array = np.asanyarray(value)
-        warn_if_masked(array)
+        refuse_masked(array)
         array = np.asarray(array)
     dtype = data_type_of(array.dtype)
     if dtype is BYTES or dtype.bits < 8:
@@ -87,15 +86,28 @@ def from_array(value: Any, in_place: bool = False) -> TensorView:
         wait_for_pending(array)
         array = array.astype(dtype.numpy_dtype, order="C")
         flags = array.flags
-    return borrow(array, address_of(array), array.shape, dtype, not flags.writeable)
+    tensor = borrow(array, address_of(array), array.shape, dtype, not flags.writeable)
+    if array.base is not None and tensor.allocation.keep is array:
+        tensor.allocation.keep = tensor.allocation.keep, _lease(array)
+    return tensor
 
 
-def warn_if_masked(value: Any) -> None:
-    """Warns the caller outside devmem if `value` is a masked array that hides any elements."""
-    masked_array: Any = getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())
-    if isinstance(value, masked_array) and not value.dtype.names and value.mask.any():
-        warn(
-            "a tensor has no mask, so this array's hidden elements are used as they are: "
+def _lease(base: Any) -> object:
+    """Stops the mmap or bytearray behind an array from being closed or resized. numpy may not."""
+    while isinstance(base, np.ndarray):
+        base = base.base
+    try:
+        return None if base is None else hidden_from_collector([memoryview(base)])
+    except (TypeError, ValueError, BufferError):
+        return None
+
+
+def refuse_masked(value: Any) -> None:
+    """Raises DataTypeError if `value` is a masked array that hides any elements."""
+    mask: Any = getattr(value, "mask", None) if is_numpy(value) else None
+    if is_numpy(mask) and mask.dtype.kind == "b" and mask.any():
+        raise DataTypeError(
+            "a tensor has no mask, so this array's hidden elements would be used: "
             "pass array.filled(value), or array.data if that is what you want"
         )
 
@@ -262,7 +274,7 @@ def _bytes_type(nbytes: int) -> Any:
 
 
 def cast(array: NDArray[Any], dtype: DataType) -> NDArray[Any]:
-    """Converts values. Floats may round, as far as infinity; nothing else may change."""
+    """Converts values. Floats may round, but not to infinity. Nothing else may change."""
     given = data_type_of(array.dtype)
     if BYTES in (given, dtype) or (given.kind == "complex" and dtype.kind != "complex"):
         raise DataTypeError(f"{given} does not convert to {dtype}")
@@ -282,7 +294,9 @@ def cast(array: NDArray[Any], dtype: DataType) -> NDArray[Any]:
             changed = np.abs(array.astype(np.float64)) > largest
             changed |= np.isnan(array) != np.isnan(converted)
         else:
-            return converted
+            changed = np.isinf(converted.real) & np.isfinite(array.real)
+            if given.kind == "complex":
+                changed |= np.isinf(converted.imag) & np.isfinite(array.imag)
     if changed.any():
         raise DataTypeError(f"{array[changed].flat[0]} does not fit {dtype}")
     return converted

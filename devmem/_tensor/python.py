@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import array
 import ctypes
+import math
+import struct
 import sys
 from ctypes import c_int, c_void_p, py_object
 from typing import Any
@@ -47,7 +49,7 @@ if HAS_PYTHON_API:
 def from_list(value: Any, dtype: DataType | None = None) -> TensorView:
     """A tensor of the values in a nested list, or of one value. `dtype=None` infers the type.
 
-    Raises DataTypeError if converting would drop a fraction or overflow an integer.
+    Raises DataTypeError if converting would drop a fraction, or a number is out of range.
     """
     return (dtype and _from_plain_list(value, dtype)) or _from_any_list(value, dtype)
 
@@ -69,11 +71,21 @@ def _from_plain_list(value: Any, dtype: DataType) -> TensorView | None:
     if dtype not in TYPECODES or not _PLAIN[dtype.kind].issuperset(map(type, items)):
         return None
     try:
-        packed = array.array(TYPECODES[dtype], items)
+        packed = _packed(items, dtype)
     except OverflowError:
         return None
     block = Allocation(packed.buffer_info()[0], len(items) * dtype.itemsize, packed)
     return TensorView.whole(block, shape, dtype, True)
+
+
+def _packed(items: list[Any], dtype: DataType) -> array.array[Any]:
+    """Raises OverflowError for a number that is out of range."""
+    if dtype is not DataType.FLOAT32:
+        return array.array(TYPECODES[dtype], items)
+    try:  # the array module would turn a large number into infinity
+        return array.array("f", struct.pack(f"={len(items)}f", *items))
+    except struct.error:
+        raise OverflowError from None
 
 
 def _from_any_list(value: Any, dtype: DataType | None) -> TensorView:
@@ -95,14 +107,15 @@ def _from_any_list(value: Any, dtype: DataType | None) -> TensorView:
         _check_numbers(items, types, dtype)
     try:
         if dtype in TYPECODES:
-            data = array.array(TYPECODES[dtype], items).tobytes()
-            return TensorView.of_bytes(data, shape, dtype)
+            return TensorView.of_bytes(_packed(items, dtype).tobytes(), shape, dtype)
         import numpy as np
 
         widest = np.int8 if is_integer else complex if dtype.kind == "complex" else float
         return arrays.from_array(arrays.cast(np.array(items, widest).reshape(shape), dtype))
     except OverflowError:
-        raise DataTypeError(f"an integer is too large for {dtype}") from None
+        largest = max((it for it in items if abs(it) < math.inf), key=abs)
+        shown = ranges.show(largest) if isinstance(largest, int) else largest
+        raise DataTypeError(f"{shown} does not fit {dtype}") from None
 
 
 def _flatten(value: Any) -> tuple[tuple[int, ...], list[Any], bool]:
@@ -129,8 +142,8 @@ def _unwrapped(value: Any) -> Any:
     """An array or a numpy scalar as Python's own values."""
     if isinstance(value, (str, bytes)):  # `tolist` would drop the NULs at its end
         return value
-    arrays.warn_if_masked(value)
-    return sys.modules["numpy"].asarray(value).tolist()  # a masked array's own would give Nones
+    arrays.refuse_masked(value)
+    return sys.modules["numpy"].asarray(value).tolist()
 
 
 def _infer(types: set[type]) -> DataType:

@@ -240,6 +240,7 @@ def _integers(given: Any, name: str) -> NDArray[Any]:
     """A copy, so that no later change can undo a check."""
     import numpy as np
 
+    arrays.refuse_masked(given)
     array = np.array(given)
     if array.size and array.dtype.kind not in "iu":
         raise DataTypeError(f"{name} must hold integers, and not {array.dtype}")

@@ -76,16 +76,18 @@ TAKERS = {
 
 
 @pytest.mark.parametrize("take", TAKERS.values(), ids=TAKERS)
-def test_hidden_elements_are_used_only_with_a_warning(take):
+def test_hidden_elements_are_refused(take):
     array = np.ma.array([1, 2], np.float32, mask=[False, False])
-    take(array)
+    assert take(array).to_numpy().ravel().tolist() == [1, 2]
     array[1] = np.ma.masked
-    with pytest.warns(UserWarning, match=r"filled\(") as caught:
-        assert take(array).to_numpy().ravel().tolist() == [1, 2]
-    assert [it.filename for it in caught] == [__file__]
+    with pytest.raises(DataTypeError, match=r"filled\("):
+        take(array)
 
 
-@pytest.mark.parametrize("view", [memoryview, lambda it: np.frombuffer(it, np.uint8)])
+@pytest.mark.parametrize(
+    "view",
+    [memoryview, lambda it: np.frombuffer(it, np.uint8), lambda it: np.ndarray(8, "u1", it)[2:]],
+)
 def test_a_mapping_cannot_be_closed_under_a_buffer(view):
     mapping = mmap.mmap(-1, 8)
     with Buffer.wrap(view(mapping)), pytest.raises(BufferError):

@@ -173,6 +173,23 @@ def test_a_list_never_loses_a_fraction(load):
         load(models.identity(DataType.INT64)).run(None, {"x": [1.7, 2.2]})
 
 
+@pytest.mark.parametrize(
+    ("kind", "x", "words"),
+    [
+        ("float16[N]", [70000.0, 1.0], "70000.0 does not fit float16"),
+        ("float[N]", [1e39], "does not fit float32"),
+        ("seq(float[N])", [[1e39]], "does not fit float32"),
+        ("float[N]", np.ma.masked_equal(np.float32([1, -9999]), -9999), r"filled\("),
+    ],
+)
+def test_an_input_never_becomes_infinite_or_loses_its_mask(load, kind, x, words):
+    session = load(f"g ({kind} x) => ({kind} y) {{ y = Identity(x) }}")
+    for _ in range(5 * isinstance(x, np.ndarray)):  # so that its shape has a frame of its own
+        session.run(None, {"x": x.data})
+    with pytest.raises(DataTypeError, match=f"input 'x'.*{words}"):
+        session.run(None, {"x": x})
+
+
 def test_a_failed_run_leaves_the_session_usable(load, caplog):
     session, x = load(models.GATHER), np.float32([1, 2, 3])
     for _ in EVERY_PATH:
