@@ -96,6 +96,15 @@ class NativeServer:
         function = getattr(self.api, f"Server{question}")
         return bool(self.api.get(c_bool, function, self.use(), *arguments))
 
+    def is_ready(self) -> bool:
+        """The library's answer, corrected for the models that `broken_models` lists."""
+        broken = self.broken_models() if self._options.strict_readiness else []
+        return self.ask("IsReady") and not any(self.ask("ModelIsReady", it, -1) for it in broken)
+
+    def broken_models(self) -> list[bytes]:
+        """The names of the Python models whose process has died, which the library calls ready."""
+        return [os.fsencode(self.renamed.get(it, it)) for it in self.watch.broken_folders()]
+
     def report(self, subject: str, *arguments: object) -> dict[str, Any]:
         """The parsed JSON from the library's function `Server<subject>`."""
         return dict(self.api.json(getattr(self.api, f"Server{subject}"), self.use(), *arguments))

@@ -167,7 +167,8 @@ class Model:
 
     def ready(self) -> bool:
         """Whether the model is loaded and can take requests."""
-        return state_of(self._server).ask("ModelIsReady", *self._id)
+        native = state_of(self._server)
+        return native.ask("ModelIsReady", *self._id) and self._id[0] not in native.broken_models()
 
     def metadata(self) -> dict[str, Any]:
         """The model's name, versions and platform, and its tensors' names, dtypes and shapes."""

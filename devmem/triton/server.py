@@ -116,7 +116,7 @@ class Server(Closeable[NativeServer]):
 
     def ready(self) -> bool:
         """Whether it can take requests. With `strict_readiness`, every model must be ready."""
-        return self._use().ask("IsReady")
+        return self._use().is_ready()
 
     def metadata(self) -> dict[str, Any]:
         """The server's name, version and extensions."""

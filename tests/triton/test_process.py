@@ -169,6 +169,23 @@ def test_an_open_sequence_does_not_hold_up_exit(repository):
     assert serve(source, triton_models.write(repository, "sequence")) == "['y']"
 
 
+def test_a_model_whose_process_has_died_is_not_ready_until_it_is_loaded_again(repository):
+    source = """
+        from tests.support import eventually
+
+        with triton.Server(options, model_control_mode=triton.ModelControlMode.EXPLICIT) as server:
+            model, other = server.load("pid"), server.load("plain")
+            print(model.ready(), server.ready())
+            os.kill(model.run({"x": [1]})["y"].item(), signal.SIGKILL)
+            print(eventually(lambda: not model.ready()), server.ready(), other.ready())
+            server.unload("pid")
+            print(server.load("pid").ready())
+    """
+    triton_models.write(repository, "plain")
+    lines = serve(source, triton_models.write(repository, "pid")).splitlines()
+    assert lines == ["True True", "True False True", "True"]
+
+
 def test_one_models_death_does_not_fail_anothers_load(repository):
     source = """
         triton._python_backend.watch.GRACE_SECONDS = 0.5

@@ -22,6 +22,7 @@ class Watch:
     def __init__(self, workspace: Path) -> None:
         self._workspace = workspace
         self._serving: dict[int, str] = {}
+        self._newest: dict[str, set[int]] = {}  # the stubs of each folder's latest load
         self._folders: dict[str, str] = {}
         self._died_at: dict[int, float] = {}
         self._has_lost, self._lock = False, threading.Lock()
@@ -45,11 +46,15 @@ class Watch:
         A stub's first argument is <repository>/<folder>/<version>/model.py, its second is its
         shared-memory region, and its eighth is its instance's name.
         """
+        new: dict[str, set[int]] = {}
         for marker in (self._workspace / "stubs").glob("*"):
             with contextlib.suppress(OSError, IndexError, ValueError):
                 words = os.fsdecode(Path("/proc", marker.name, "cmdline").read_bytes()).split("\0")
                 folder = Path(words[1]).relative_to(self._workspace).parts[1]
                 with self._lock:
+                    if int(marker.name) not in self._serving:
+                        self._newest[folder] = new.setdefault(folder, set())
+                        new[folder].add(int(marker.name))
                     self._serving = {**self._serving, int(marker.name): folder}
                     self._folders.update({words[2]: folder, words[8]: folder})
 
@@ -66,6 +71,12 @@ class Watch:
         """
         self._has_lost |= bool(self._dead() & self._serving.keys())
         return self._has_lost
+
+    def broken_folders(self) -> list[str]:
+        """Those of the models that have lost a stub since they were last loaded."""
+        dead = self._dead()
+        with self._lock:
+            return [folder for folder, stubs in self._newest.items() if stubs & dead]
 
     def load_is_stuck(self) -> bool:
         """Whether a stub died before its model had loaded, and Triton still has not noticed."""
