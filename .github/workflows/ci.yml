@@ -61,6 +61,7 @@ jobs:
           - bare(pypy)
           - races
           - versions
+          - forks
           - applications
           - examples
           - interop

@@ -28,12 +28,27 @@ NO_LIMIT = Limit(0, "no limit is in force")
 
 def default_threads() -> Limit:
     """The threads for a program that asks for none. Raises RangeError for a bad variable."""
-    text = os.environ.get(VARIABLE, "").strip()
+    return _asked_by(VARIABLE) or _librarys("ORT_INTRA_OP_NUM_THREADS")
+
+
+def default_inter_op_threads() -> Limit:
+    """The same, for the pool that runs operators side by side."""
+    return _librarys("ORT_INTER_OP_NUM_THREADS")
+
+
+def _librarys(variable: str) -> Limit:
+    """For a variable of ONNX Runtime's own, 0 is the same as none."""
+    asked = _asked_by(variable)
+    return asked if asked and asked.threads else machine_limit()
+
+
+def _asked_by(variable: str) -> Limit | None:
+    text = os.environ.get(variable, "").strip()
     if not text:
-        return machine_limit()
+        return None
     if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) <= MOST_THREADS):
-        raise RangeError(f"{VARIABLE} must be a whole number up to {MOST_THREADS}, not {text!r}")
-    return Limit(int(text), VARIABLE)
+        raise RangeError(f"{variable} must be a whole number up to {MOST_THREADS}, not {text!r}")
+    return Limit(int(text), variable)
 
 
 def machine_limit() -> Limit:

@@ -89,7 +89,10 @@ def set_global_thread_pool_sizes(
     """
     intra_op = ranges.bounded(intra_op_num_threads, 0, ranges.MAX_INT, "intra_op_num_threads")
     inter_op = ranges.bounded(inter_op_num_threads, 0, ranges.MAX_INT, "inter_op_num_threads")
-    sizes = intra_op or cpus.default_threads().threads, inter_op or cpus.machine_limit().threads
+    sizes = (
+        intra_op or cpus.default_threads().threads,
+        inter_op or cpus.default_inter_op_threads().threads,
+    )
     if not get_library().start(GlobalThreads(*sizes, PROCESS.identity)):
         raise Fail(
             "the library has started already: call set_global_thread_pool_sizes once, before any "

@@ -15,7 +15,8 @@ from devmem.ort._native.settings import Settings, settings_of
 from devmem.ort._onnx.model_file import anchored
 from devmem.pickles import check_format
 
-FORMAT = 1
+FORMAT, WITH_CACHE = 1, 2
+"""Format 2 adds a session's `cache=` as a last field, and is written only if that was given."""
 
 # How the names of the provider options that hold an address end.
 _ADDRESSES = (
@@ -65,10 +66,10 @@ def load_options(version: int, *fields: Any) -> Any:
     kind, recipe = fields
     options = kind.__new__(kind)  # a subclass's __init__ may take anything
     options._start(Settings({}, {}, policy=recipe.get("policy")))  # noqa: SLF001
+    for key, value in recipe["config"].items():  # first, since one may set an attribute
+        options.add_session_config_entry(key, value)
     for name, value in recipe["values"].items():
         setattr(options, name, value)
-    for key, value in recipe["config"].items():
-        options.add_session_config_entry(key, value)
     for method, *arguments in recipe["calls"]:
         getattr(options, method)(*arguments)
     for name, weight, external in recipe["initializers"]:
@@ -93,29 +94,29 @@ def reduce_session(session: Any) -> tuple[Any, ...]:
     kind, providers = type(session), [(it.name, _guarded(it.options)) for it in loaded.wanted]
     has_own_state = getattr(kind, "__getstate__", None) is not getattr(object, "__getstate__", None)
     state = session.__getstate__() if has_own_state else vars(session) or None
+    version, *cache = (FORMAT,) if loaded.cache is None else (WITH_CACHE, loaded.cache)
+    recipe = loaded.options, providers, *cache
     if has_own_state and hasattr(kind, "__setstate__"):
-        recipe = loaded.path_or_bytes, loaded.options, providers
-        return load_subclass, (FORMAT, kind, state, *recipe)
-    source = loaded.model_for("pickling a session")
-    return load_session, (FORMAT, kind, source, loaded.options, providers), state
+        return load_subclass, (version, kind, state, loaded.path_or_bytes, *recipe)
+    return load_session, (version, kind, loaded.model_for("pickling a session"), *recipe), state
 
 
 def load_session(version: int, *fields: Any) -> Any:
-    check_format(version, FORMAT, "InferenceSession")
-    kind, source, options, providers = fields
+    check_format(version, WITH_CACHE, "InferenceSession")
+    kind, source, options, providers, *cache = fields
     session = kind.__new__(kind)  # a subclass's __init__ may take anything
-    RuntimeObject.__init__(session, load(source, options, providers, None))
+    RuntimeObject.__init__(session, load(source, options, providers, None, *cache))
     return session
 
 
 def load_subclass(version: int, *fields: Any) -> Any:
     """For a subclass that says how it pickles. The recipe serves if it loads no model itself."""
-    check_format(version, FORMAT, "InferenceSession")
-    kind, state, source, options, providers = fields
+    check_format(version, WITH_CACHE, "InferenceSession")
+    kind, state, source, options, providers, *cache = fields
     session = kind.__new__(kind)
     session.__setstate__(state)
     if source is not None and getattr(session, "_state", None) is None:
-        RuntimeObject.__init__(session, load(source, options, providers, None))
+        RuntimeObject.__init__(session, load(source, options, providers, None, *cache))
     return session
 
 

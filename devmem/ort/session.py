@@ -47,8 +47,8 @@ class InferenceSession(RuntimeObject[SessionState]):
     Its native memory is released once it is closed or collected and nothing else uses it. Runs in
     progress, prepared calls and bindings keep it alive, and results stay valid without it.
 
-    A CPU session works in a forked child. With `intra_op_num_threads = 1` it is used as it is.
-    Otherwise its first use there loads it again, and raises ForkError if its files have changed.
+    A CPU session works in a forked child, which shares its weights and runs it on the calling
+    thread alone. There, `copy.copy(session)` loads one that has threads.
 
     Args:
         path_or_bytes: An ONNX or ORT model, as a path or as at most 2 GiB of bytes.
@@ -101,7 +101,7 @@ class InferenceSession(RuntimeObject[SessionState]):
                 self._process = PROCESS.identity
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """The recipe: the model's path or bytes, the options, and the providers asked for."""
+        """The recipe: the model's path or bytes, and the arguments that it was loaded with."""
         from devmem.ort import pickles
 
         return pickles.reduce_session(self)
@@ -326,8 +326,9 @@ class InferenceSession(RuntimeObject[SessionState]):
         """The model's producer, description, version and custom metadata."""
         from devmem.ort._native import metadata
 
-        model = self._use().model
-        return metadata.read(model.api, model.handle)
+        loaded = self._use()
+        found = metadata.read(loaded.model.api, loaded.model.handle)
+        return found._replace(**copy.deepcopy(loaded.whole_texts))
 
     def get_providers(self) -> list[str]:
         """The names of the providers in use, the preferred first. The CPU is always among them."""
@@ -432,8 +433,8 @@ class InferenceSession(RuntimeObject[SessionState]):
     def release_model_bytes(self) -> None:
         """Lets go of the session's copy of a model that was given as bytes, to save that memory.
 
-        What would load the model again then raises: pickling, `set_providers`, and use in a forked
-        child of a session that has threads. It changes nothing for a model that is a file.
+        What would load the model again then raises: pickling, `set_providers`, and use in a child
+        that was forked during a run. It changes nothing for a model that is a file.
         """
         self._state = without_model_bytes(self._use())
 

@@ -15,6 +15,7 @@ from devmem.dtypes import DataType
 from devmem.errors import DataTypeError
 from devmem.ort._load.provider_options import normalize
 from devmem.ort._native.cancellation import Cancellation, cancellation_of
+from devmem.ort._native.option_entries import attributes_for
 from devmem.ort._native.refusals import TOO_NEW, unavailable
 from devmem.ort._native.settings import (
     Option,
@@ -92,11 +93,12 @@ class SessionOptions(Options):
 
     Attributes:
         intra_op_num_threads: How many threads work on one operator, counting the caller's. If it
-            is not set, it reads 0, and a session takes DEVMEM_NUM_THREADS or else keeps to the
-            affinity mask and the cgroup's quota. Setting 0 lets the library choose, which is
-            usually one for each of the host's physical cores.
+            is not set, it reads 0, and a session takes DEVMEM_NUM_THREADS or
+            ORT_INTRA_OP_NUM_THREADS, or else keeps to the affinity mask and the cgroup's quota.
+            Setting 0 lets the library choose, usually one for each of the host's physical cores.
         inter_op_num_threads: How many threads run operators side by side under ORT_PARALLEL. If it
-            is not set, a session keeps to the mask and the quota. 0 lets the library choose.
+            is not set, a session takes ORT_INTER_OP_NUM_THREADS, or else keeps to the mask and
+            the quota. 0 lets the library choose.
         use_per_session_threads: Whether the session has thread pools of its own. If it is not set,
             it reads True, and a session shares the pools of `set_global_thread_pool_sizes` if that
             has been called. False insists on them.
@@ -156,8 +158,13 @@ class SessionOptions(Options):
         """Sets the library's session setting `key` to the string `value`.
 
         An example is "session.intra_op.allow_spinning" and "0". It replaces an earlier value. Keys
-        are not checked, and the library ignores unknown ones.
+        are not checked, and the library ignores unknown ones. One that stands for an attribute,
+        such as "session.intra_op_num_threads", sets that attribute.
         """
+        for name, setting in attributes_for(
+            text(key, "a config key"), text(value, "a config value")
+        ).items():
+            setattr(self, name, setting)
         self._add_config(key, value)
 
     def get_session_config_entry(self, key: str) -> str:

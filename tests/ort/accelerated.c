@@ -12,8 +12,8 @@
 static const OrtApiBase *real;
 static OrtApiBase base;
 static OrtApi table;
-static char *names[] = {P(ACL), P(ArmNN), P(CANN), P(CUDA), P(Dnnl), P(Nnapi), P(NvTensorRTRTX),
-                        P(Rknpu), P(ROCM), P(VSINPU), P(CPU)};
+static char *names[] = {P(ACL), P(ArmNN), P(CANN), P(CoreML), P(CUDA), P(Dnnl), P(Nnapi),
+                        P(NvTensorRTRTX), P(Rknpu), P(ROCM), P(VSINPU), P(CPU)};
 
 static OrtStatus *list(char ***result, int *count) {
     *result = names;
@@ -42,6 +42,7 @@ WITH_OBJECT(CANN) WITH_OBJECT(CUDA) WITH_OBJECT(Dnnl) WITH_OBJECT(ROCM)
     OrtStatus *OrtSessionOptionsAppendExecutionProvider_##name(OrtSessionOptions *options, ##__VA_ARGS__)
 EXPORTED(ACL, _Bool fast) { return SAY("ACL %d\n", fast); }
 EXPORTED(ArmNN, int arena) { return SAY("ArmNN %d\n", arena); }
+EXPORTED(CoreML, uint32_t flags) { return SAY("CoreML %u\n", flags); }
 EXPORTED(Nnapi, uint32_t flags) { return SAY("Nnapi %u\n", flags); }
 EXPORTED(Rknpu) { return SAY("Rknpu\n"); }
 EXPORTED(VSINPU) { return SAY("VSINPU\n"); }

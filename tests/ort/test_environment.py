@@ -126,3 +126,30 @@ def test_debug_info_names_the_library(capsys):
     ort.print_debug_info()
     printed = capsys.readouterr().out
     assert all(it in printed for it in (ort.__version__, ort.get_library_path(), "CPUExecution"))
+
+
+@pytest.mark.uses("glibc", "sh")
+@pytest.mark.since(23)
+@pytest.mark.parametrize(("version", "threads_left"), [(21, "1"), (22, "1"), (23, "3")])
+def test_on_macos_two_releases_have_their_environment_released_before_their_statics(
+    version, threads_left
+):
+    """Linux stands in. The environment's threads show whether it is still there, late in `exit`."""
+    source = f"""
+        import ctypes, os, sys
+        import tiny_models
+        from devmem import ort
+        from devmem.ort._native.api import get_library
+
+        api, libc = get_library(), ctypes.CDLL(None)
+        libc.strdup.restype = ctypes.c_void_p
+        count = ctypes.c_void_p(libc.strdup(b"ls /proc/%d/task | wc -l" % os.getpid()))
+        libc["__cxa_atexit"](libc.system, count, None)
+
+        real = sys.platform, api.version
+        sys.platform, api.version = "darwin", {version}
+        ort.set_global_thread_pool_sizes(3, 1)
+        sys.platform, api.version = real
+        left_open = ort.InferenceSession(tiny_models.double())
+    """
+    assert run_python(source) == threads_left

@@ -115,7 +115,7 @@ def test_closes_may_race_runs():
     "ending", ["sys.exit()", "del session, call; sys.exit()", "session.close()"]
 )
 @pytest.mark.uses("fork")
-def test_a_forked_child_cannot_use_a_call_that_needs_threads_and_exits_cleanly(ending):
+def test_a_forked_child_uses_what_has_lost_its_threads_and_exits_cleanly(ending):
     source = f"""
         import warnings
         warnings.simplefilter("ignore", DeprecationWarning)  # about forking with threads
@@ -125,10 +125,7 @@ def test_a_forked_child_cannot_use_a_call_that_needs_threads_and_exits_cleanly(e
         if os.fork():
             print(os.wait()[1], session.run(None, {{"x": x}})[0].sum())
         else:
-            try:
-                call()
-            except ForkError as error:
-                print("fork" in str(error), session.run(None, dict(x=x))[0].sum() == 8)
+            print(call() is None, session.run(None, dict(x=x))[0].sum() == 8)
             own = ort.InferenceSession(model, options)
             print(own.run(None, {{"x": result}})[0].sum())
             {ending}

@@ -49,6 +49,21 @@ def test_a_session_tells_where_its_inputs_outputs_and_nodes_are(rt, plugin):
     } == {NAME: [("", "Neg")], "CPUExecutionProvider": [("", "Abs")]}
 
 
+@devmem_alone
+@pytest.mark.parametrize("has_arena", [True, False])
+def test_the_cpu_gets_the_nodes_if_it_is_listed_first(rt, plugin, has_arena):
+    cpu, options = "CPUExecutionProvider", rt.SessionOptions()
+    options.enable_cpu_mem_arena = has_arena
+    session = rt.InferenceSession(MODEL, options, [cpu, NAME])
+    assert (session.get_providers(), y_of(session)) == ([cpu, NAME], [-1, -2])
+    assert (session.get_memory_stats() is not None) == has_arena
+    session.set_providers([NAME, cpu])
+    assert y_of(session) == [-10, -20]
+    options.add_provider(cpu, {})
+    options.add_provider_for_devices([plugin], {})
+    assert y_of(rt.InferenceSession(MODEL, options)) == [-1, -2]
+
+
 def test_dynamic_options_reach_the_provider(rt, plugin):
     session = rt.InferenceSession(MODEL, on(rt, plugin))
     session.set_ep_dynamic_options({"scale": "3"})

@@ -39,6 +39,10 @@ def test_each_provider_is_added_by_its_own_function(added):
         "ACL 1": ("ACL", {"enable_fast_math": True}),
         "ArmNN 1": ("ArmNN", {}),
         "device_id=1 CANN": ("CANN", {"device_id": 1}),
+        "CoreML 18": ("CoreML", {"flags": 18}),
+        "CoreML 17": ("CoreML", {"flags": "COREML_FLAG_USE_CPU_ONLY|COREML_FLAG_CREATE_MLPROGRAM"}),
+        "ModelFormat=MLProgram named CoreML": ("CoreML", {"ModelFormat": "MLProgram"}),
+        "tunable_op_enable=False CUDA": ("CUDA", {"tunable_op_enable": False}),
         "use_arena=0 Dnnl": ("Dnnl", {"use_arena": 0, "unset": ""}),
         "Nnapi 3": ("Nnapi", {"flags": 3}),
         "a=b named NvTensorRtRtx": ("NvTensorRTRTX", {"a": "b"}),
@@ -55,9 +59,13 @@ def test_each_provider_is_added_by_its_own_function(added):
 
 @pytest.mark.since(29)
 def test_an_option_that_would_be_lost_is_refused(added):
-    external, unknown, malformed = added(
-        ("CUDA", {"gpu_external_alloc": 1234}), ("Rknpu", {"a": 1}), ("Nnapi", {"flags": "-1"})
+    external, tuning, unknown, malformed = added(
+        ("CUDA", {"gpu_external_alloc": 1234}),
+        ("CUDA", {"tunable_op_enable": True}),
+        ("Rknpu", {"a": 1}),
+        ("Nnapi", {"flags": "-1"}),
     )
+    assert tuning.startswith("NotImplemented devmem cannot provide tunable_op_enable")
     assert external.startswith("NotImplemented devmem cannot provide gpu_external_alloc")
     assert "EPFail" in unknown
     assert "['a']" in unknown

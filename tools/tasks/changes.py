@@ -12,7 +12,15 @@ _PLATFORMS = ["windows", "debian(armhf)", "debian(riscv64)"]
 _SUITES = ["suite(3.9)", "suite(3.14)", "suite(3.14t)"]
 _PYTHONS = [*_SUITES, "bare(3.9)", "bare(pypy)", "races"]
 _PORTABILITY = [*_PLATFORMS, *_PYTHONS]
-_ON_ONNXRUNTIME = ["versions", "applications", "examples", "interop", "conformance", "tooling"]
+_ON_ONNXRUNTIME = [
+    "forks",
+    "versions",
+    "applications",
+    "examples",
+    "interop",
+    "conformance",
+    "tooling",
+]
 _ON_A_GPU = [*_SUITES, "abi", "tooling", "rehearsal", "tensorrt", "mutants"]
 
 EVERY_TASK = [

@@ -50,6 +50,13 @@ def races(session: nox.Session) -> None:
 
 
 @task
+def forks(session: nox.Session) -> None:
+    """10,000 forks beside a session's thread pool."""
+    tests = ["tests/ort/load/test_fork_beside_pool.py"]
+    suites.pytest(session, environments.python(), tests, DEVMEM_TEST_FORKS="2500")
+
+
+@task
 def versions(session: nox.Session) -> None:
     """The ONNX Runtime tests on older libraries."""
     python = environments.python()

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import os
 from ctypes import byref, c_char_p, c_size_t
 from functools import partial
 from typing import Any, Callable, TypeVar
 
-from devmem._core import cpus
+from devmem._core import cpus, pool_threads
 from devmem._core.handle import Handle
 from devmem._core.process import PROCESS
 from devmem.ort._load import provider_options
@@ -16,7 +17,7 @@ from devmem.ort._native import serial
 from devmem.ort._native.api import Api, WrappedApi, c_path, c_string, c_strings, get_api
 from devmem.ort._native.cancellation import Cancellation
 from devmem.ort._native.hooks import Hook, blaming
-from devmem.ort._native.providers import Request, plugins_in_use
+from devmem.ort._native.providers import ON_CPU, Request, plugins_in_use
 from devmem.ort._native.settings import build, settings_of
 from devmem.ort._onnx import model_file
 from devmem.ort._onnx.model_file import ModelSource
@@ -43,6 +44,7 @@ class Configured:
         keep: What a session that is made from `native` borrows.
         added: The options of each provider that was added, by its name.
         candidates: The providers among which the library will choose, if it has a policy.
+        cpu_only: Whether no provider but the CPU's can get a node.
         hooks: The user's functions that the library may call. Call it within `blaming(hooks)`.
     """
 
@@ -61,7 +63,8 @@ class Configured:
         is_serial = serial.NOT_THREAD_SAFE & (asked | self.candidates)
         self._is_serial = bool(is_serial)
         self.api = WrappedApi(api, serial.DEVICES.wrap) if is_serial else api
-        self.added = provider_options.append(self.api, self.native, wanted, settings.providers)
+        self.added = provider_options.append(self.api, self.native, wanted, options)
+        self.cpu_only = {*self.added, *self.candidates} <= ON_CPU
         if len(self.added) > 1:
             from devmem.ort._native import gpu
 
@@ -72,7 +75,8 @@ class Configured:
         api, model = self.api, model_file.retained(source)
         goes_on_reading = any("model_bytes" in key for key in config)
         keep = self.keep, source if goes_on_reading else None
-        with blaming(self.hooks), model_file.explaining(model):
+        watching = pool_threads.watching() if self.cpu_only else contextlib.nullcontext()
+        with blaming(self.hooks), model_file.explaining(model), watching:
             if isinstance(model, bytes):
                 function, given = api.CreateSessionFromArray, [model, len(model)]
             else:
@@ -118,7 +122,7 @@ def with_default_threads(options: Any) -> Any:
     if "intra_op_num_threads" not in settings.values and not is_sized:
         effective.intra_op_num_threads = cpus.default_threads().threads
     if "inter_op_num_threads" not in settings.values and options.execution_mode == raw.ORT_PARALLEL:
-        effective.inter_op_num_threads = cpus.machine_limit().threads
+        effective.inter_op_num_threads = cpus.default_inter_op_threads().threads
     return effective
 
 

@@ -19,9 +19,9 @@ from devmem.ort._load.provider_options import normalize
 from devmem.ort._native.api import Api, get_api
 from devmem.ort._native.cancellation import Cancellation
 from devmem.ort._native.providers import CPU, Request
-from devmem.ort._native.settings import change, settings_of
-from devmem.ort._onnx import model_file
-from devmem.ort._onnx.identity import Identity, anchored_config, identify, read_again
+from devmem.ort._native.settings import change, reads_config_from_model, settings_of
+from devmem.ort._onnx import model_file, texts
+from devmem.ort._onnx.identity import Identity, anchored_config, identify, is_same, read_again
 from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.runner import Runner
@@ -44,8 +44,10 @@ class SessionState(NamedTuple):
     config: dict[str, str]
     """The config entries of `options`, with the folder of external data made absolute."""
     identity: Identity
-    cache: bool | str
-    """False for no model cache, True for the usual folder, or a folder's path."""
+    cache: bool | str | None
+    """The argument `cache=`, with a folder made absolute."""
+    whole_texts: dict[str, Any]
+    """The fields of its metadata that the C API would cut at a NUL."""
     why_not_cached: str | None
 
     def model_for(self, purpose: str, error: type[Exception] = Fail) -> ModelSource:
@@ -88,14 +90,16 @@ def load(
 
         name = source if isinstance(source, str) else "A model given as bytes"
         logging.getLogger("devmem.ort").warning("%s is not cached: %s", name, why_not_cached)
+    whole_texts = texts.with_nul(lasting)
     model, in_use = _model_of(handle, configured, effective)
     # A weight in the caller's memory can change, and may be one that decides a shape.
     provable = None if settings.initializers or settings.files else lasting
     runner = Runner(
         model, functools.cache(partial(_fixed_outputs, provable, identity, {*model.inputs}))
     )
-    recipe_fields = source, options, in_use, wanted, lasting, config, identity, choice
-    return SessionState(model, runner, *recipe_fields, why_not_cached)
+    recipe_fields = source, options, in_use, wanted, lasting, config, identity
+    asked = cache if cache is None or isinstance(cache, bool) else choice
+    return SessionState(model, runner, *recipe_fields, asked, whole_texts, why_not_cached)
 
 
 def without_model_bytes(state: SessionState) -> SessionState:
@@ -112,10 +116,10 @@ def load_after_fork(inherited: SessionState) -> SessionState:
 
     def check_files() -> None:
         then, now = inherited.identity, identify(source, config)
-        for path in (it for it in {**then, **now} if then.get(it) != now.get(it)):
+        for path in (it for it in {**then, **now} if not is_same(then.get(it), now.get(it))):
             raise ForkError(
                 f"this session must be loaded again after a fork, and {path} has changed or gone "
-                "since it was loaded: make a new session, or give it one thread before the fork"
+                "since it was loaded: make a new session"
             )
 
     options, config = copy.copy(inherited.options), inherited.config
@@ -140,17 +144,21 @@ def _model_of(
         in_use = {**{it: {} for it in chosen(api, session) if it != CPU}, **in_use}
     if options.enable_cpu_mem_arena:
         _start_arena(api, session)
-    is_parallel = options.execution_mode != raw.ORT_SEQUENTIAL and options.inter_op_num_threads != 1
-    is_alone = options.use_per_session_threads and options.intra_op_num_threads == 1
-    # A profiler has its file open already, and a child would write into its parent's.
-    is_forkable = is_alone and not (is_parallel or options.enable_profiling)
-    model = LoadedModel(api, session, {*in_use, *configured.candidates} == {CPU}, is_forkable)
+    model = LoadedModel(api, session, configured.cpu_only, _works_without_threads(options))
     if not model.cpu_only:
         from devmem.ort._native import capture
 
         if capture.is_on(settings_of(options).config, *in_use.values()):
             model.captures = capture.Captures()
     return model, in_use
+
+
+def _works_without_threads(options: Any) -> bool:
+    """Whether a CPU session can serve a forked child, whose runs get no help from its pools."""
+    # A parallel run hands its work to a pool, and waits. A model's own config may ask for that.
+    is_parallel = options.execution_mode != raw.ORT_SEQUENTIAL and options.inter_op_num_threads != 1
+    # A profiler has its file open already, and a child would write into its parent's.
+    return not (is_parallel or options.enable_profiling or reads_config_from_model())
 
 
 def _refuse_unswapped_weights(

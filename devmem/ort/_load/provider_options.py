@@ -15,6 +15,7 @@ from devmem.errors import OrtError
 from devmem.ort._native.api import LIBRARY, Api, c_entries
 from devmem.ort._native.providers import CPU, Request, built_in
 from devmem.ort._native.refusals import unavailable
+from devmem.ort._native.settings import settings_of
 from devmem.ort.errors import EPFail, InvalidValue
 
 Provider = Union[str, "tuple[str, Mapping[Any, Any]]"]
@@ -32,12 +33,21 @@ _EXPORTED: dict[str, dict[str, int]] = {
     "ACL": {"enable_fast_math": 0},
     "ArmNN": {"use_arena": 1},
     "CoreML": {"flags": 0},
+    "CPU": {"use_arena": 1},
     "MIGraphX": {"device_id": 0},
     "Nnapi": {"flags": 0},
     "Rknpu": {},
     "VSINPU": {},
 }
 _BY_NAME_SINCE = {"CoreML": 21, "MIGraphX": 23}
+_COREML_FLAGS = {
+    "COREML_FLAG_USE_CPU_ONLY": 1,
+    "COREML_FLAG_ENABLE_ON_SUBGRAPH": 2,
+    "COREML_FLAG_ONLY_ENABLE_DEVICE_WITH_ANE": 4,
+    "COREML_FLAG_ONLY_ALLOW_STATIC_INPUT_SHAPES": 8,
+    "COREML_FLAG_CREATE_MLPROGRAM": 16,
+    "COREML_FLAG_USE_CPU_AND_GPU": 32,
+}
 # The rest are added by name. These are the ones that the library spells in another way.
 _SHORT_NAMES = {
     **{it: it.upper() for it in ("Azure", "Dml", "Js", "WebNN", "Xnnpack")},
@@ -72,22 +82,25 @@ def normalize(
 
 
 def append(
-    api: Api, native: Handle, wanted: Sequence[Request], from_options: Sequence[Request]
+    api: Api, native: Handle, wanted: Sequence[Request], options: Any
 ) -> dict[str, dict[str, str]]:
     """Adds providers to the `native` session options, and returns each one's options by name.
 
-    `wanted` takes the place of `from_options`. One that fails is left out with a warning, and if
-    all fail, EPFail is raised. The result always includes the CPU.
+    `wanted` takes the place of those in `options`. One that fails is left out with a warning, and
+    if all fail, EPFail is raised. The result always includes the CPU.
     """
+    from_options = settings_of(options).providers
     if wanted and from_options:
         warn("providers= takes the place of those in sess_options")
     added, faults = {}, []
-    for request in wanted or from_options:
-        if request.options.get("gpu_external_alloc", "") not in ("", "0"):
-            _refuse_external_allocator(api, request)
+    requests = wanted or from_options
+    for request in requests:
+        _refuse_dropped_options(api, request)
         try:
-            if request.name != CPU:  # which every session has, and which ignores its options
+            if request.name != CPU:
                 _append(api, native, request)
+            elif request is not requests[-1] and CPU not in added:  # the library puts it last
+                _call_exported(api, native, "CPU", {"use_arena": str(options.enable_cpu_mem_arena)})
             added[request.name] = {} if request.name == CPU else request.options
         except OrtError as error:
             faults.append(f"cannot use {request.name}: {error}")
@@ -98,11 +111,13 @@ def append(
     return {**added, CPU: {}}
 
 
-def _refuse_external_allocator(api: Api, request: Request) -> None:
+def _refuse_dropped_options(api: Api, request: Request) -> None:
     """This is an error and not a warning, since falling back on the CPU would be worse still."""
-    if request.name in built_in(api):
-        reason = "the C API drops it, so the provider would use its own memory: leave it out"
-        raise unavailable(f"gpu_external_alloc for {request.name}", reason)
+    for key, value in request.options.items():
+        is_tuning = key.startswith("tunable_op_") and request.name == "CUDAExecutionProvider"
+        is_set = value.lower() not in ("", "0", "false")
+        if (is_tuning or key == "gpu_external_alloc") and is_set and request.name in built_in(api):
+            raise unavailable(f"{key} for {request.name}", "the C API would drop it: leave it out")
 
 
 def _append(api: Api, native: Handle, request: Request) -> None:
@@ -138,7 +153,9 @@ def _append_built_in(api: Api, native: Handle, name: str, options: dict[str, str
         settings = api.new(f"{kind}ProviderOptions", getattr(api, f"Create{kind}ProviderOptions"))
         getattr(api, f"Update{kind}ProviderOptions")(settings, *entries)
         getattr(api, f"SessionOptionsAppendExecutionProvider_{function}")(native, settings)
-    elif name in _EXPORTED and api.version < _BY_NAME_SINCE.get(name, api.version + 1):
+    elif name in _EXPORTED and (
+        api.version < _BY_NAME_SINCE.get(name, api.version + 1) or "flags" in options
+    ):
         _call_exported(api, native, name, options)
     else:
         short = _SHORT_NAMES.get(name, name).encode()
@@ -164,6 +181,9 @@ def _call_exported(api: Api, native: Handle, name: str, options: dict[str, str])
 
 
 def _number(key: str, value: str) -> int:
+    names = {*value.replace("|", " ").replace(",", " ").split()}
+    if key == "flags" and names and names <= _COREML_FLAGS.keys():  # as the official package has it
+        return sum(_COREML_FLAGS[it] for it in names)
     text = {"true": "1", "false": "0"}.get(value.lower(), value)
     if not (text.isdecimal() and int(text) < 2**31):
         raise EPFail(f"its option {key} is a whole number, True or False, and not {value!r}")

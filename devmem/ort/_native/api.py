@@ -10,7 +10,7 @@ from ctypes import POINTER, byref, c_char_p, c_size_t, c_void_p
 from functools import cache
 from typing import Any, Callable, NamedTuple
 
-from devmem._core import callbacks
+from devmem._core import callbacks, pool_threads
 from devmem._core.handle import Handle
 from devmem._core.locks import GlobalLock
 from devmem._core.process import PROCESS
@@ -100,7 +100,10 @@ class Api(Table):
                 self.SetGlobalInterOpNumThreads(options, threads.inter_op)
                 create = self.CreateEnvWithCustomLoggerAndGlobalThreadPools
                 arguments.append(options)
-            env = self.get(c_void_p, create, *arguments)
+            with pool_threads.watching():
+                env = self.get(c_void_p, create, *arguments)
+            if sys.platform == "darwin" and self.version in (21, 22):
+                self._release_at_exit(env)
             callbacks.outlive_python(logs.CALLBACK, env)
             if not self.telemetry_allowed:
                 self.DisableTelemetryEvents(env)
@@ -110,6 +113,14 @@ class Api(Table):
             )
             self.global_threads, self.env = threads, env
             return True
+
+    def _release_at_exit(self, env: int) -> None:
+        """Has C's `exit` release the environment, after Python has released every session.
+
+        Left to itself, the library does that after it has destroyed a mutex that this needs.
+        """
+        at_exit = ctypes.CFUNCTYPE(ctypes.c_int, c_void_p, c_void_p, c_void_p)
+        at_exit(("__cxa_atexit", ctypes.CDLL(None)))(self._address("ReleaseEnv"), env, None)
 
     def set_log_severity(self, level: int) -> None:
         with _STARTING.lock:

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from devmem.ort._native.api import Api
 
-CPU = "CPUExecutionProvider"
+CPU, AZURE = "CPUExecutionProvider", "AzureExecutionProvider"
+ON_CPU = {CPU, AZURE}
+"""Azure's takes no nodes. It is in every wheel, so programs that ask for all providers get it."""
 ON_CUDA = {f"{it}ExecutionProvider" for it in ("CUDA", "Tensorrt", "NvTensorRTRTX")}
 
 PLUGINS: dict[str, object] = {}

@@ -15,6 +15,7 @@ from devmem._core.handle import Handle
 from devmem._tensor.view import TensorView
 from devmem.errors import DataTypeError
 from devmem.ort._native.api import Api, c_path, c_string
+from devmem.ort._native.option_entries import OPTION_ENTRIES
 from devmem.ort._native.providers import Request
 from devmem_raw import onnxruntime_data as raw
 
@@ -141,5 +142,11 @@ def build(api: Api, options: Options, kind: str, add_config: Any) -> Handle:
         option = next(vars(it)[name] for it in type(options).__mro__ if name in vars(it))
         option.apply(api, handle, value)
     for key, value in settings.config.items():
-        add_config(handle, c_string(key, "a config key"), c_string(value, "a config value"))
+        if key not in OPTION_ENTRIES:
+            add_config(handle, c_string(key, "a config key"), c_string(value, "a config value"))
     return handle
+
+
+def reads_config_from_model() -> bool:
+    """Whether the library lets a model's own metadata replace a session's options."""
+    return os.environ.get("ORT_LOAD_CONFIG_FROM_MODEL", "0") not in ("", "0")

@@ -1,4 +1,4 @@
-"""As much of the FlatBuffers format as a LoRA adapter's file needs."""
+"""As much of the FlatBuffers format as LoRA adapters and a model's metadata need."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Union
 
 from devmem import ranges
+from devmem.ort._onnx.wire import Data
 
 _ALIGNMENT = 8
 
@@ -25,7 +26,7 @@ Field = Union[int, Vector, "Sequence[Sequence[Field]]"]
 class Table:
     """Reads the table that the offset at `pointer` leads to. A bad offset raises RangeError."""
 
-    def __init__(self, data: bytes, pointer: int = 0) -> None:
+    def __init__(self, data: Data, pointer: int = 0) -> None:
         self._data = data
         self._start = self._follow(pointer)
         self._vtable = self._start - self._number("i", self._start)
@@ -42,6 +43,9 @@ class Table:
         start = self._follow(position)
         return ranges.extent(start + 4, self._number("I", start) * itemsize, len(self._data))
 
+    def table(self, field: int) -> Table:
+        return Table(self._data, self._position(field))
+
     def tables(self, field: int) -> list[Table]:
         return [Table(self._data, it) for it in range(*self.vector(field, 4), 4)]
 
@@ -55,8 +59,8 @@ class Table:
         return pointer + self._number("I", pointer)
 
     def _number(self, code: str, position: int) -> int:
-        ranges.extent(position, struct.calcsize(f"<{code}"), len(self._data))
-        return int(struct.unpack_from(f"<{code}", self._data, position)[0])
+        start, stop = ranges.extent(position, struct.calcsize(f"<{code}"), len(self._data))
+        return int(struct.unpack(f"<{code}", self._data[start:stop])[0])
 
 
 def write(identifier: bytes, root: Sequence[Field]) -> bytearray:

@@ -6,7 +6,6 @@ That takes the model's file and every file of external data that it names to be 
 from __future__ import annotations
 
 import contextlib
-import io
 import os
 import stat
 from collections.abc import Iterator, Mapping
@@ -14,7 +13,7 @@ from itertools import islice
 from typing import NamedTuple, Optional
 
 from devmem.ort._onnx import wire
-from devmem.ort._onnx.model_file import ModelSource, anchored
+from devmem.ort._onnx.model_file import ModelSource, anchored, opened
 
 
 class Stamp(NamedTuple):
@@ -25,6 +24,8 @@ class Stamp(NamedTuple):
     nbytes: int
     modified_ns: int
     changed_ns: int
+    access: int
+    """A hash of its mode, its owner and its number of links."""
 
 
 Identity = dict[str, Optional[Stamp]]
@@ -35,6 +36,7 @@ FOLDER_OPTION = "session.model_external_initializers_file_folder_path"
 # How the entry of external data that names a tensor's file starts, up to the tag of its value.
 _LOCATION = wire.field(wire.ENTRY_KEY, "location") + wire.field(wire.ENTRY_VALUE, "")[:1]
 _LARGE, _BLOCK = 2**16, 2**20
+_MOST_FIELDS = 100_000  # a file that is no model may read as millions of tiny ones
 _FIELDS_BEFORE_DATA = 100  # a tensor of strings has a field for each, which is slow to walk
 
 
@@ -46,11 +48,9 @@ def identify(source: ModelSource, config: Mapping[str, str]) -> Identity:
         folders = [os.path.dirname(source), *filter(None, [config.get(FOLDER_OPTION)])]
     found = {path: stamp_of(path) for path in paths}
     # What cannot be read is for the library to refuse, in its own words.
-    with contextlib.suppress(OSError, ValueError, OverflowError):
-        if isinstance(source, bytes) or os.path.isfile(paths[0]):
-            with io.BytesIO(source) if isinstance(source, bytes) else open(paths[0], "rb") as file:
-                for name in sorted({*_locations(wire.FileBytes(file))}):
-                    paths += [os.path.join(folder, name) for folder in folders]
+    with contextlib.suppress(OSError, ValueError, OverflowError), opened(source) as data:
+        for name in sorted({*_locations(data)}):
+            paths += [os.path.join(folder, name) for folder in folders]
     return {path: stamp_of(path) for path in paths} | found
 
 
@@ -70,7 +70,16 @@ def stamp_of(path: str) -> Stamp | None:
         return None
     if stat.S_ISDIR(found.st_mode):  # named by metadata whose key happens to be "location"
         return None
-    return Stamp(found.st_dev, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+    access = abs(hash((found.st_mode, found.st_uid, found.st_gid, found.st_nlink)))
+    times = found.st_mtime_ns, found.st_ctime_ns
+    return Stamp(found.st_dev, found.st_ino, found.st_size, *times, access)
+
+
+def is_same(then: Stamp | None, now: Stamp | None) -> bool:
+    """Whether a file is untouched, or has had only a `chmod`, a `chown` or a new link."""
+    if then and now and then.access != now.access:  # which accounts for a new `changed_ns`
+        return then[:4] == now[:4]
+    return then == now
 
 
 def read_again(source: ModelSource, identity: Identity, most: int) -> bytes | None:
@@ -103,8 +112,8 @@ def _large_weights(data: wire.FileBytes) -> Iterator[tuple[int, int]]:
     """Where the data of each large initializer starts and stops."""
 
     def inside(number: int, start: int, stop: int) -> list[tuple[int, ...]]:
-        large = wire.fields(data, start, stop, least=_LARGE) if stop - start > _LARGE else ()
-        return [it[3:] for it in large if it[0] == number]
+        first = islice(wire.fields(data, start, stop), _MOST_FIELDS * (stop - start > _LARGE))
+        return [it[3:] for it in first if it[0] == number and it[4] - it[3] > _LARGE]
 
     for graph in inside(wire.MODEL_GRAPH, 0, data.size):
         for tensor in inside(wire.GRAPH_INITIALIZER, *graph):

@@ -8,7 +8,7 @@ import os
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
-from typing import BinaryIO, Union
+from typing import Union
 
 from devmem import ranges
 from devmem._core import diagnose
@@ -36,6 +36,15 @@ def anchored(path: str) -> str:
 
 
 @contextlib.contextmanager
+def opened(source: ModelSource) -> Iterator[wire.FileBytes]:
+    """The contents of a model. Raises OSError unless it is bytes or a regular file."""
+    if isinstance(source, str) and not os.path.isfile(source):  # such as a pipe, which reads once
+        raise FileNotFoundError(source)
+    with open(source, "rb") if isinstance(source, str) else io.BytesIO(bytes(source)) as file:  # type: ignore[arg-type]
+        yield wire.FileBytes(file)
+
+
+@contextlib.contextmanager
 def explaining(source: str | bytes) -> Iterator[None]:
     """Refuses a path with no file, and adds what is wrong with the model to the block's error."""
     if isinstance(source, str):
@@ -43,13 +52,9 @@ def explaining(source: str | bytes) -> Iterator[None]:
     try:
         yield
     except OrtError as error:
-        if isinstance(source, bytes):
-            name, cause = "the model given as bytes", _diagnose(io.BytesIO(source))
-        elif os.path.isfile(source) and os.access(source, os.R_OK):
-            with open(source, "rb") as file:
-                name, cause = source, _diagnose(file)
-        else:
-            raise
+        name, cause = "the model given as bytes" if isinstance(source, bytes) else source, None
+        with contextlib.suppress(OSError), opened(source) as data:
+            cause = _diagnose(data)
         if cause is None:
             raise
         raise type(error)(f"{name} is {cause}. The library says: {error}", error.code) from None
@@ -65,9 +70,9 @@ def _check_exists(path: str) -> None:
         raise NoSuchFile(f"there is no model file at {os.path.abspath(path)}")
 
 
-def _diagnose(file: BinaryIO) -> str | None:
+def _diagnose(data: wire.FileBytes) -> str | None:
     """What is wrong with a file that failed to load, as the words after "it is", if known."""
-    start, data = file.read(64), wire.FileBytes(file)
+    start = data[0:64]
     if not start:
         return "empty"
     if start[4:8] == b"ORTM":  # the library's own format, which is not protobuf

@@ -8,6 +8,7 @@ from typing import BinaryIO, Union
 
 # The numbers of fields in onnx.proto, each named for its message and then for itself.
 MODEL_IR_VERSION, MODEL_GRAPH, MODEL_OPSET = 1, 7, 8
+MODEL_PRODUCER, MODEL_DOMAIN, MODEL_DOC, MODEL_METADATA, GRAPH_DOC = 2, 4, 6, 14, 10
 OPSET_DOMAIN, OPSET_VERSION = 1, 2
 GRAPH_NODE, GRAPH_NAME, GRAPH_INITIALIZER, GRAPH_INPUT, GRAPH_OUTPUT = 1, 2, 5, 11, 12
 NODE_INPUT, NODE_OUTPUT, NODE_OP_TYPE, NODE_ATTRIBUTE, NODE_DOMAIN = 1, 2, 4, 5, 7
@@ -44,6 +45,9 @@ class FileBytes:
     def __init__(self, file: BinaryIO) -> None:
         self._file, self.size = file, file.seek(0, os.SEEK_END)
 
+    def __len__(self) -> int:
+        return self.size
+
     def __getitem__(self, span: slice) -> bytes:
         self._file.seek(span.start)
         return self._file.read(span.stop - span.start)
@@ -52,11 +56,11 @@ class FileBytes:
 Data = Union[bytes, memoryview, FileBytes]
 
 
-def fields(data: Data, start: int, stop: int, least: int = 0) -> Iterator[tuple[int, ...]]:
+def fields(data: Data, start: int, stop: int) -> Iterator[tuple[int, ...]]:
     """Walks the message in `data[start:stop]`, without reading the contents of its fields.
 
-    For each field with `least` bytes of content or more, it gives the number, the encoding, and
-    the offsets at which the field begins, its content begins, and both end. Raises Malformed.
+    For each field, it gives the number, the encoding, and the offsets at which the field begins,
+    its content begins, and both end. Raises Malformed.
     """
     position = base = reread_at = start
     while position < stop:
@@ -80,8 +84,7 @@ def fields(data: Data, start: int, stop: int, least: int = 0) -> Iterator[tuple[
         end = base + at + length
         if end > stop:
             raise CutOff(end)
-        if length >= least:
-            yield tag >> 3, encoding, position, base + at, end
+        yield tag >> 3, encoding, position, base + at, end
         position = end
 
 

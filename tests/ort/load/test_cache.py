@@ -1,5 +1,6 @@
 """The model cache, on the real library."""
 
+import copy
 import hashlib
 import json
 import logging
@@ -10,6 +11,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import textwrap
 import time
 from functools import partial
@@ -162,7 +164,7 @@ def describe(session):
     ports = session.get_inputs(), session.get_outputs(), session.get_overridable_initializers()
     results = [session.run(None, {"x": X, **it})[0].tobytes() for it in ({}, {"bias": X[0, 1:2]})]
     about = session.get_modelmeta(), session.get_providers(), session._model_path
-    return repr(ports), results, about, repr(session.get_session_options()), pickle.dumps(session)
+    return repr(ports), results, about, repr(session.get_session_options())
 
 
 @pytest.mark.parametrize("form", ["path", "bytes", "external data"])
@@ -771,7 +773,7 @@ def test_a_session_that_is_loaded_again_after_a_fork_uses_its_parents_cache():
         import os, warnings
         warnings.simplefilter("ignore")
         options = ort.SessionOptions()
-        options.intra_op_num_threads = 2
+        options.execution_mode, options.inter_op_num_threads = 1, 2
         session = ort.InferenceSession("model.onnx", options, cache="relative")
         if not os.fork():
             os.chdir("/")
@@ -785,9 +787,76 @@ def test_a_session_that_is_loaded_again_after_a_fork_uses_its_parents_cache():
     assert child(source, env={"DEVMEM_MODEL_CACHE": "0"}) == "1.0 1"
 
 
-def test_a_pickle_uses_the_cache_of_the_process_that_loads_it(cache):
-    with ort.InferenceSession("model.onnx", cache="the senders") as session:
+@pytest.mark.parametrize("clone", [copy.copy, lambda it: pickle.loads(pickle.dumps(it))])
+@pytest.mark.parametrize(("given", "expected"), [("given", "given"), (None, "here"), (False, None)])
+def test_a_pickle_keeps_the_argument_and_not_the_variable(clone, given, expected, monkeypatch):
+    with ort.InferenceSession("model.onnx", cache=given) as session:
+        [shutil.rmtree(it) for it in Path().glob("*/models-1")]
+        monkeypatch.setenv("DEVMEM_MODEL_CACHE", "here")
+        clone(session).close()
+    found = [it.parts[0] for it in Path().glob("*/models-1/*/entry.json")]
+    assert found == [expected] * bool(expected)
+
+
+def test_a_pickle_loads_as_usual_where_its_cache_cannot_be():
+    with ort.InferenceSession("model.onnx", cache="given") as session:
         stored = pickle.dumps(session)
-    assert b"senders" not in stored
-    _, reason = logged_reason(lambda: pickle.loads(stored))
-    assert (reason, len(entries(cache))) == (None, 1)
+    shutil.rmtree("given")
+    Path("given").touch()
+    session, reason = logged_reason(lambda: pickle.loads(stored))
+    assert "given" in reason
+    np.testing.assert_array_equal(session.run(None, {"x": X})[0], X)
+
+
+# What a stamp or a key could miss
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it relies on how Linux stamps a mapped file")
+@pytest.mark.parametrize("place", [".", "/dev/shm"])
+def test_weights_that_are_edited_through_a_mapping_are_seen(place):
+    with tempfile.TemporaryDirectory(dir=place) as folder:
+        path = write_model(path=f"{folder}/model.onnx", external=True)
+        weights = np.memmap(f"{folder}/data.bin", "f4", "r+")
+        for scale in (2, 3, 4):
+            weights[:] = np.eye(64).ravel() * scale
+            assert [outcome(path), outcome(path)] == [(scale, None)] * 2
+        del weights
+
+
+@pytest.mark.uses("POSIX files")
+@pytest.mark.parametrize("links", [["data.bin"], ["data.bin", "model.onnx"]])
+def test_a_link_to_external_data_has_the_same_outcome_with_a_warm_cache(links):
+    for name in ("real", "linked"):
+        os.mkdir(name)
+        write_model(path=f"{name}/model.onnx", external=True)
+    for name in links:
+        os.remove(f"linked/{name}")
+        os.symlink(f"../real/{name}", f"linked/{name}")
+
+    def loads(cache):
+        try:
+            return outcome("linked/model.onnx", cache=cache) == (1, None)
+        except ort.Fail:
+            return False
+
+    assert outcome("real/model.onnx") == (1, None)
+    assert loads(None) == loads(None) == loads(False)
+
+
+def test_no_way_to_set_the_threads_is_in_the_key(fills, monkeypatch):
+    for count in "12":
+        monkeypatch.setenv("ORT_INTRA_OP_NUM_THREADS", count)
+        monkeypatch.setenv("ORT_INTER_OP_NUM_THREADS", count)
+        assert outcome() == (1, None)
+        assert outcome("model.onnx", options_of({"session.intra_op_num_threads": count})) == (
+            1,
+            None,
+        )
+    assert len(fills) == 1
+
+
+def test_a_config_entry_that_saves_the_model_is_not_passed_over():
+    assert outcome() == (1, None)
+    options = options_of({"session.optimized_model_filepath": "saved.onnx"})
+    assert "save a model" in outcome("model.onnx", options)[1]
+    assert outcome("saved.onnx", cache=False) == (1, None)

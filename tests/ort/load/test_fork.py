@@ -16,6 +16,9 @@ from tests.support import run_python
 pytestmark = pytest.mark.uses("fork")
 ONE_CPU = cpus.machine_limit().threads == 1
 
+PARALLEL = "options.execution_mode, options.inter_op_num_threads = 1, 2"
+"""Makes a session one that a child has to load again."""
+
 IN_CHILD = """
         import traceback, warnings
         from devmem.ort import raw
@@ -61,18 +64,22 @@ def save_scaler(path, scale, size=4, where="initializer", **external):
     ("setting", "is_reloaded"),
     [
         ("options.intra_op_num_threads = 1", False),
-        ("options.intra_op_num_threads = 3", True),
-        ("options.intra_op_num_threads = 0", True),
+        ("options.intra_op_num_threads = 3", False),
+        ("options.intra_op_num_threads = 0", False),
+        ("providers = ort.get_available_providers()", False),
         ("options.intra_op_num_threads, options.execution_mode = 1, 1", not ONE_CPU),
+        ("options.add_session_config_entry('session.execution_mode', 'parallel')", not ONE_CPU),
         ("options.intra_op_num_threads, options.enable_profiling = 1, True", True),
     ],
 )
 def test_children_and_grandchildren_run_it_in_every_way(setting, is_reloaded, tmp_path):
     source = f"""
         import asyncio
+        providers = None
         {setting}
         options.profile_file_prefix = os.path.join(sys.argv[1], "profile")
-        session, big = ort.InferenceSession(model, options), np.ones((200_000, 4), "f4")
+        session = ort.InferenceSession(model, options, providers)
+        big = np.ones((200_000, 4), "f4")
 
         def work():
             sums = {{total() for _ in range(5)}}
@@ -92,11 +99,11 @@ def test_children_and_grandchildren_run_it_in_every_way(setting, is_reloaded, tm
 
 
 @pytest.mark.parametrize(
-    ("threads", "expected"), [(1, ["8.0", "8.0", "64.0"]), (2, ["ForkError"] * 3)]
+    ("is_reloaded", "expected"), [(False, ["8.0", "8.0", "64.0"]), (True, ["ForkError"] * 3)]
 )
-def test_calls_bindings_and_steppers_work_if_the_session_is_not_loaded_again(threads, expected):
+def test_calls_bindings_and_steppers_work_if_the_session_is_not_loaded_again(is_reloaded, expected):
     source = f"""
-        options.intra_op_num_threads = {threads}
+        {PARALLEL * is_reloaded}
         session, y = ort.InferenceSession(model, options), x * 0
         call, binding = session.prepare({{"x": x}}, {{"y": y}}), session.io_binding()
         binding.bind_cpu_input("x", x), binding.bind_ortvalue_output("y", y)
@@ -110,14 +117,15 @@ def test_calls_bindings_and_steppers_work_if_the_session_is_not_loaded_again(thr
     assert run(source) == [*expected, "0.0 32.0"]
 
 
-@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("is_reloaded", [False, True])
 @pytest.mark.parametrize("changed", ["model.onnx", "weights", "nothing"])
-def test_it_is_the_same_model_or_an_error(tmp_path, threads, changed):
+def test_it_is_the_same_model_or_an_error(tmp_path, is_reloaded, changed):
     for folder, scale in (("now", 2), ("next", 3)):
         save_scaler(tmp_path / folder / "model.onnx", scale, location="weights", size_threshold=0)
     (tmp_path / "next" / "nothing").touch()
     source = f"""
-        options.intra_op_num_threads, options.optimized_model_filepath = {threads}, "saved.onnx"
+        {PARALLEL * is_reloaded}
+        options.optimized_model_filepath = "saved.onnx"
         options.log_severity_level = 4
         os.chdir(os.path.join(sys.argv[1], "now"))
         session = ort.InferenceSession("model.onnx", options)
@@ -129,8 +137,73 @@ def test_it_is_the_same_model_or_an_error(tmp_path, threads, changed):
         in_child(total)
         print(total(), os.path.exists("saved.onnx") or os.path.exists("../now/saved.onnx"))
     """
-    child = "8.0" if threads == 1 or changed == "nothing" else "ForkError changed"
+    child = "8.0" if not is_reloaded or changed == "nothing" else "ForkError changed"
     assert run(source, tmp_path) == [child, "8.0 False"]
+
+
+@pytest.mark.parametrize(
+    ("act", "if_reloaded"),
+    [
+        ("os.chmod(path, 0o444)", "8.0"),
+        ("os.link(path, path + '.bak')", "8.0"),
+        ("os.remove(path)", "ForkError changed"),
+        ("os.chmod(path, 0o600), open(path, 'ab').write(b'\\x10\\1')", "ForkError changed"),
+    ],
+)
+def test_what_becomes_of_its_file_matters_only_if_it_must_be_loaded_again(
+    tmp_path, act, if_reloaded
+):
+    source = f"""
+        path = sys.argv[1]
+        sessions = [ort.InferenceSession(path)]
+        {PARALLEL}
+        sessions.append(ort.InferenceSession(path, options))
+        time.sleep(0.02)  # so that the file's times move on
+        {act}
+        for session in sessions:
+            in_child(total)
+    """
+    assert run(source, save_scaler(tmp_path / "model.onnx", 2)) == ["8.0", if_reloaded]
+
+
+def test_a_seeded_operator_goes_on_from_where_the_parent_was():
+    source = """
+        node = "y = RandomUniform <shape = [3], seed = 7.0> ()"
+        model = tiny_models.build("g () => (float[3] y) {" + node + "}")
+        session = ort.InferenceSession(model, options)
+        draw = lambda: session.run(None, {})[0].tolist()
+        print(draw())
+        in_child(draw)
+        print(draw())
+    """
+    first, in_child, second = run(source)
+    assert first != in_child == second
+
+
+@pytest.mark.uses("glibc")
+def test_a_child_shares_the_weights_and_a_copy_gives_it_threads(tmp_path):
+    weight = onnx.numpy_helper.from_array(np.ones((4, 2**21), "f4"), "w")  # 32 MiB
+    graph = "g (float[N, 4] x) => (float y) { p = MatMul(x, w) y = ReduceMax <keepdims = 0> (p) }"
+    model = onnx.load_from_string(tiny_models.build(graph))
+    model.graph.initializer.append(weight)
+    onnx.save(model, str(tmp_path / "model.onnx"))
+    source = """
+        import copy
+        session = ort.InferenceSession(sys.argv[1], options)
+
+        def own_mebibytes():
+            text = open("/proc/self/smaps_rollup").read()
+            return int(text.split("Private_Dirty:")[1].split()[0]) >> 10
+
+        def work():
+            before, threads = own_mebibytes(), len(os.listdir("/proc/self/task"))
+            shared = total(), own_mebibytes() - before < 24
+            own = copy.copy(session)
+            return *map(int, shared), len(os.listdir("/proc/self/task")) - threads
+
+        in_child(work)
+    """
+    assert run(source, tmp_path / "model.onnx") == ["(4, 1, 1)"]
 
 
 @pytest.mark.parametrize("where", ["initializer", "node"])
@@ -181,6 +254,7 @@ def test_a_fork_in_the_middle_of_another_threads_run_leaves_no_lock_held():
 def test_the_threads_of_a_child_load_it_once():
     source = """
         from concurrent.futures import ThreadPoolExecutor
+        options.execution_mode, options.inter_op_num_threads = 1, 2
         session = ort.InferenceSession(model, options)
 
         def work():
@@ -214,6 +288,7 @@ def test_bytes_keep_the_external_data_of_the_folder_that_they_were_loaded_in(tmp
         save_scaler(tmp_path / folder / "model.onnx", scale, location="weights", size_threshold=0)
     source = """
         os.chdir(os.path.join(sys.argv[1], "now"))
+        options.execution_mode, options.inter_op_num_threads = 1, 2
         entry = "session.model_external_initializers_file_folder_path"
         options.add_session_config_entry(entry, ".")
         with open("model.onnx", "rb") as file:

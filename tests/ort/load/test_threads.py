@@ -18,7 +18,8 @@ pytestmark = pytest.mark.skipif(
 
 @pytest.fixture(autouse=True)
 def no_variable(monkeypatch):
-    monkeypatch.delenv(cpus.VARIABLE, raising=False)
+    for name in (cpus.VARIABLE, "ORT_INTRA_OP_NUM_THREADS", "ORT_INTER_OP_NUM_THREADS"):
+        monkeypatch.delenv(name, raising=False)
 
 
 def pool_of(make=ort.InferenceSession, **settings):
@@ -51,6 +52,27 @@ def test_both_pools_keep_to_the_machines_limit(monkeypatch):
     assert pool_of(execution_mode=ort.ExecutionMode.ORT_PARALLEL) == 8
 
 
+def test_the_librarys_own_variables_outrank_the_machines_limit(monkeypatch):
+    monkeypatch.setattr(cpus, "machine_limit", lambda: cpus.Limit(2, "a quota"))
+    monkeypatch.setenv("ORT_INTRA_OP_NUM_THREADS", "4")
+    monkeypatch.setenv("ORT_INTER_OP_NUM_THREADS", "6")
+    assert pool_of() == 3
+    assert pool_of(execution_mode=ort.ExecutionMode.ORT_PARALLEL) == 3 + 5
+    monkeypatch.setenv("ORT_INTRA_OP_NUM_THREADS", "0")
+    assert pool_of() == 1
+    monkeypatch.setenv(cpus.VARIABLE, "3")
+    assert pool_of() == 2
+
+
+def test_the_config_entry_is_the_attribute(monkeypatch):
+    def load(model, options):
+        options.add_session_config_entry("session.intra_op_num_threads", "5")
+        return ort.InferenceSession(model, options)
+
+    monkeypatch.setenv(cpus.VARIABLE, "2")
+    assert pool_of(load) == 4
+
+
 def test_the_default_is_worked_out_where_a_pickle_is_loaded(monkeypatch):
     monkeypatch.setenv(cpus.VARIABLE, "7")
     with ort.InferenceSession(doubling_model()) as session:
@@ -81,21 +103,3 @@ def test_no_thread_leaves_the_mask(threads):
         print(len(new), all(os.sched_getaffinity(int(it)) == mask for it in new))
     """
     assert run_python(source, env={cpus.VARIABLE: threads}) == f"{int(threads or 1) - 1} True"
-
-
-def test_a_session_that_is_held_to_one_thread_is_shared_with_a_forked_child(tmp_path):
-    source = """
-        import os, sys, warnings
-        from devmem import MemoryType, ort
-        warnings.simplefilter("ignore")  # an emulator has threads of its own
-        session = ort.InferenceSession(sys.argv[1])
-        os.remove(sys.argv[1])  # so that it cannot be loaded again
-        if not os.fork():
-            print(session.run(None, {"x": [1, 2, 3]}, output_memory=MemoryType.CPU)[0].tolist())
-            sys.exit()
-        os.wait()
-    """
-    (tmp_path / "model.onnx").write_bytes(doubling_model())
-    assert (
-        run_python(source, tmp_path / "model.onnx", env={cpus.VARIABLE: "1"}) == "[2.0, 4.0, 6.0]"
-    )

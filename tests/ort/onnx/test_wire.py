@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tiny_models
-from devmem import DataType, ort
+from devmem import DataType, OrtError, ort
 from devmem.ort._onnx import one_node, wire
+from tests.support import python_calls
 
 numbers = st.integers(1, 2**29 - 1)
 contents = st.binary(max_size=9) | st.integers(4060, 4100).map(lambda it: b"\x80" * it)
@@ -76,6 +77,22 @@ def test_a_download_that_ends_in_zeros_is_refused(tmp_path):
     (tmp_path / "model.onnx").write_bytes(tiny_models.double() + bytes(2**26))
     with pytest.raises(ort.InvalidProtobuf):
         ort.InferenceSession(tmp_path / "model.onnx")
+
+
+@pytest.mark.parametrize("filler", [b"\0", b" ", b"\xff"])
+@pytest.mark.parametrize("is_cached", [False, True])
+def test_a_half_written_model_is_refused_without_a_walk_through_it(filler, is_cached, tmp_path):
+    model = onnx.load_from_string(tiny_models.double())
+    for index in range(8):
+        model.graph.initializer.add(name=f"w{index}", data_type=2, raw_data=bytes([1]) * 2**21)
+    whole = model.SerializeToString()
+    (tmp_path / "model.onnx").write_bytes(whole[: len(whole) // 2].ljust(len(whole), filler))
+
+    def load():
+        with pytest.raises(OrtError):
+            ort.InferenceSession(tmp_path / "model.onnx", cache=is_cached and tmp_path)
+
+    assert python_calls(load) < 10**6  # and read as fields, the second half has 4 million
 
 
 def test_a_model_of_one_node_is_what_onnx_would_write():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import stat
 import sys
@@ -18,6 +19,7 @@ from devmem.ort._onnx.identity import Stamp, stamp_of
 _PIECE, _BLOCK = 2**24, 2**18
 _MOST_THREADS = 8
 _MOST_REMEMBERED = 2000
+_IN_MEMORY = {"tmpfs", "ramfs", "hugetlbfs"}
 _TICK_NS = 20_000_000
 """Longer than a step of the clock that stamps files. Two changes within a step get one stamp."""
 
@@ -44,20 +46,22 @@ def of_bytes(data: bytes) -> str:
     return _combined(len(data), piece_at)
 
 
-def of_file(path: str, memory: str) -> str:
+def of_file(path: str, memory: str, is_entry: bool = False) -> str:
     """The digest that `of_bytes` would give. `memory` is the folder where it is remembered.
 
+    A file that `is_entry` is the cache's own, which nothing writes through a mapping.
     Raises OSError, or NotCached if the file is not a regular one or changes meanwhile.
     """
     stamp = stamp_of(path)
     if not stat.S_ISREG(os.stat(path).st_mode) or stamp is None:
         raise NotCached(f"{path} is not a regular file")
+    os.close(os.open(path, os.O_RDONLY))  # so that a warm cache serves nobody who may not read it
     note = os.path.join(memory, "-".join(map(str, stamp)))
     with contextlib.suppress(OSError, ValueError), open(note, encoding="utf-8") as file:
         known, _, check = file.read(200).partition(" ")
         if check == _check(stamp, known):
             return known
-    will_show_changes = _will_show_changes(stamp)
+    will_show_changes = _will_show_changes(stamp) and (is_entry or _reset_mappings(path, stamp))
     digest = _combined(stamp.nbytes, partial(_piece_of_file, path))
     if stamp_of(path) != stamp:
         raise NotCached(f"{path} changed while it was being read")
@@ -83,6 +87,24 @@ def _will_show_changes(stamp: Stamp) -> bool:
     if 0 <= age < _TICK_NS:
         time.sleep((_TICK_NS - age) / 1e9)
     return age >= 0
+
+
+def _reset_mappings(path: str, stamp: Stamp) -> bool:
+    """Makes the next write through a mapping, such as `np.memmap`, change the file's stamp.
+
+    Only the first write to a clean page does that. Returns False if the pages cannot be cleaned.
+    """
+    device = f"{os.major(stamp.device)}:{os.minor(stamp.device)}"
+    with contextlib.suppress(OSError), open("/proc/self/mountinfo", errors="replace") as mounts:
+        kinds = {it.partition(" - ")[2].split()[0] for it in mounts if it.split()[2] == device}
+        if kinds & _IN_MEMORY:
+            return False
+    try:
+        with open(path, "rb") as file:
+            os.fsync(file.fileno())
+    except OSError as error:  # a file system that is read-only may not have the call
+        return error.errno in (errno.EINVAL, errno.EROFS)
+    return True
 
 
 def _piece_of_file(path: str, start: int) -> bytes:

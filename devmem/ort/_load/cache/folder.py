@@ -169,7 +169,7 @@ class Folder:
 
     def _digests_in(self, folder: str) -> dict[str, str]:
         names = (it for it in os.listdir(folder) if it == MODEL or it.startswith("weights-"))
-        return {name: self.digest(os.path.join(folder, name)) for name in names}
+        return {it: digests.of_file(os.path.join(folder, it), self._digests, True) for it in names}
 
     def _draft_name(self) -> str:
         return os.path.join(self.path, f"draft-{os.urandom(8).hex()}")

@@ -13,15 +13,13 @@ from devmem.ort._load.cache import digests
 from devmem.ort._load.cache.folder import KEY_LENGTH, Folder
 from devmem.ort._load.cache.settings import NotCached
 from devmem.ort._native.api import LIBRARY, Api
-from devmem.ort._native.providers import CPU
-from devmem.ort._native.settings import change, settings_of
+from devmem.ort._native.option_entries import OPTION_ENTRIES
+from devmem.ort._native.providers import AZURE, ON_CPU
+from devmem.ort._native.settings import change, reads_config_from_model, settings_of
 from devmem.ort._onnx.identity import FOLDER_OPTION, Identity
 from devmem.ort._onnx.model_file import ModelSource
 
 PARALLEL_PACKING = "session.prepack.enable_parallel"
-# Azure's takes no nodes. It is in every wheel, so programs that ask for all providers get it.
-_AZURE = "AzureExecutionProvider"
-_PROVIDERS = {CPU, _AZURE}
 # These are known to leave the graph alone. Everything else is part of the key.
 _HARMLESS = {
     *("intra_op_num_threads", "inter_op_num_threads", "enable_cpu_mem_arena", "enable_mem_pattern"),
@@ -29,6 +27,8 @@ _HARMLESS = {
     *("enable_profiling", "profile_file_prefix", "session.force_spinning_stop"),
     *("session.intra_op.allow_spinning", "session.inter_op.allow_spinning"),
     *("session.intra_op_thread_affinities", "ORT_DISABLE_TELEMETRY", "use_per_session_threads"),
+    *("ORT_INTRA_OP_NUM_THREADS", "ORT_INTER_OP_NUM_THREADS"),
+    *OPTION_ENTRIES,  # since the attributes that they set are in the key
     FOLDER_OPTION,  # since the contents of the files in it are in the key
     PARALLEL_PACKING,
 }
@@ -50,7 +50,7 @@ def check_cacheable(recipe: Recipe) -> None:
     """Raises NotCached if a cached copy might behave differently from the model itself."""
     source, options, config, providers, _ = recipe
     settings = settings_of(options)
-    for name in providers.keys() - _PROVIDERS:
+    for name in providers.keys() - ON_CPU:
         raise NotCached(f"{name} may compile the model, or fit it to one device")
     if sys.byteorder == "big":
         raise NotCached("on a big-endian machine, the library misreads weights that it maps")
@@ -62,7 +62,7 @@ def check_cacheable(recipe: Recipe) -> None:
         raise NotCached("its options have initializers in memory")
     if options.optimized_model_filepath or any(it.startswith("ep.context") for it in config):
         raise NotCached("its options save a model of their own")
-    if os.environ.get("ORT_LOAD_CONFIG_FROM_MODEL", "0") not in ("", "0"):
+    if reads_config_from_model():
         raise NotCached("ORT_LOAD_CONFIG_FROM_MODEL lets the model replace its options")
     for library in _custom_libraries(options):
         if not os.path.isabs(library):
@@ -92,14 +92,28 @@ def key_of(api: Api, recipe: Recipe, folder: Folder) -> str:
         [stamp and folder.digest(path) for path, stamp in identity.items()],
         [folder.digest(it) for it in (library, *_custom_libraries(options))],
         (api.version_string, api.GetBuildInfoString(), _processor()),
-        [it for it in providers.items() if it != (_AZURE, {})],
+        [it for it in providers.items() if it != (AZURE, {})],
         [it for it in settings.calls if it[0] != "register_custom_ops_library"],
         *(
             sorted((name, _plain(it)) for name, it in group.items() if name not in _HARMLESS)
             for group in (values, config, variables)
         ),
     ]
-    return digests.of_text(ascii(parts))[:KEY_LENGTH]
+    return digests.of_text(ascii(parts + _links_out(recipe)))[:KEY_LENGTH]
+
+
+def _links_out(recipe: Recipe) -> list[Any]:
+    """Where each file of external data is, if it is outside the model's folder.
+
+    Whether the library follows a link to there depends on that, and an entry would not ask it.
+    """
+    source, _, config, _, identity = recipe
+    model = source if isinstance(source, str) else ""
+    base = os.path.join(os.path.realpath(config.get(FOLDER_OPTION) or os.path.dirname(model)), "")
+    files = (os.path.realpath(it) for it, stamp in identity.items() if stamp and it != model)
+    return [
+        (it, base, model and os.path.realpath(model)) for it in files if not it.startswith(base)
+    ]
 
 
 def _plain(value: object) -> object:
