@@ -33,7 +33,13 @@ ON_WINDOWS = [
 ON_DEBIAN = [*PORTABLE, *modules("ort/run/", "serving")]
 # Parts of the names of tests that take seconds each under emulation: too long for CI.
 SLOW = ["any_sequence_of_runs", "_may_race", "damage_anywhere", "threads_and_finalizers"]
-SLOW_ON_WINDOWS = [*SLOW, "a_damaged_entry", "pips_failure", "shims_wheel_is_not_mistaken"]
+SLOW_ON_WINDOWS = [
+    *SLOW,
+    "a_damaged_entry",
+    "pips_failure",
+    "shims_wheel_is_not_mistaken",
+    "whatever_rules_out",
+]
 SLOW_ON_DEBIAN = [
     *SLOW,
     "a_pipe_reads_like_a_file",

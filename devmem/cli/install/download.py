@@ -20,6 +20,12 @@ from devmem.cli.console import CommandError
 _OLDEST_MINOR, _NEWEST_KNOWN_MINOR = 8, 14
 _STANDARD_ERROR = 2
 _FAILED_FETCH = re.compile(rb"Could not fetch URL https?://\S+: (\d{3})?")
+# How pip says that nothing fits the Python that it was asked about, though another may do.
+_NOTHING_FITS = re.compile(
+    "No matching distribution|ResolutionImpossible|requires? a different Python"
+    "|is not a supported wheel on this platform|DO NOT MATCH THE HASHES"
+)
+_SAW_A_WHEEL = re.compile(rb"Found link|none of the wheel's tags")
 _ELSEWHERE = "download the wheel elsewhere and give it with --wheel"
 # `-m pip` would run a pip.py in the working directory.
 _RUN_PIP = (
@@ -75,10 +81,13 @@ def _ask(pip: list[str], requirement: str, pythons: Sequence[str], destination: 
         if done.returncode == 0 and found:
             return found[0]
         said = done.stderr.decode(errors="replace").strip()
-        if "No matching distribution" not in said:
+        if not _NOTHING_FITS.search(said):
             reason, advice = said, f"If that cannot be mended, {_ELSEWHERE}."
             break
-        failures = _FAILED_FETCH.findall(log.read_bytes()) if "versions: none" in said else []
+        if "ResolutionImpossible" in said:
+            advice = "No wheel for this machine meets pip's constraints, such as PIP_CONSTRAINT."
+        logged = log.read_bytes()
+        failures = [] if _SAW_A_WHEEL.search(logged) else _FAILED_FETCH.findall(logged)
         if b"" in failures:
             reason, advice = said, f"It could not reach its index. With no network, {_ELSEWHERE}."
             break

@@ -1,6 +1,7 @@
 """With wheels that are made here from the real libraries. `downloads.py` has the makers' own."""
 
 import contextlib
+import hashlib
 import os
 import platform
 import signal
@@ -95,6 +96,35 @@ def test_the_shims_wheel_is_not_mistaken_for_the_makers(onnxruntime_wheel, devme
     assert "Installed onnxruntime 1.99.0 in" in devmem("install", "onnxruntime").ok()
 
 
+@pytest.mark.parametrize("way", ["variable", "configuration", "hash", "link", "Requires-Python"])
+def test_whatever_rules_out_the_newest_pythons_wheel_the_next_is_asked_for(way, monkeypatch):
+    metadata = "Metadata-Version: 2.1\nName: some\nVersion: 1\nRequires-Python: <3.13\n"
+    members = {"some-1.dist-info/METADATA": metadata} if way == "Requires-Python" else {}
+    wanted = support.wheel("some", "1", {}, f"cp312-cp312-{PLATFORM}")
+    version = "2" if way in ("variable", "configuration") else "1"
+    support.wheel("some", version, members, f"cp313-cp313-{PLATFORM}")
+    constraints = {
+        "hash": f"some==1 --hash=sha256:{hashlib.sha256(wanted.read_bytes()).hexdigest()}",
+        "link": f"some @ {wanted.as_uri()}",
+        "Requires-Python": "",
+    }
+    Path("constraints.txt").write_text(constraints.get(way, "some==1"))
+    if way == "configuration":
+        Path("pip.ini").write_text("[global]\nconstraint = constraints.txt\n")
+        monkeypatch.setenv("PIP_CONFIG_FILE", "pip.ini")
+    else:
+        monkeypatch.setenv("PIP_CONSTRAINT", "constraints.txt")
+    requirement = "some==1" if way == "hash" else "some"  # as older pips demand
+    assert download.wheel(requirement, ["3.13", "3.12"], Path()).name == wanted.name
+
+
+def test_constraints_that_nothing_meets_are_named(devmem, monkeypatch):
+    monkeypatch.setattr(download, "any_python", lambda: ["3.13"])
+    Path("constraints.txt").write_text("onnxruntime==1.18.0")
+    monkeypatch.setenv("PIP_CONSTRAINT", "constraints.txt")
+    assert "meets pip's constraints" in devmem("install", "onnxruntime").refused()
+
+
 def test_pythons_are_tried_from_the_newest():
     minors = [int(it.removeprefix("3.")) for it in download.any_python()]
     assert minors == sorted(minors, reverse=True)
@@ -183,7 +213,10 @@ def test_pips_failure_is_passed_on(previous, devmem, monkeypatch):
     assert previous()
 
 
-def test_an_index_out_of_reach_is_asked_for_one_python_only(devmem, monkeypatch):
+@pytest.mark.parametrize("constraint", ["", "onnxruntime==1.22.1"])
+def test_an_index_out_of_reach_is_asked_for_one_python_only(constraint, devmem, monkeypatch):
+    Path("constraints.txt").write_text(constraint)
+    monkeypatch.setenv("PIP_CONSTRAINT", "constraints.txt")
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         monkeypatch.delenv("PIP_NO_INDEX")
