@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from devmem.errors import LibraryError
 from devmem.triton._python_backend import stub
 
 _WITH_NUMPY_1 = ("3.12", "3.11", "3.10", "3.9", "3.8")
+_OWN_PACKAGES = r"numpy(\.libs|-\d.*)?|devmem_borrowed\.pth|__pycache__"
 # Python runs this line as it starts. The folders come after the environment's own.
 _BORROW = (
     "import os, site; list(map(site.addsitedir, filter(None, "
@@ -30,7 +32,7 @@ def create(
     """Makes the environment inside `install`.
 
     It is based on the Python that is `wanted`, or else on the first that suits. Without a `numpy`
-    wheel, one is downloaded into `downloads`.
+    wheel, one is downloaded into `downloads`. What the user added to the last environment is kept.
     """
     if numpy and not numpy.version.startswith("1."):
         raise CommandError(f"Triton's Python models need numpy 1, and this is {numpy.version}")
@@ -48,9 +50,24 @@ def create(
             f"{executable} made no environment: {(done.stdout + done.stderr).strip()}"
         )
     packages = folder / "lib" / f"python{version}" / "site-packages"
+    _keep_added_packages(Path(install.copy).parent, packages)
     numpy = numpy or wheels.read(download.wheel("numpy<2", [version], downloads))
     numpy.unpack(lambda _: True, packages)
     (packages / "devmem_borrowed.pth").write_text(_BORROW)
+
+
+def _keep_added_packages(library_folder: Path, packages: Path) -> None:
+    """Copies all but numpy from the environment that is about to be replaced into `packages`."""
+    pattern = f"copy-*/{installed.STUB_ENVIRONMENT}/lib/python*/site-packages"
+    for old in {*library_folder.glob(pattern)} - {packages}:
+        added = [it for it in old.iterdir() if not re.fullmatch(_OWN_PACKAGES, it.name)]
+        if added and old.parent.name != packages.parent.name:
+            raise CommandError(
+                f"the packages that were added to {old} would be lost. Keep them with "
+                f"--python {old.parent.name}, or drop them with `devmem uninstall triton`"
+            )
+        for path in added:
+            (shutil.copytree if path.is_dir() else shutil.copy2)(path, packages / path.name)
 
 
 def _choose(wheel: Path, wanted: str | None, numpy: wheels.Wheel | None) -> tuple[str, str]:

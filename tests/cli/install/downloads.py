@@ -80,6 +80,20 @@ def test_triton_beside_numpy_2_whose_models_see_the_users_packages():
     assert run(tools / "python", "-c", SERVE).ok() == "2 [2.0, 4.0]\n"
 
 
+def test_what_was_added_for_tritons_models_outlasts_an_install():
+    old = os.environ["DEVMEM_TEST_OLD_PYTHON"]
+    tools = environment(old)
+    run(tools / "devmem", "install", "triton").ok()
+    python = examined(tools, "triton")["details"]["python"]
+    run(tools / "pip", "--python", python, "install", "six").ok()
+
+    other = run(tools / "devmem", "install", "triton", "--python", sys.executable)
+    assert "would be lost" in other.refused()
+    run(tools / "devmem", "install", "triton").ok()
+    assert not os.path.exists(python)
+    run(examined(tools, "triton")["details"]["python"], "-c", "import six, numpy").ok()
+
+
 def test_triton_offline_from_a_python_that_has_no_numpy_1(home):
     tools, old = (
         environment(os.environ["DEVMEM_TEST_NEW_PYTHON"]),
