@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -41,7 +42,9 @@ def _become(command: list[str], variables: dict[str, str]) -> int:
     """Replaces this process, so that signals and the exit status need no passing on."""
     if sys.platform == "win32":  # which cannot do that, and sends Ctrl-C to the child too
         signal.signal(signal.SIGINT, lambda *_: None)
-        return subprocess.call(command, env=variables)
+        # Given a bare name, Windows looks beside this process first: at a venv's base Python.
+        program = shutil.which(command[0]) or os.path.abspath(command[0])
+        return subprocess.call([program, *command[1:]], env=variables)
     # Python ignores these for itself, and the command would inherit that.
     ignored = {it: signal.signal(it, signal.SIG_DFL) for it in (signal.SIGPIPE, signal.SIGXFSZ)}
     try:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from devmem import ort
-from tests.cli.support import finish, spawn, started, tree
+from tests.cli.support import VENV_PYTHON, finish, spawn, started, tree
 from tests.support import OFFICIAL_IS_LOADED, WINDOWS
 
 PYTHON = "exec", "--", sys.executable
@@ -51,6 +51,14 @@ def test_a_python_with_neither_package_gets_the_module_and_its_metadata():
     assert (
         spawn("exec", "sh", "-c", script, code, env=env).ok() == f"{version}+devmem\n{version} 1\n"
     )
+
+
+def test_a_bare_name_is_looked_for_on_the_path_and_nowhere_else():
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "venv"], check=True)
+    command = "exec", "python", "-c", "import sys; print(sys.prefix)"
+    prefix = spawn(*command, env={"PATH": str(VENV_PYTHON.parent.absolute())}).ok()
+    assert Path(prefix.strip()).samefile("venv")
+    assert "cannot run python" in spawn(*command, env={"PATH": os.getcwd()}).refused(127)
 
 
 def test_the_command_gets_this_devmem_in_place_of_another():
