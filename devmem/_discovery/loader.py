@@ -16,6 +16,7 @@ _Bound = TypeVar("_Bound")
 
 _WINDOWS = sys.platform == "win32"
 _MACOS = sys.platform == "darwin"
+_FROZEN = getattr(sys, "frozen", False) or "__compiled__" in globals()  # the second is Nuitka's
 _LOADER_PATH = "PATH" if _WINDOWS else "DYLD_LIBRARY_PATH" if _MACOS else "LD_LIBRARY_PATH"
 # Where a library may be, within a folder that the user or an installer names.
 _SUBFOLDERS = ("", "lib", "lib64", "bin", "bin/x64", "bin/x86_64", "capi", "Library/bin")
@@ -213,6 +214,8 @@ def searches(spec: Spec, attempts: list[Attempt]) -> Iterator[tuple[str, list[st
     yield "already loaded in this process", loaded_copies(spec)
     wheels = [os.path.join(root, it) for root in import_roots() for it in spec.wheel_folders]
     yield "installed wheels", _within(spec, wheels)
+    if _FROZEN:
+        yield "beside the frozen program", _within(spec, [os.path.dirname(sys.executable)])
     try:
         yield "devmem install", _installed(spec)
     except LibraryError as error:
@@ -265,7 +268,7 @@ def _refuse_if_it_would_abort(spec: Spec, path: str) -> None:
     if spec is ONNXRUNTIME and sys.platform == "linux" and not all(map(os.path.exists, _CPU_LISTS)):
         from devmem._discovery import system_libraries
 
-        if system_libraries.crashes_on_load(path):
+        if not _FROZEN and system_libraries.crashes_on_load(path):
             raise OSError(
                 f"it crashes as it loads, and {os.path.dirname(_CPU_LISTS[0])}, where it reads "
                 "about the processor, is missing here: mount /sys, or use another release"

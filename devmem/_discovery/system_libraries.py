@@ -30,10 +30,10 @@ def paths() -> Iterator[str]:
 
 
 def crashes_on_load(library: str) -> bool:
-    """Tries `library` in another process. False if none can be started, as in a frozen program."""
+    """Tries `library` in another process. False if none can be started."""
     import subprocess
 
-    if getattr(sys, "frozen", False) or not sys.executable:
+    if not sys.executable:
         return False
     with contextlib.suppress(OSError, subprocess.TimeoutExpired):
         command = [sys.executable, "-S", "-c", _TRIAL, library]

@@ -11,8 +11,8 @@ def hook_folders() -> list[str]:
 
 
 def onnxruntime_files() -> list[str]:
-    """The library that devmem finds here, and the providers' libraries that lie beside it."""
-    import os
+    """The library that devmem finds here, with its providers and the libraries that they open."""
+    from pathlib import Path
 
     from devmem import LibraryError, ort
     from devmem._discovery import loader
@@ -21,9 +21,12 @@ def onnxruntime_files() -> list[str]:
         library = loader.full_path(loader.ONNXRUNTIME, ort.get_library_path())
     except LibraryError:
         return []
-    folder = os.path.dirname(library)
-    providers = [it for it in sorted(os.listdir(folder)) if "onnxruntime_providers_" in it]
-    return [library, *(os.path.join(folder, it) for it in providers)]
+    folder = Path(library).parent
+    # PyInstaller cannot see what a provider opens by name, such as OpenVINO's plugins. A wheel's
+    # folder holds only what belongs to it, but any other may be shared with the whole system.
+    beside = folder.glob("*" if folder.name == "capi" else "*onnxruntime_providers_*")
+    native = (it for it in beside if it.suffix not in (".py", ".pyi") and "pybind" not in it.name)
+    return sorted({library, *(str(it) for it in native if it.is_file())})
 
 
 def subpackages_folder() -> str | None:

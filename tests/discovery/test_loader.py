@@ -78,6 +78,16 @@ def test_each_place_outranks_those_after_it(place, tmp_path, monkeypatch):
     assert find(place("any-name")) == str(tmp_path / "any-name")
 
 
+def test_only_a_frozen_program_looks_beside_itself(place, tmp_path, monkeypatch):
+    expected = place("app/libsample.so.1")
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "app" / "app"))
+    monkeypatch.chdir(tmp_path / "app")
+    with pytest.raises(LibraryError):
+        find()
+    monkeypatch.setattr(loader, "_FROZEN", True)
+    assert find() == expected
+
+
 def test_the_newest_copy_in_a_folder_wins(place, tmp_path):
     place("libsample.so.1.9.0")
     place("libsample_extras.so.3")

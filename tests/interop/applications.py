@@ -22,7 +22,7 @@ PROGRAMS = Path(__file__).with_name("programs")
 # The versions are pinned, or pip would go back through all of them when it finds no onnxruntime.
 FASTEMBED, PIPER = "fastembed==0.10.0", "piper-tts==1.8.0"
 OPTIMUM = ("optimum-onnx[onnxruntime]==0.1.0", "torch==2.13.0")
-GUNICORN = "gunicorn==23.0.0"
+GUNICORN, OPENVINO = "gunicorn==23.0.0", "onnxruntime-openvino==1.24.1"
 VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 
 
@@ -175,3 +175,27 @@ def test_a_frozen_application_runs_a_model_with_no_python_about(tmp_path):
         result, library = subprocess.check_output(command, env=env, cwd=place).splitlines()
         assert result == b"[[2.0, 4.0, 6.0, 8.0]]"
         assert Path(os.fsdecode(library)).is_relative_to(folder)
+
+
+@pytest.fixture(scope="module")
+def openvino(tmp_path_factory):
+    """A machine whose library has a provider that opens plugins of its own, by name."""
+    machine = Machine(tmp_path_factory.mktemp("openvino"))
+    machine.run("pip", "install", OPENVINO, "pyinstaller", "cx_Freeze").ok()
+    return machine
+
+
+@pytest.mark.parametrize("freezer", ["pyinstaller", "cxfreeze"])
+def test_a_frozen_application_keeps_its_provider(freezer, openvino):
+    (capi,) = openvino.folder.glob("venv/lib/*/site-packages/onnxruntime/capi")
+    options = {
+        "pyinstaller": [f"--distpath={freezer}"],
+        "cxfreeze": [f"--target-dir={freezer}/provided", f"--include-files={capi}", "--script"],
+    }
+    openvino.run(freezer, *options[freezer], PROGRAMS / "provided.py").ok()
+    folder = openvino.folder / freezer / "provided"
+    command = folder / "provided", ROOT / "examples" / "double.onnx"
+    env = {"PATH": "", "HOME": str(folder), "ORT_DISABLE_TELEMETRY": "1"}
+    result, library = subprocess.check_output(command, env=env, cwd=folder).splitlines()
+    assert result == b"OpenVINOExecutionProvider [[2.0, 4.0, 6.0, 8.0]]"
+    assert Path(os.fsdecode(library)).is_relative_to(folder)
