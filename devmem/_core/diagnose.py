@@ -20,13 +20,17 @@ _FILE_SIGNATURES: dict[bytes | tuple[bytes, ...], str] = {
     b"\x80": "a pickle, which devmem never loads",
     b"\x89HDF": "an HDF5 file, which devmem cannot read; if it is a Keras model, export it to ONNX",
     b"GGUF": "a GGUF model, and not ONNX",
-    (b"\x89PNG", b"\xff\xd8\xff"): "an image",
+    (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*"): "an image",
+    b"RIFF": "an image, a sound or a video",
+    b"PAR1": "a Parquet table",
     b"<": "a web page; download the raw file",
 }
 
 
 def file_type(start: bytes) -> str | None:
     """What a file that starts with these bytes is, as the words after "it is", if that is known."""
+    if start.startswith(b"BM") and start[6:10] == bytes(4):  # text may start with those letters
+        return "an image"
     found = (what for magic, what in _FILE_SIGNATURES.items() if start.lstrip().startswith(magic))
     return next(found, None)
 

@@ -194,7 +194,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         nargs="*",
         default=[],
         metavar="INPUT",
-        help="an .npy, .npz or JSON file, - for standard input, NAME=FILE or NAME=JSON",
+        help="an .npy, .npz, .pb or JSON file, - for standard input, NAME=FILE or NAME=JSON",
     )
     option("--random", action="store_true", help="make up the inputs that are not given")
     option(

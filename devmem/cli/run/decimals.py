@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 from typing import Any
 
 from devmem.cli.console import CommandError
@@ -19,6 +20,8 @@ class Rounded(float):
 def parse(text: str) -> float:
     """Parses a float. It is a Rounded if rounding changed it to a whole number."""
     number = float(text)
+    if math.isinf(number):
+        raise CommandError(f"{text[:60]} is too large for any type. Infinity is written Infinity")
     is_short = len(text) <= _EXACT_DIGITS and "e" not in text.lower()
     if is_short or not number.is_integer() or _integer_in(text) == number:
         return number

@@ -8,8 +8,10 @@ import json
 import math
 import os
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
+from urllib.parse import unquote
 
 from devmem import ort
 from devmem._core.diagnose import ZIP, file_type, suggest
@@ -17,14 +19,17 @@ from devmem._tensor import arrays
 from devmem._tensor.view import TensorView
 from devmem.cli import archives, console
 from devmem.cli.console import CommandError, errors_about
-from devmem.cli.run import decimals, limits, models, npy
+from devmem.cli.run import decimals, limits, models, npy, tensor_proto
 from devmem.dtypes import INTEGER_KINDS, DataType
 from devmem.ort._native.types import type_of
 from devmem.ort._values import items
 from devmem.ort._values.inputs import convert
 from devmem.ort.signature import ValueType
 
-_CHUNK = 2**20
+_CHUNK, _START = 2**20, 2**12
+_FORMATS = ".npy, .npz, an ONNX tensor or JSON"
+# The start of a table: a cell and a separator, or else a word and then a number.
+_TABLE = re.compile(r"""("[^"\\]*"|[^"\n]*?)[,;\t]\s*\S|("\w*"|[-+.\w]+)\s+[-+.]?\d""")
 _RAISE_IT = "--max-input-size raises it"
 
 
@@ -72,17 +77,19 @@ class Inputs:
         self.paths.append(path)
         stem = os.path.splitext(os.path.basename(path))[0]
         with self._opened(path) as (file, size):
-            start = file.read(32)
+            start = file.read(_START)
             file.seek(0)
             if start.startswith(npy.MAGIC):
-                return self._add_array(self._name_for(name, stem), file, size)
+                return self._add_array(self._name_for(name, stem), npy.Array(file, size))
             if start.startswith(ZIP):
                 return self._add_archive(name, stem, file)
-            if what := file_type(start):
-                raise CommandError(f"it is {what}. Inputs are .npy, .npz or JSON")
+            if tensor_proto.starts(start):
+                return self._add_tensor(name, stem, tensor_proto.Tensor(file, path))
+            if what := file_type(start) or _other_than_json(start):
+                raise CommandError(f"it is {what}. An input is {_FORMATS}")
             if size > limits.JSON_BYTES:
                 most = console.size(limits.JSON_BYTES)
-                raise CommandError(f"it is not .npy or .npz, and the limit for JSON is {most}")
+                raise CommandError(f"the limit for JSON is {most}: save it as .npy or .npz")
             return self._add_json(name, stem, file.read(size))
 
     @contextlib.contextmanager
@@ -91,8 +98,9 @@ class Inputs:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as given:
             file: IO[bytes] = given
             if not os.path.isfile(given.fileno()):
-                file, most = io.BytesIO(given.read(len(npy.MAGIC))), self._limit
-                if not file.read().startswith((npy.MAGIC, *ZIP)):
+                file, most = io.BytesIO(), self._limit
+                file.write(start := given.read(_START))
+                if not (start.startswith((npy.MAGIC, *ZIP)) or tensor_proto.starts(start)):
                     most = min(most, limits.JSON_BYTES)
                 while file.tell() <= most and (chunk := given.read(_CHUNK)):
                     file.write(chunk)
@@ -107,7 +115,7 @@ class Inputs:
     def _add_archive(self, name: str | None, stem: str, file: IO[bytes]) -> None:
         with archives.opened(file) as archive:
             members = [
-                (it.filename.removesuffix(".npy"), it)
+                (self._input_in(it.filename.removesuffix(".npy")), it)
                 for it in archive.infolist()
                 if it.filename.endswith(".npy") and not it.filename.startswith("__MACOSX/")
             ]
@@ -124,27 +132,40 @@ class Inputs:
             for key, member in members:
                 # A folder of arrays that was zipped has its own name before each of theirs.
                 short = posixpath.basename(key)
-                with archive.open(member) as array:
+                with archive.open(member) as array, errors_about(repr(member.filename)):
                     known = short if key not in self.nodes and short in self.nodes else key
-                    self._add_array(known, array, member.file_size)
+                    self._add_array(known, npy.Array(array, member.file_size))
 
-    def _add_array(self, name: str, file: IO[bytes], size: int) -> None:
+    def _input_in(self, key: str) -> str:
+        """The input that an archive's `key` means, which -o may have percent-encoded."""
+        return unquote(key) if key not in self.nodes and unquote(key) in self.nodes else key
+
+    def _add_tensor(self, name: str | None, stem: str, tensor: tensor_proto.Tensor) -> None:
+        if name is None and tensor.name in self.nodes:
+            name = tensor.name
+        # The number counts before the file's name does: Keras calls its first input "input_1".
+        if name is None and (numbered := re.fullmatch("input_([0-9]+)", stem)):
+            index = int(numbered[1])
+            name = (self._declared[index] if index < len(self._declared) else self.node(stem)).name
+        self._add_array(self._name_for(name, stem), tensor)
+
+    def _add_array(self, name: str, source: npy.Array | tensor_proto.Tensor) -> None:
         node = self._node_to_fill(name)
         with errors_about(f"input {name!r}"):
             declared = type_of(node)
             kind = declared.inner if declared.form == "optional" else declared
             if kind is None or kind.form != "tensor" or kind.dtype is None:
                 raise CommandError(f"it is a {node.type}, which only JSON can give")
-            (shape, stored), dtype = npy.read_header(file, size), kind.dtype
-            is_text, count = stored.kind in "SU", math.prod(shape)
+            shape, stored, dtype = source.shape, source.dtype, kind.dtype
+            is_text, count = stored.kind in "SUO", math.prod(shape)
             if is_text != (dtype is DataType.BYTES):
                 wanted, given = models.type_name(node), "strings" if is_text else stored.name
                 raise CommandError(f"the model wants {wanted}, and was given {given}")
             if is_text:
                 check_strings(count)
             kind.check(TensorView.of_bytes(b"", shape, dtype))  # the shape, before any data
-            self.reserve(count * max(stored.itemsize, dtype.itemsize))
-            array = npy.read_array(file)
+            self.reserve(max(source.nbytes, count * dtype.itemsize))
+            array = source.read()
             if not is_text and array.dtype != dtype.numpy_dtype:
                 array = arrays.cast(array, dtype)
                 console.tell(f"devmem: converted input {name!r} from {stored.name} to {dtype}")
@@ -218,6 +239,16 @@ def _looks_like_json(text: str) -> bool:
     return text.lstrip().startswith(("[", "{", '"')) or text in ("true", "false", "null")
 
 
+def _other_than_json(start: bytes) -> str | None:
+    """What a file is, as the words after "it is", if its start shows that it is not JSON."""
+    text = start.decode(json.detect_encoding(start), "replace").lstrip()
+    if text.startswith(("[", "{")):
+        return None
+    if re.search(r"[\x00-\x08]", text):
+        return "a binary file of another kind"
+    return "a table, such as CSV, which numpy.loadtxt reads" if _TABLE.match(text) else None
+
+
 def _parse(data: bytes) -> Any:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         members: dict[str, Any] = {}
@@ -233,11 +264,11 @@ def _parse(data: bytes) -> Any:
         return json.loads(data, object_pairs_hook=unique, parse_float=decimals.parse)
     except RecursionError:
         raise CommandError(f"it is nested more than {limits.RANK} deep") from None
-    except UnicodeError as error:
-        raise CommandError(f"it is not .npy, .npz or JSON in UTF-8 or UTF-16: {error}") from None
+    except UnicodeError:
+        raise CommandError(f"it is not {_FORMATS} in UTF-8, UTF-16 or UTF-32") from None
     except json.JSONDecodeError as error:
         near = error.doc[max(error.pos - 15, 0) : error.pos + 15]
-        raise CommandError(f"it is not .npy, .npz or valid JSON: {error}, near {near!r}") from None
+        raise CommandError(f"it is not {_FORMATS}: {error}, near {near!r}") from None
     except ValueError:
         raise CommandError("it has an integer of thousands of digits") from None
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import io
+import math
 import sys
 import warnings
 from typing import IO, Any
@@ -18,7 +20,16 @@ from devmem.cli.run import limits
 MAGIC = b"\x93NUMPY"
 
 
-def read_header(file: IO[bytes], size: int) -> tuple[tuple[int, ...], np.dtype[Any]]:
+class Array:
+    """The array in a `file` of `size` bytes. Only its header is read at first."""
+
+    def __init__(self, file: IO[bytes], size: int) -> None:
+        self.shape, self.dtype = _read_header(file, size)
+        self.nbytes = math.prod(self.shape) * self.dtype.itemsize
+        self.read = functools.partial(_read_array, file)
+
+
+def _read_header(file: IO[bytes], size: int) -> tuple[tuple[int, ...], np.dtype[Any]]:
     """The shape and dtype of the array in a `file` of `size` bytes.
 
     Raises CommandError unless it holds numbers or strings, and fills the file exactly.
@@ -54,8 +65,8 @@ def read_header(file: IO[bytes], size: int) -> tuple[tuple[int, ...], np.dtype[A
     return shape, dtype
 
 
-def read_array(file: IO[bytes]) -> NDArray[Any]:
-    """The array of a `file` that `read_header` accepted, in C order and native byte order."""
+def _read_array(file: IO[bytes]) -> NDArray[Any]:
+    """The array of a `file` that `_read_header` accepted, in C order and native byte order."""
     file.seek(0)
     try:
         with warnings.catch_warnings():

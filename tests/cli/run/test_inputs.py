@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from onnx import helper, numpy_helper
 
 import tiny_models
 from devmem import ort
@@ -70,6 +71,10 @@ FORMS = {
     "a bare list": json.dumps(X.tolist()).encode(),
     "BOM and CRLF": TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
     "UTF-16": TEXT.encode("utf-16"),
+    "a blank line first": f"\n{TEXT}".encode(),
+    "a blank line first in UTF-16": f"\n{TEXT}".encode("utf-16-le"),
+    "ONNX": numpy_helper.from_array(X).SerializeToString(),
+    "ONNX integers": helper.make_tensor("x", 7, X.shape, range(8)).SerializeToString(),
 }
 
 
@@ -80,7 +85,7 @@ def test_every_form_reads_the_same(form, prefix, devmem):
     assert result(devmem, "double.onnx", f"{prefix}données=1") == (X + X).tolist()
 
 
-@pytest.mark.parametrize("form", ["compressed", "UTF-16"])
+@pytest.mark.parametrize("form", ["compressed", "UTF-16", "ONNX"])
 def test_a_pipe_reads_like_a_file(form):
     assert "[ 8., 10., 12., 14.]" in spawn("run", "double.onnx", "-", given=FORMS[form]).ok()
 
@@ -176,6 +181,23 @@ FAULTS = {
     "bad JSON": (b'{"x":\n[[1, 2,]]}', "line 2"),
     "a comment": (b"// note\n[]", "near '// note"),
     "Latin-1": ('{"é": 1}'.encode("latin-1"), "UTF-8"),
+    "CSV": (b"1,2,3,4\n", "a table, such as CSV"),
+    "CSV from pandas": (b",BMI,age\r\n0,1,2\r\n", "CSV"),
+    "CSV with quotes": ('"é";"b"\n1;2'.encode("latin-1"), "CSV"),
+    "CSV from Excel": ("a\tb\n1\t2".encode("utf-16"), "CSV"),
+    "CSV with a BOM": ("BMI,age\n1,2".encode("utf-8-sig"), "CSV"),
+    "one column": (b"BMI\n21.5\n30\n", "CSV"),
+    "numpy.savetxt": (b"1.0e+00 -2.0e+00\n", "CSV"),
+    "PNG": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "an image"),
+    "JPEG": (b"\xff\xd8\xff\xe0\0\x10JFIF", "an image"),
+    "GIF": (b"GIF89a\1\0\1\0\x80", "an image"),
+    "BMP": (b"BM\xc6\0\0\0\0\0\0\0\x36", "an image"),
+    "TIFF": (b"II*\0\x08\0\0\0", "an image"),
+    "WebP": (b"RIFF\xa4\0\0\0WEBP", "an image"),
+    "Parquet": (b"PAR1\x15\x04\x15\xf0", "Parquet"),
+    "raw floats": (X.tobytes(), "a binary file"),
+    "a model": (tiny_models.double(), "is it a model"),
+    "a number past any float": (b"[[1, 2, 3, -1e400]]", "-1e400 is too large"),
     "a key twice": (b'{"x": 1, "x": 2}', "given twice"),
     "ragged": (b"[[1, 2, 3, 4], [1]]", "differ in length"),
     "a null": (b"[[1, 2, 3, null]]", "element 3"),
@@ -201,7 +223,7 @@ def test_a_faulty_file_is_refused_with_its_name_and_the_cause(fault, devmem):
     Path("input").write_bytes(content)
     message = refusal_in_little_memory(devmem, "double.onnx", "input")
     assert message.startswith("devmem: error: input: ")
-    assert words in message
+    assert (words in message, "codec" in message) == (True, False)
     assert not Path("sprung").exists()
 
 
@@ -230,6 +252,7 @@ def test_the_size_limit_counts_all_inputs_once_converted(devmem):
 )
 def test_a_large_file_is_refused_unread(size, words, devmem):
     with open("large", "wb") as file:
+        file.write(b"[       ")
         file.truncate(size)
     assert words in refusal_in_little_memory(devmem, "double.onnx", "large")
 
@@ -249,10 +272,11 @@ def test_the_string_limit(devmem, monkeypatch):
 
 
 def test_damage_anywhere_is_a_message_and_never_wrong_data_from_an_archive():
+    unchecked = "npy", "UTF-16", "ONNX", "ONNX integers"  # which have no checksum
     with ort.InferenceSession("double.onnx") as session:
 
         @settings(max_examples=400)
-        @given(st.sampled_from(["npy", "npz", "compressed", "UTF-16"]), st.data())
+        @given(st.sampled_from(["npz", "compressed", *unchecked]), st.data())
         def check(form, data):
             content = bytearray(FORMS[form])
             start = data.draw(st.integers(0, len(content)))
@@ -262,7 +286,7 @@ def test_damage_anywhere_is_a_message_and_never_wrong_data_from_an_archive():
             with contextlib.suppress(CommandError):
                 x = Inputs(session, ["input"], limits.INPUT_BYTES).values["x"]
                 assert x.dtype == np.float32
-                assert form in ("npy", "UTF-16") or x.tolist() == X.tolist()
+                assert form in unchecked or x.tolist() == X.tolist()
 
         check()
 
@@ -305,3 +329,9 @@ def test_keys_that_are_the_same_integer_are_refused(devmem):
         "{ y = ai.onnx.ml.DictVectorizer<int64_vocabulary = [1]>(x) }"
     )
     assert "same integer" in devmem("run", path, 'x={"1": 1, "01": 2}').refused()
+
+
+@pytest.mark.parametrize("text", ["a, b", 'a", b', "1 2"])
+def test_a_file_with_one_string_is_not_taken_for_a_table(text, devmem):
+    Path("x.json").write_text(json.dumps(text))
+    assert result(devmem, identity("string"), "x.json") == text
