@@ -78,7 +78,7 @@ def _list(folder: Folder, as_json: bool) -> None:
         (
             *(str(it["key"])[:8], console.size(int(it["bytes"] or 0))),
             *(str(it["last_used"]), str(it["library"])),
-            f"{it['model']}" + (f"\nnot cached: {it['not_cached']}" if it["not_cached"] else ""),
+            f"{it['model']}" + (f"  not cached: {it['not_cached']}" if it["not_cached"] else ""),
         )
         for it in entries
     ]

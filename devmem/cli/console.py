@@ -5,15 +5,19 @@ from __future__ import annotations
 import contextlib
 import errno
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from devmem._core.diagnose import about
-from devmem.errors import DevmemError
+from devmem.errors import DevmemError, LibraryError
 
 
 class CommandError(DevmemError):
-    """Something that the user can mend, which the command reports with no traceback."""
+    """Something that the user can mend, which the command reports with no traceback.
+
+    Its message may have several lines, so it must quote a model's names with `repr`.
+    """
 
 
 @contextlib.contextmanager
@@ -22,16 +26,7 @@ def errors_about(subject: object) -> Iterator[None]:
     try:
         yield
     except DevmemError as error:
-        raise about(_escaped(str(subject)), CommandError(error)) from None
-
-
-@contextlib.contextmanager
-def errors_on_one_line(kind: type[Exception]) -> Iterator[None]:
-    """For a library's errors, which quote the names in a model as they are."""
-    try:
-        yield
-    except kind as error:
-        raise CommandError(" ".join(str(error).split())) from None
+        raise about(_escaped(str(subject)), CommandError(_explain(error))) from None
 
 
 def show(*lines: str) -> None:
@@ -39,32 +34,26 @@ def show(*lines: str) -> None:
     print(*map(_escaped, lines), sep="\n", flush=True)
 
 
-def tell(message: str) -> None:
-    """Prints progress, a warning or an error, on standard error."""
+def tell(*lines: str) -> None:
+    """Prints progress, a warning or an error, on standard error. Each is one line, as in `show`."""
     if sys.stderr is not None:
-        print(*map(_escaped, _lines(message)), sep="\n", file=sys.stderr, flush=True)
+        print(*map(_escaped, lines), sep="\n", file=sys.stderr, flush=True)
 
 
 def fail(error: BaseException) -> int:
     """Reports the error that ends the command, and returns the exit code for it."""
     is_closed_pipe = _is_closed_pipe(error)
     if not is_closed_pipe:
-        tell(f"devmem: error: {_explain(error)}")
+        tell(*f"devmem: error: {_explain(error)}".split("\n"))
     _drop_unwritten()
     return 141 if is_closed_pipe else 1  # the first is a shell's code for SIGPIPE
 
 
 def table(rows: Iterable[Sequence[str]], indent: str = "  ") -> list[str]:
-    """Lines with aligned columns. Only a row's last cell may have several lines."""
-    rows = [[*map(_escaped, cells), last] for *cells, last in rows]
+    """Lines with aligned columns."""
+    rows = [list(map(_escaped, cells)) for cells in rows]
     widths = [max(map(len, column)) + 2 for column in zip(*rows)]
-    lines = []
-    for *cells, last in rows:
-        start = indent + "".join(map(str.ljust, cells, widths))
-        for line in _lines(last.rstrip()):
-            lines.append((start + line).rstrip())
-            start = " " * len(start)
-    return lines
+    return [(indent + "".join(map(str.ljust, cells, widths))).rstrip() for cells in rows]
 
 
 def size(nbytes: int) -> str:
@@ -103,10 +92,6 @@ def _escaped(text: str) -> str:
     return "".join(it if it.isprintable() or it == "\t" else repr(it)[1:-1] for it in text)
 
 
-def _lines(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").split("\n")
-
-
 def _is_closed_pipe(error: BaseException) -> bool:
     if sys.platform == "win32" and isinstance(error, OSError) and not error.filename:
         # Its C library has no better number for a write to one.
@@ -120,8 +105,11 @@ def _explain(error: BaseException) -> str:
         is_folder = isinstance(error.filename, str) and os.path.isdir(error.filename)
         error.strerror = os.strerror(errno.EISDIR) if is_folder else error.strerror
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return str(error) or "out of memory"
+        return _escaped(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+    if isinstance(error, (CommandError, LibraryError)):
+        return str(error)
+    # A library quotes a model's names as they are. Its own line breaks are blank or indented.
+    return _escaped(re.sub(r"\s*\n\s+", " ", str(error).strip())) or "out of memory"
 
 
 def _drop_unwritten() -> None:

@@ -37,7 +37,7 @@ PORTABLE = [
     *modules("ort/", "binding memory prepared stepper"),
     *modules("ort/load/", "load threads"),
     *modules("ort/run/", "frames run"),
-    *modules("cli/run/", "inputs inspect random run"),
+    *modules("cli/run/", "inputs inspect names random run tensor_proto"),
 ]
 """What runs on every platform, and needs neither a compiler nor a network."""
 

@@ -59,7 +59,12 @@ def describe(name: str, finding: Finding) -> list[str]:
         ("remedy", finding.remedy),
         *(("note", note) for note in finding.notes),
     ]
-    return [f"{name}: {finding.status}", *console.table((key, it) for key, it in rows if it)]
+    lines = [
+        ("" if index else key, line)
+        for key, text in rows
+        for index, line in enumerate((text or "").rstrip().splitlines())
+    ]
+    return [f"{name}: {finding.status}", *console.table(lines)]
 
 
 def _machine() -> dict[str, Any]:

@@ -8,14 +8,12 @@ import json
 from devmem import ort
 from devmem.cli import console
 from devmem.cli.run import models
-from devmem.errors import OrtError
 
 _JSON_FORMAT = 1
 _UNSET_VERSION = 2**63 - 1
 _WIDTH = 100
 
 
-@console.errors_on_one_line(OrtError)
 def execute(options: argparse.Namespace) -> int:
     settings = ort.SessionOptions()
     settings.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+import warnings
 from collections.abc import Iterable
 
 from devmem import ort
@@ -9,15 +11,26 @@ from devmem.cli import console
 from devmem.ort._native.providers import ON_CUDA
 
 
+class _Log(logging.Handler):
+    """Shows each record as one line. The library's quote a model's names as they are."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        console.tell(f"devmem: {record.getMessage().strip()}")
+
+
 def load(
     path: str, providers: list[str] | None, options: ort.SessionOptions, cache: str | None = None
 ) -> ort.InferenceSession:
     """Opens a session. A provider's name may be in any case, and lack "ExecutionProvider"."""
+    logging.lastResort = _Log(logging.WARNING)
     ending = "executionprovider"
     known = {it.lower().removesuffix(ending): it for it in ort.get_all_providers()}
     names = [known.get(it.lower().removesuffix(ending), it) for it in providers or ()]
     if ON_CUDA.intersection(names):
-        ort.preload_dlls()
+        with warnings.catch_warnings(record=True) as caught:  # to keep its list on several lines
+            ort.preload_dlls()
+        for warning in caught:
+            console.tell(*f"devmem: {warning.message}".splitlines())
     options.log_severity_level = 4  # it would log each failure that it also returns
     return ort.InferenceSession(path, options, names or None, cache=cache)
 

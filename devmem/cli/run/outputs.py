@@ -19,8 +19,9 @@ from devmem.cli.run import limits, models
 _MOST_SHOWN = 100
 _LONGEST_STRING_SHOWN = 200
 _LONGEST_MEMBER = 2**16 - 1  # bytes, in the name of a zip file's member
-# Control characters, and a part of a path that leads out of the folder where it is unpacked.
-_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f]|(?<![^/\\])\.\.(?=[/\\])")
+# Control characters; a backslash, which zipfile on Windows takes for a slash; and the parts of a
+# path that lead out of the folder where it is unpacked: a root, a drive and "..".
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\\]|^/|(?<=^[A-Za-z]):(?=/)|(?<![^/])\.\.(?=/)")
 
 
 def flatten(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
@@ -29,12 +30,12 @@ def flatten(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
     Maps with the same keys, as classifiers give, become the rows of one array.
     """
     if isinstance(value, dict):
-        yield f"{name}/keys", _keys(value)
-        yield f"{name}/values", np.array(list(value.values()))
+        yield f"{name}/keys", _array(list(value))
+        yield f"{name}/values", _array(list(value.values()))
     elif isinstance(value, list):
         if value and all(isinstance(it, dict) and list(it) == list(value[0]) for it in value):
-            yield f"{name}/keys", _keys(value[0])
-            yield f"{name}/values", np.array([list(it.values()) for it in value])
+            yield f"{name}/keys", _array(list(value[0]))
+            yield f"{name}/values", _array([list(it.values()) for it in value])
         else:
             for index, element in enumerate(value):
                 yield from flatten(f"{name}/{index}", element)
@@ -44,7 +45,7 @@ def flatten(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
 
 def heading(name: str, array: NDArray[Any]) -> list[str]:
     """One line, with the name, the dtype and the shape."""
-    dtype = "string" if array.dtype.kind in "OU" else array.dtype.name
+    dtype = "string" if array.dtype.kind == "O" else array.dtype.name
     return [f"{name}: {dtype} {models.shape_text(array.shape)}"]
 
 
@@ -57,6 +58,8 @@ def summary(name: str, array: NDArray[Any]) -> list[str]:
         if finite.size:
             with np.errstate(all="ignore"):
                 mean = finite.mean(dtype=np.float64)
+                if not np.isfinite(mean):  # the sum overflowed
+                    mean = np.clip((finite / finite.size).sum(), finite.min(), finite.max())
             facts[:0] = [f"min {finite.min()!s}", f"max {finite.max()!s}", f"mean {mean:.6g}"]
         lines.append(f"  {', '.join(facts)}")
     if not values.size:
@@ -91,7 +94,8 @@ def check_destination(path: str, sources: Iterable[str]) -> None:
 
 def save(path: str, arrays: Sequence[tuple[str, NDArray[Any]]]) -> None:
     """Writes an .npz file. numpy's `savez` would take an output named "file" for its argument."""
-    keys = [_key_for(name) for name, _ in arrays]
+    members = {f"{name}.npy" for name, _ in arrays}
+    keys = [_key_for(name, members) for name, _ in arrays]
     for name, count in collections.Counter(keys).items():
         if count > 1:
             raise CommandError(f"two outputs would be saved as {name!r}: pick one with --fetch")
@@ -106,9 +110,11 @@ def save(path: str, arrays: Sequence[tuple[str, NDArray[Any]]]) -> None:
         raise CommandError(f"cannot write {path}: an output's name is not UTF-8") from None
 
 
-def _key_for(name: str) -> str:
+def _key_for(name: str, members: set[str]) -> str:
     """What an output is called in an .npz: its name, with what is unsafe there percent-encoded."""
     key = _UNSAFE.sub(lambda found: "".join(f"%{it:02X}" for it in found[0].encode()), name)
+    if name in members:  # for "y.npy", np.load would give the member that holds "y"
+        key = f"{key.removesuffix('.npy')}%2Enpy"
     if len(f"{key}.npy".encode(errors="replace")) > _LONGEST_MEMBER:
         raise CommandError(
             f"the name of output {name[:60]!r}... is too long for an .npz: "
@@ -119,10 +125,9 @@ def _key_for(name: str) -> str:
     return key
 
 
-def _keys(mapping: dict[Any, Any]) -> NDArray[Any]:
-    """ONNX's integer keys are int64, and numpy's default has only 32 bits on some platforms."""
-    keys = np.array(list(mapping))
-    return keys.astype(np.int64) if keys.dtype.kind == "i" else keys
+def _array(items: list[Any]) -> NDArray[Any]:
+    """A map's keys or values. By default numpy drops final NULs, and may use 32-bit integers."""
+    return np.array(items, {"U": object, "i": np.int64}.get(np.array(items).dtype.kind))
 
 
 def _storable(name: str, array: NDArray[Any]) -> NDArray[Any]:
@@ -133,7 +138,10 @@ def _storable(name: str, array: NDArray[Any]) -> NDArray[Any]:
         size = console.size(padded)
         raise CommandError(f"an .npz pads strings to the longest, so {name!r} would take {size}")
     if any(it.endswith("\0") for it in array.ravel()):
-        console.tell(f"devmem: strings of {name!r} lose the NULs at their ends, as in any .npz")
+        raise CommandError(
+            f"a string of {name!r} ends in a NUL, which an .npz would drop: "
+            "choose the other outputs with --fetch"
+        )
     return array.astype(str)
 
 

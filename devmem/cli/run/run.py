@@ -13,12 +13,10 @@ from devmem import ort
 from devmem.cli import console
 from devmem.cli.run import models, outputs, random_inputs
 from devmem.cli.run.inputs import Inputs
-from devmem.errors import OrtError
 
 _PERCENTILES = {"min": 0, "p50": 50, "p90": 90, "p99": 99, "max": 100}
 
 
-@console.errors_on_one_line(OrtError)
 def execute(options: argparse.Namespace) -> int:
     settings = ort.SessionOptions()
     if options.threads:

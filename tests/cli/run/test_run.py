@@ -164,3 +164,21 @@ def test_nvidias_libraries_are_preloaded_for_its_providers(devmem, monkeypatch, 
     monkeypatch.setattr(run.ort, "preload_dlls", lambda: calls.append(1))
     devmem("run", "double.onnx", X, "--provider", provider, "--provider", "CPU")
     assert len(calls) == count
+
+
+def test_the_mean_of_finite_values_is_finite(devmem):
+    assert "mean 1.6e+308" in devmem("run", identity("double"), "x=[1.5e308, 1.7e308]").ok()
+
+
+def test_a_string_that_an_archive_would_shorten_is_refused(devmem):
+    arguments = "run", identity("string"), 'x=["a\\u0000"]'
+    assert "'a\\x00'" in devmem(*arguments).ok()
+    assert "ends in a NUL" in devmem(*arguments, "-o", "out.npz").refused()
+    assert not Path("out.npz").exists()
+
+
+def test_so_is_a_key_of_a_map(devmem):
+    graph = """g (float[1, 1] x) => (seq(map(string, float)) z)
+        { z = ai.onnx.ml.ZipMap<classlabels_strings = ["keyQ"]>(x) }"""
+    Path("model.onnx").write_bytes(tiny_models.build(graph).replace(b"keyQ", b"key\0"))
+    assert "ends in a NUL" in devmem("run", "model.onnx", "x=[[1]]", "-o", "out.npz").refused()
