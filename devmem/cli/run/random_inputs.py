@@ -99,6 +99,9 @@ def _value(
     low, high = span or _default_span(name, dtype)
     if dtype.kind in INTEGER_KINDS:
         _check_integers(low, high, dtype)
+    elif span:
+        with errors_about("--range"):  # whether or not a draw would come near its ends
+            arrays.cast(np.array(span, float), dtype)
     values = np.empty(count, dtype.numpy_dtype)
     for start in range(0, count, _CHUNK):
         part = values[start : start + _CHUNK]

@@ -130,3 +130,17 @@ def test_a_wrong_request_is_refused_in_its_own_terms(devmem, arguments, code, wo
 def test_nothing_is_made_up_unless_asked_for(devmem):
     assert "Or let --random make them up" in devmem("run", "double.onnx").refused()
     assert "are for --random" in devmem("run", "double.onnx", "--dim", "N=2").refused()
+
+
+@pytest.mark.parametrize(
+    ("kind", "span"),
+    [
+        ("float16", "0:65600"),
+        ("float", "-3.5e38:0"),
+        pytest.param("float8e4m3fn", "0:449", marks=pytest.mark.uses("ml_dtypes")),
+    ],
+)
+def test_a_range_past_the_type_is_refused_whatever_is_drawn(kind, span, devmem):
+    graph = f"g ({kind}[1] x) => (int64[1] y) {{ y = Shape(x) }}"
+    message = devmem("run", model(graph, opset=21), "--random", f"--range=x={span}").refused()
+    assert "input 'x': --range: " in message
