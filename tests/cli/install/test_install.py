@@ -96,7 +96,13 @@ def test_the_shims_wheel_is_not_mistaken_for_the_makers(onnxruntime_wheel, devme
     assert "Installed onnxruntime 1.99.0 in" in devmem("install", "onnxruntime").ok()
 
 
-@pytest.mark.parametrize("way", ["variable", "configuration", "hash", "link", "Requires-Python"])
+@pytest.mark.parametrize(
+    "way",
+    [
+        *("variable", "configuration", "link", "Requires-Python"),
+        pytest.param("hash", marks=pytest.mark.needs("pip", "26.3")),  # 26.0 takes none from there
+    ],
+)
 def test_whatever_rules_out_the_newest_pythons_wheel_the_next_is_asked_for(way, monkeypatch):
     metadata = "Metadata-Version: 2.1\nName: some\nVersion: 1\nRequires-Python: <3.13\n"
     members = {"some-1.dist-info/METADATA": metadata} if way == "Requires-Python" else {}
@@ -114,8 +120,7 @@ def test_whatever_rules_out_the_newest_pythons_wheel_the_next_is_asked_for(way, 
         monkeypatch.setenv("PIP_CONFIG_FILE", "pip.ini")
     else:
         monkeypatch.setenv("PIP_CONSTRAINT", "constraints.txt")
-    requirement = "some==1" if way == "hash" else "some"  # as older pips demand
-    assert download.wheel(requirement, ["3.13", "3.12"], Path()).name == wanted.name
+    assert download.wheel("some", ["3.13", "3.12"], Path()).name == wanted.name
 
 
 def test_constraints_that_nothing_meets_are_named(devmem, monkeypatch):
