@@ -16,7 +16,8 @@ _Bound = TypeVar("_Bound")
 
 _WINDOWS = sys.platform == "win32"
 _MACOS = sys.platform == "darwin"
-_FROZEN = getattr(sys, "frozen", False) or "__compiled__" in globals()  # the second is Nuitka's
+# Nuitka marks the modules that it compiles, and does not set `sys.frozen`.
+_FROZEN = getattr(sys, "frozen", False) or hasattr(sys.modules.get("__main__"), "__compiled__")
 _LOADER_PATH = "PATH" if _WINDOWS else "DYLD_LIBRARY_PATH" if _MACOS else "LD_LIBRARY_PATH"
 # Where a library may be, within a folder that the user or an installer names.
 _SUBFOLDERS = ("", "lib", "lib64", "bin", "bin/x64", "bin/x86_64", "capi", "Library/bin")
