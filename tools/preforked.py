@@ -17,7 +17,8 @@ import hashlib, os
 import numpy as np, onnxruntime
 
 options = onnxruntime.SessionOptions()
-options.intra_op_num_threads = {threads}
+if {threads}:
+    options.intra_op_num_threads = {threads}
 session = onnxruntime.InferenceSession({model!r}, options)
 
 def application(environ, start_response):
@@ -33,7 +34,7 @@ def application(environ, start_response):
 def serve(
     gunicorn: Sequence[str], variables: Mapping[str, str], model: str, threads: int
 ) -> tuple[set[str], set[str], float]:
-    """Asks until every worker has answered.
+    """Asks until every worker has answered. With 0 `threads`, the session has default options.
 
     Returns the digests of their results, whether each had the official compiled module loaded, and
     the workers' total proportional set size in MiB.

@@ -18,12 +18,12 @@ def cases() -> Iterator[Case]:
     model = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
     gunicorn = [sys.executable, "-m", "gunicorn"]
     on_devmem = [sys.executable, "-m", "devmem", "exec", "--", *gunicorn]
-    for threads, words in ((1, "one thread"), (2, "two threads")):
+    for threads, words in ((1, "one thread each"), (0, "default options")):
         ours, peer = (partial(_memory, it, model, threads) for it in (on_devmem, gunicorn))
-        work = f"Memory of four forked workers, {words} each"
+        work = f"Memory of four forked workers, {words}"
         yield Case(work, "`onnxruntime`", ours, peer, unit="MiB", rounds=3)
     with tempfile.TemporaryDirectory() as folder:
-        ours = partial(_memory, on_devmem, model, 2, DEVMEM_MODEL_CACHE=folder)
+        ours = partial(_memory, on_devmem, model, 0, DEVMEM_MODEL_CACHE=folder)
         yield Case(f"{work}, with the cache", "`onnxruntime`", ours, peer, unit="MiB", rounds=3)
 
 

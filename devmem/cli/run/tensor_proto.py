@@ -135,7 +135,7 @@ class Tensor:
 def _numbers(data: bytes | bytearray, is_signed: bool = True) -> Iterator[int]:
     view, at = memoryview(data), 0
     while at < len(view):
-        number, at = wire._varint(view, at)  # noqa: SLF001
+        number, at = wire.varint(view, at)
         yield number - 2**64 if is_signed and number >= 2**63 else number
 
 

@@ -69,14 +69,14 @@ def fields(data: Data, start: int, stop: int) -> Iterator[tuple[int, ...]]:
             reread_at = position + _WINDOW - _LONGEST_HEADER
         at = position - base
         try:
-            tag, at = (window[at], at + 1) if window[at] < 0x80 else _varint(window, at)
+            tag, at = (window[at], at + 1) if window[at] < 0x80 else varint(window, at)
             encoding = tag & 7
             if tag < 8 or encoding not in (SIZED, VARINT, FIXED_64, FIXED_32):
                 raise Malformed(f"there is no protobuf field at offset {position}")
             if encoding == SIZED:
-                length, at = (window[at], at + 1) if window[at] < 0x80 else _varint(window, at)
+                length, at = (window[at], at + 1) if window[at] < 0x80 else varint(window, at)
             elif encoding == VARINT:
-                length = _varint(window, at)[1] - at
+                length = varint(window, at)[1] - at
             else:
                 length = 8 if encoding == FIXED_64 else 4
         except IndexError:
@@ -105,7 +105,7 @@ def field(number: int, value: int | str | bytes, *more: bytes) -> bytes:
     return _encoded(number << 3 | SIZED) + _encoded(len(content)) + content
 
 
-def _varint(data: bytes | memoryview, at: int) -> tuple[int, int]:
+def varint(data: bytes | memoryview, at: int) -> tuple[int, int]:
     """The number at offset `at`, and the offset after it."""
     value = shift = 0
     while (byte := data[at]) & 0x80:
