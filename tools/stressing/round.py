@@ -38,7 +38,7 @@ def fail(report: str) -> NoReturn:
 
 
 def _fail_on_unraisable(event: Any) -> None:
-    if not issubclass(event.exc_type, KeyboardInterrupt):  # which a finalizer cannot pass on
+    if not issubclass(event.exc_type, KeyboardInterrupt):  # which others' finalizers and hooks drop
         lines = traceback.format_exception(event.exc_type, event.exc_value, event.exc_traceback)
         fail(f"In a finalizer or a thread: {''.join(lines)}")
 
