@@ -8,7 +8,6 @@ from __future__ import annotations
 import array
 import ctypes
 import math
-import struct
 import sys
 from ctypes import c_int, c_void_p, py_object
 from typing import Any
@@ -80,12 +79,12 @@ def _from_plain_list(value: Any, dtype: DataType) -> TensorView | None:
 
 def _packed(items: list[Any], dtype: DataType) -> array.array[Any]:
     """Raises OverflowError for a number that is out of range."""
-    if dtype is not DataType.FLOAT32:
-        return array.array(TYPECODES[dtype], items)
-    try:  # the array module would turn a large number into infinity
-        return array.array("f", struct.pack(f"={len(items)}f", *items))
-    except struct.error:
-        raise OverflowError from None
+    packed = array.array(TYPECODES[dtype], items)
+    if packed.typecode == "f" and not math.isfinite(sum(packed)):  # a large one becomes infinite
+        for given, stored in zip(items, packed):
+            if math.isinf(stored) and not math.isinf(given):
+                raise OverflowError
+    return packed
 
 
 def _from_any_list(value: Any, dtype: DataType | None) -> TensorView:
