@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import _thread
 import ctypes
+import os
 import sys
 from functools import partial
 from types import CodeType, FunctionType
@@ -78,7 +79,10 @@ def is_interrupt(error: BaseException) -> bool:
     """Whether `error`, which this thread has caught, came from a signal or asks Python to exit."""
     import threading
 
-    if threading.get_ident() != threading.main_thread().ident:
+    main = threading.main_thread()
+    # Under gevent, `get_ident` tells greenlets apart. A fork leaves an old `native_id` behind.
+    is_main = threading.get_ident() == main.ident
+    if not (is_main or _thread.get_native_id() in (main.native_id, os.getpid())):
         return False
     if not isinstance(error, Exception):
         return True
@@ -125,8 +129,9 @@ def _finish(error: BaseException, function: Callable[[Any], object], owner: obje
         HELD[:] = [error]
         function(owner)
     except BaseException as another:
-        HELD[:] = HELD or [another]
-    return True
+        if not (HELD or isinstance(another, Exception)):
+            HELD[:] = [another]
+    return bool(HELD)
 
 
 class _FailedCallback:

@@ -32,9 +32,13 @@ class _CarefulLock(_NATIVE):  # type: ignore[misc]
         return True
 
 
-def new_lock() -> Lock:
-    """A reentrant lock, for `with`. It is gevent's, if that has patched `threading`."""
-    threading = sys.modules.get("threading")  # which is slow to import
+def new_lock(is_brief: bool = False) -> Lock:
+    """A reentrant lock, for `with`.
+
+    If gevent has patched `threading`, it is gevent's, which an interrupt can leave held. One that
+    `is_brief` is not, so its block must never switch to another greenlet.
+    """
+    threading = None if is_brief else sys.modules.get("threading")  # which is slow to import
     lock: Lock = getattr(threading, "RLock", _NATIVE)()
     return _CarefulLock() if sys.version_info >= (3, 14) and type(lock) is _NATIVE else lock
 
@@ -42,9 +46,9 @@ def new_lock() -> Lock:
 class GlobalLock:
     """Holds a `lock` for the whole process. A forked child gets a new one, which is free."""
 
-    def __init__(self) -> None:
-        self.lock = new_lock()
-        after_fork(lambda: setattr(self, "lock", new_lock()))
+    def __init__(self, is_brief: bool = False) -> None:
+        self.lock = new_lock(is_brief)
+        after_fork(lambda: setattr(self, "lock", new_lock(is_brief)))
 
 
 def if_free(lock: Lock, action: Callable[..., _Result], *arguments: object) -> _Result | None:

@@ -5,24 +5,29 @@ from __future__ import annotations
 import _thread
 import atexit
 import contextlib
+import ctypes
 import gc
 import os
 import sys
 import time
 from collections.abc import Iterator
-from functools import wraps
+from functools import cache, wraps
 from itertools import chain, compress, repeat, starmap
 from operator import attrgetter
 from types import CodeType, FrameType
 from typing import Any, Callable, TypeVar, cast
 
 from devmem._core import pool_threads
-from devmem._core.interrupts import FORK_CALLS, HELD, shield, uninterrupted
+from devmem._core.interrupts import FORK_CALLS, HELD, is_interrupt, shield, uninterrupted
 from devmem.errors import ForkError
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 EXIT_WAIT_SECONDS = 30
+FORK_WAIT_SECONDS = 2
+"""For a pool's threads to sleep. Each looks for work for some 40 ms of processor time first."""
+_BUSY_LOOKS = 20
+"""A fork gives up sooner once it has found another thread at work this many times."""
 _FREE_THREADED = "free-threading" in sys.version
 
 
@@ -107,6 +112,15 @@ def after_exit_handlers(action: _Function) -> _Function:
     """Runs `action` at exit, once every exit handler has run and daemon threads are out of C."""
     _last_actions.append(action)
     return action
+
+
+@cache
+def skip_destructors_at_exit() -> None:
+    """Once Python has shut down, flushes C's streams and leaves with the status that it chose."""
+    libc = ctypes.CDLL(None)
+    if hasattr(libc, "on_exit"):  # glibc's
+        libc.on_exit(libc._exit, None)  # noqa: SLF001
+        libc["__cxa_atexit"](libc.fflush, None, None)
 
 
 def delays_exit(function: _Function) -> _Function:
@@ -200,6 +214,21 @@ class _Fork:
     interrupt: BaseException | None = None
     """What a signal's handler raised before the fork, for the parent to raise after it."""
 
+    def wait_until_quiet(self) -> None:
+        """Looks each millisecond for a moment at which no thread is inside a library."""
+        deadline, looks = time.monotonic() + FORK_WAIT_SECONDS, _BUSY_LOOKS
+        pause = unpatched("allocate_lock")()  # gevent's `sleep` would let other greenlets run
+        pause.acquire()
+        while looks and time.monotonic() < deadline:
+            self.disturbed = False
+            is_busy = _others_are_busy()
+            if is_busy or pool_threads.are_asleep():
+                self.quiet = not (is_busy or self.disturbed)
+                if self.quiet:
+                    return
+                looks -= 1
+            pause.acquire(True, 0.001)
+
 
 class _Forks:
     """What the forks that this process has been through, as parent or child, have left behind.
@@ -221,12 +250,12 @@ class _Forks:
     @uninterrupted
     def before(self) -> None:
         try:
-            fork = self._begin()
-            fork.quiet = not _others_are_busy() and pool_threads.wait_until_asleep(
-                give_up=lambda: fork.disturbed
-            )
+            self._begin().wait_until_quiet()
         except BaseException as error:
-            self._begin().interrupt = error
+            fork = self._begin()
+            if not is_interrupt(error):
+                raise
+            fork.interrupt = error
 
     def _begin(self) -> _Fork:
         self._parent = os.getpid()

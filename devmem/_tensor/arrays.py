@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import functools
 import math
@@ -86,20 +87,7 @@ def from_array(value: Any, in_place: bool = False) -> TensorView:
         wait_for_pending(array)
         array = array.astype(dtype.numpy_dtype, order="C")
         flags = array.flags
-    tensor = borrow(array, address_of(array), array.shape, dtype, not flags.writeable)
-    if array.base is not None and tensor.allocation.keep is array:
-        tensor.allocation.keep = tensor.allocation.keep, _lease(array)
-    return tensor
-
-
-def _lease(base: Any) -> object:
-    """Stops the mmap or bytearray behind an array from being closed or resized. numpy may not."""
-    while isinstance(base, np.ndarray):
-        base = base.base
-    try:
-        return None if base is None else hidden_from_collector([memoryview(base)])
-    except (TypeError, ValueError, BufferError):
-        return None
+    return borrow(array, address_of(array), array.shape, dtype, not flags.writeable)
 
 
 def refuse_masked(value: Any) -> None:
@@ -124,10 +112,31 @@ def borrow(
     if block is None and PINNED_IN_PLACE:
         block = pinned_block_at(address, nbytes)
     if block is None or not nbytes:
-        if type(view) is memoryview and type(view.obj) is memoryview:  # as from a PickleBuffer
-            view = hidden_from_collector([view])
+        if _behind(view) is not None:
+            view = lease(view)
         return TensorView.whole(Allocation(address, nbytes, view), shape, dtype, readonly)
     return TensorView(block, address - block.address, nbytes, shape, dtype, readonly)
+
+
+def lease(view: Any) -> object:
+    """Keeps an array or memoryview alive, and any mmap or bytearray behind it open at its size.
+
+    An array that `ndarray(buffer=...)` made does only the first.
+    """
+    root = view
+    while (behind := _behind(root)) is not None:
+        root = behind
+    held = [view]
+    if not is_numpy(root):
+        with contextlib.suppress(TypeError, ValueError, BufferError):
+            held.append(memoryview(root))
+    is_lent = type(view) is memoryview and type(view.obj) is memoryview  # as from a PickleBuffer
+    return hidden_from_collector(held) if is_lent else held
+
+
+def _behind(view: Any) -> Any:
+    """The object whose memory an array or memoryview shows, or None if it has its own."""
+    return view.obj if type(view) is memoryview else getattr(view, "base", None)
 
 
 def address_of(array: NDArray[Any]) -> int:
@@ -144,7 +153,7 @@ def owner_of(view: Any) -> Allocation | None:
         keep = getattr(view, "_devmem_keep", None)
         if keep is not None:
             return keep if isinstance(keep, Allocation) else None
-        view = view.obj if type(view) is memoryview else getattr(view, "base", None)
+        view = _behind(view)
     return None
 
 

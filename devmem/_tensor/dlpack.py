@@ -50,7 +50,8 @@ def consume(producer: Any, in_place: bool = False) -> TensorView:
         raise AccessError(f"DLPack {managed.version.major}.x is not supported, only 1.x")
 
     deleter = ctypes.cast(managed.deleter, c_void_p).value
-    owner = Handle(_Deleter(deleter) if deleter else id)
+    lease = arrays.lease(producer) if arrays.is_numpy(producer) else None
+    owner = Handle(_Deleter(deleter) if deleter else id, lease)
     # Until the capsule is renamed it stays the producer's, so a refusal here changes nothing.
     tensor = _describe(managed.dl_tensor, getattr(managed, "flags", 0), owner, in_place)
     address, device_id = ctypes.addressof(managed), managed.dl_tensor.device.device_id

@@ -95,7 +95,10 @@ def _from_any_list(value: Any, dtype: DataType | None) -> TensorView:
         import numpy as np  # which knows how dtypes combine, and the shape of an empty array
 
         stacked = np.asarray(value)
-        return arrays.from_array(stacked if dtype is None else stacked.astype(dtype.numpy_dtype))
+        if types != {int} or stacked.dtype.kind != "f":  # numpy mixes int64 and uint64 as floats
+            return arrays.from_array(
+                stacked if dtype is None else stacked.astype(dtype.numpy_dtype)
+            )
     dtype = dtype or _infer(types)
     if dtype is DataType.BYTES:
         return strings.frame(items, shape)

@@ -14,7 +14,7 @@ class Meter:
     """A total and its peak. Subtracting takes no lock, since the collector frees at any moment."""
 
     def __init__(self) -> None:
-        self._lock = new_lock()
+        self._lock = new_lock(is_brief=True)
         self._total = 0
         self._subtracted: deque[int] = deque()
         self.peak = 0
@@ -62,4 +62,4 @@ _METERS: WeakValues[Meter] = WeakValues()
 @after_fork
 def _forget_other_threads() -> None:
     for meter in _METERS.values():
-        meter._lock = new_lock()  # noqa: SLF001
+        meter._lock = new_lock(is_brief=True)  # noqa: SLF001

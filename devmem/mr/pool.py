@@ -117,10 +117,9 @@ class PoolResource(SynchronousResourceAdapter):
             is_shared = self._fork_may_share and FORKS.any_since(era)
             is_kept = not (self.closed or is_shared) and size == size_class(nbytes)
             if is_kept and self._make_room(size):
-                handle.value, address = address, 0
-                self._bins.setdefault(key, {})[handle.value] = _Cached(
-                    handle, stream, PROCESS.identity
-                )
+                kept, address = address, 0  # first, so that it can never have two owners
+                handle.value = kept
+                self._bins.setdefault(key, {})[kept] = _Cached(handle, stream, PROCESS.identity)
         finally:
             if address:
                 give_back_when_idle(self.upstream, stream, address, size, key[1])

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from devmem import ranges
 from devmem._core.handle import Finalizer, Handle, RuntimeObject, state_of
 from devmem._core.interrupts import uninterrupted
-from devmem._core.process import PROCESS, delays_exit
+from devmem._core.process import FORKS, PROCESS, delays_exit
 from devmem._memory.allocation import Allocation, host_block
 from devmem._tensor import memory
 from devmem._tensor.view import TensorView
@@ -195,7 +195,8 @@ class Allocator(BuiltinResource):
         if not base.value:
             raise OutOfMemory(f"cannot allocate {nbytes} bytes from {self!r}")
         address = base.value + (-base.value % alignment if slack else 0)
-        self._blocks[address], base.value = _Block(base.value, nbytes, handle), None
+        block = _Block(base.value, nbytes, handle)
+        base.value, self._blocks[address] = None, block
         return address
 
     @uninterrupted
@@ -324,6 +325,7 @@ def create_and_register_allocator(mem_info: MemoryInfo, arena_cfg: OrtArenaCfg |
     """
     api = get_api()
     api.CreateAndRegisterAllocator(api.env, *_arena_arguments(api, mem_info, arena_cfg))
+    api.arena_forks = FORKS.busy
 
 
 def create_and_register_allocator_v2(

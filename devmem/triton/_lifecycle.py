@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import atexit
 import contextlib
-import ctypes
-import functools
 import os
 import threading
 from collections.abc import Iterable, Mapping
@@ -17,7 +15,7 @@ from typing import Any, Callable
 from devmem._core import diagnose
 from devmem._core.handle import Handle
 from devmem._core.locks import GlobalLock, new_lock
-from devmem._core.process import PROCESS, after_fork
+from devmem._core.process import PROCESS, after_fork, skip_destructors_at_exit
 from devmem._core.weak import WeakValues
 from devmem.errors import TritonError
 from devmem.triton import _logs
@@ -243,7 +241,7 @@ class NativeServer:
                     if handle:
                         handle.disown()
                     self.workspace.abandon()
-                    _skip_destructors_at_exit()
+                    skip_destructors_at_exit()  # which crash if a server was never deleted
                     for it in requests:
                         it.abandon("the server stopped before this request was done")
                 del handle
@@ -389,21 +387,10 @@ def _create(api: Api, options: Handle, keep: object) -> Handle:
     return handle
 
 
-@functools.cache
-def _skip_destructors_at_exit() -> None:
-    """The library's static destructors crash if a server was never deleted.
-
-    So once Python has shut down, flush C's streams and leave with the status that it chose.
-    """
-    libc = ctypes.CDLL(None)
-    libc.on_exit(libc._exit, None)  # noqa: SLF001
-    libc["__cxa_atexit"](libc.fflush, None, None)
-
-
 @after_fork
 def _leave_the_parents_servers() -> None:
     if _Servers.in_use:
-        _skip_destructors_at_exit()
+        skip_destructors_at_exit()
 
 
 @atexit.register

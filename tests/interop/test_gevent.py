@@ -42,3 +42,32 @@ def test_callbacks_wake_greenlets_once_gevent_has_patched_threads():
         print(sum(it.get() for it in [gevent.spawn(work, it) for it in range(200)]))
     """
     assert run_python(source, timeout=60) == "159200.0"
+
+
+def test_an_interrupt_in_a_release_reaches_any_greenlet_and_leaves_no_lock_held():
+    source = """
+        from gevent import monkey
+        monkey.patch_all()
+        import random, signal, gevent, tiny_models
+        from devmem import Buffer, MemoryType, ort
+
+        def release():
+            send = lambda _: signal.raise_signal(signal.SIGALRM)
+            try:
+                Buffer.from_address(256, 1, "uint8", MemoryType.CPU, release=send).close()
+            except KeyboardInterrupt:
+                return "raised"
+
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        load = lambda: ort.InferenceSession(tiny_models.double()).get_providers()[0]
+        load(), random.seed(0)
+        for _ in range(2000):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 1e-4))
+                while True:
+                    ort.RunOptions().terminate = True
+            except KeyboardInterrupt:
+                pass
+        print(gevent.spawn(release).get(), gevent.spawn(load).get())
+    """
+    assert run_python(source, timeout=60) == "raised CPUExecutionProvider"

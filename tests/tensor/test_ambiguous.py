@@ -86,10 +86,23 @@ def test_hidden_elements_are_refused(take):
 
 @pytest.mark.parametrize(
     "view",
-    [memoryview, lambda it: np.frombuffer(it, np.uint8), lambda it: np.ndarray(8, "u1", it)[2:]],
+    [
+        memoryview,
+        lambda it: np.frombuffer(it, np.uint8),
+        lambda it: np.ndarray(8, "u1", it)[2:],
+        lambda it: memoryview(np.ndarray(8, "u1", it)),
+        lambda it: np.lib.stride_tricks.as_strided(np.ndarray(8, "u1", it), (4,), (1,)),
+    ],
 )
-def test_a_mapping_cannot_be_closed_under_a_buffer(view):
+@pytest.mark.parametrize("share", [Buffer.wrap, lambda it: Buffer.from_dlpack(np.asarray(it))])
+def test_a_mapping_cannot_be_closed_under_a_buffer(view, share):
     mapping = mmap.mmap(-1, 8)
-    with Buffer.wrap(view(mapping)), pytest.raises(BufferError):
+    with share(view(mapping)), pytest.raises(BufferError):
         mapping.close()
     mapping.close()
+
+
+def test_integers_are_never_stacked_as_floats():
+    assert Buffer.from_array([np.uint64(2**62 + 1), np.int64(-1)]).tolist() == [2**62 + 1, -1]
+    with pytest.raises(DataTypeError, match="holds integers"):
+        Buffer.from_array([np.uint64(2**63 + 1), np.int64(1)])

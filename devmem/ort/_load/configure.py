@@ -11,7 +11,7 @@ from typing import Any, Callable, TypeVar
 
 from devmem._core import cpus, pool_threads
 from devmem._core.handle import Handle
-from devmem._core.process import PROCESS
+from devmem._core.process import FORKS, PROCESS
 from devmem.ort._load import provider_options
 from devmem.ort._native import serial
 from devmem.ort._native.api import Api, WrappedApi, c_path, c_string, c_strings, get_api
@@ -74,9 +74,9 @@ class Configured:
         """A native session of the model `source`. `config` has the options' config entries."""
         api, model = self.api, model_file.retained(source)
         goes_on_reading = any("model_bytes" in key for key in config)
-        keep = self.keep, source if goes_on_reading else None
-        watching = pool_threads.watching() if self.cpu_only else contextlib.nullcontext()
-        with blaming(self.hooks), model_file.explaining(model), watching:
+        pool = pool_threads.Pool() if self.cpu_only else contextlib.nullcontext()
+        keep = self.keep, pool, source if goes_on_reading else None
+        with blaming(self.hooks), model_file.explaining(model), pool:
             if isinstance(model, bytes):
                 function, given = api.CreateSessionFromArray, [model, len(model)]
             else:
@@ -106,6 +106,8 @@ def with_default_threads(options: Any) -> Any:
     mask. Given a count, it pins none. Never pickle the copy: another process has other limits.
     """
     settings, effective = settings_of(options), copy.copy(options)
+    if FORKS.busy > get_api().arena_forks:  # a thread that is gone may hold the shared arena's lock
+        effective.add_session_config_entry("session.use_env_allocators", "0")
     pools, is_own = get_api().global_threads, settings.values.get("use_per_session_threads")
     if pools is None and is_own is False:
         raise Fail("use_per_session_threads is False: call set_global_thread_pool_sizes first")

@@ -156,7 +156,8 @@ def _model_of(
 def _works_without_threads(options: Any) -> bool:
     """Whether a CPU session can serve a forked child, whose runs get no help from its pools."""
     # A parallel run hands its work to a pool, and waits. A model's own config may ask for that.
-    is_parallel = options.execution_mode != raw.ORT_SEQUENTIAL and options.inter_op_num_threads != 1
+    has_pool = options.inter_op_num_threads != 1 or not options.use_per_session_threads
+    is_parallel = options.execution_mode != raw.ORT_SEQUENTIAL and has_pool
     # A profiler has its file open already, and a child would write into its parent's.
     return not (is_parallel or options.enable_profiling or reads_config_from_model())
 

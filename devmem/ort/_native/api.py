@@ -13,7 +13,7 @@ from typing import Any, Callable, NamedTuple
 from devmem._core import callbacks, pool_threads
 from devmem._core.handle import Handle
 from devmem._core.locks import GlobalLock
-from devmem._core.process import PROCESS
+from devmem._core.process import PROCESS, after_fork, skip_destructors_at_exit
 from devmem._discovery import loader
 from devmem._discovery.loader import PathLike
 from devmem._tensor import strings
@@ -84,6 +84,8 @@ class Api(Table):
         self.telemetry_allowed = os.environ.get("ORT_DISABLE_TELEMETRY") == "0"
         self.log_severity = raw.ORT_LOGGING_LEVEL_WARNING
         self.global_threads: GlobalThreads | None = None
+        self.arena_forks = 0
+        """`FORKS.busy` when the arena that sessions can share was registered."""
         # These three last as long as the process, so nothing can be released after them.
         self.env = self.allocator = self.cpu_memory = 0
 
@@ -100,10 +102,13 @@ class Api(Table):
                 self.SetGlobalInterOpNumThreads(options, threads.inter_op)
                 create = self.CreateEnvWithCustomLoggerAndGlobalThreadPools
                 arguments.append(options)
-            with pool_threads.watching():
+            self._pool = pool_threads.Pool()
+            with self._pool:
                 env = self.get(c_void_p, create, *arguments)
             if sys.platform == "darwin" and self.version in (21, 22):
                 self._release_at_exit(env)
+            if threads and self.version < 23:  # whose exit would join threads that a child lacks
+                after_fork(skip_destructors_at_exit)
             callbacks.outlive_python(logs.CALLBACK, env)
             if not self.telemetry_allowed:
                 self.DisableTelemetryEvents(env)

@@ -16,7 +16,7 @@ from devmem.ort._native.api import LIBRARY, get_api, get_library
 from devmem.ort._native.settings import Options, build, settings_of
 from devmem.ort.errors import ModelLoadCanceled
 
-_TERMINATING = GlobalLock()
+_TERMINATING = GlobalLock(is_brief=True)
 _BUILT: WeakValues[Termination] = WeakValues()
 
 

@@ -32,7 +32,7 @@ OPTION_ENTRIES: dict[str, Callable[[str], Any] | dict[str, Any]] = {
     "session.enable_mem_pattern": _SWITCH,
     "session.use_per_session_threads": _SWITCH,
     "session.use_deterministic_compute": _SWITCH,
-    "session.execution_mode": {**_MODES, **{f"ort_{name}": it for name, it in _MODES.items()}},
+    "session.execution_mode": _MODES,
     "session.graph_optimization_level": _LEVELS,
 }
 """How to read each one's value: with a function, or from a table."""
@@ -43,8 +43,9 @@ def attributes_for(key: str, value: str) -> dict[str, Any]:
     reader = OPTION_ENTRIES.get(key)
     if reader is None:
         return {}
+    word = value.lower().removeprefix("ort_")
     try:
-        setting = reader[value.lower()] if isinstance(reader, dict) else reader(value)
+        setting = reader[word] if isinstance(reader, dict) else reader(value)
     except (KeyError, ValueError):
         wanted = f"one of {[*reader]}" if isinstance(reader, dict) else "a whole number"
         raise InvalidValue(f"the config entry {key} is {wanted}, and not {value!r}") from None

@@ -49,6 +49,10 @@ class Table:
     def tables(self, field: int) -> list[Table]:
         return [Table(self._data, it) for it in range(*self.vector(field, 4), 4)]
 
+    def strings(self, field: int) -> list[bytes]:
+        starts = (self._follow(it) + 4 for it in range(*self.vector(field, 4), 4))
+        return [bytes(self._data[it : it + self._number("I", it - 4)]) for it in starts]
+
     def _position(self, field: int) -> int:
         entry = 4 + 2 * field
         is_listed = entry < self._number("H", self._vtable)

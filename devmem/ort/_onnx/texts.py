@@ -22,7 +22,7 @@ _IN_MODEL = {
 _IN_GRAPH = {wire.GRAPH_NAME: "graph_name", wire.GRAPH_DOC: "graph_description"}
 # The same in the ORT format, by their places in its table `Model`.
 _IN_ORT_MODEL = {2: "producer_name", 4: "domain", 6: "description", 8: "graph_description"}
-_ORT_MODEL, _ORT_METADATA = 1, 9
+_ORT_MODEL, _ORT_GRAPH, _ORT_METADATA, _ORT_INPUTS, _ORT_OUTPUTS = 1, 7, 9, 5, 6
 
 
 def with_nul(source: ModelSource) -> dict[str, Any]:
@@ -69,6 +69,9 @@ def _of_ort(data: wire.FileBytes) -> _Texts:
         return data[slice(*table.vector(place))]
 
     model = Table(data).table(_ORT_MODEL)
+    graph = model.table(_ORT_GRAPH)
+    for name in graph.strings(_ORT_INPUTS) + graph.strings(_ORT_OUTPUTS):
+        _check_name(name)
     yield from ((field, b"", text(model, place)) for place, field in _IN_ORT_MODEL.items())
     yield from ((_MAP, text(it, 0), text(it, 1)) for it in model.tables(_ORT_METADATA))
 

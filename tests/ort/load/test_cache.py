@@ -23,7 +23,7 @@ import pytest
 from onnx import numpy_helper
 
 import tiny_models
-from devmem import DataTypeError, LibraryError, ort
+from devmem import DataTypeError, LibraryError, OrtError, ort
 from devmem._core import files
 from devmem.ort._load.cache import digests, key, loading
 from devmem.ort._load.cache import folder as cache_folder
@@ -860,3 +860,9 @@ def test_a_config_entry_that_saves_the_model_is_not_passed_over():
     options = options_of({"session.optimized_model_filepath": "saved.onnx"})
     assert "save a model" in outcome("model.onnx", options)[1]
     assert outcome("saved.onnx", cache=False) == (1, None)
+
+
+def test_a_name_that_the_library_takes_for_its_own_format_is_not_served():
+    assert outcome() == (1, None)
+    with pytest.raises(OrtError):
+        outcome(shutil.copy("model.onnx", "model.ort"))

@@ -297,3 +297,35 @@ def test_bytes_keep_the_external_data_of_the_folder_that_they_were_loaded_in(tmp
         in_child(total)
     """
     assert run(source, tmp_path) == ["8.0"]
+
+
+@pytest.mark.parametrize("mode", ["ORT_SEQUENTIAL", "ORT_PARALLEL"])
+def test_a_session_on_the_global_pools_runs_in_a_child_that_then_exits_cleanly(mode):
+    source = f"""
+        ort.set_default_logger_severity(3)
+        ort.set_global_thread_pool_sizes(3, 3)
+        options.execution_mode, options.inter_op_num_threads = ort.ExecutionMode.{mode}, 1
+        session = ort.InferenceSession(model, options)
+        in_child(total)
+    """
+    assert run(source) == ["8.0"]
+
+
+@pytest.mark.since(23)
+@pytest.mark.uses("memory arena")
+@pytest.mark.parametrize("is_busy", [False, True])
+def test_a_child_keeps_off_the_shared_arena_if_a_thread_may_have_held_its_lock(is_busy):
+    source = f"""
+        ort.create_and_register_allocator(ort.MemoryInfo("Cpu", 1, 0, 0), None)
+        options.add_session_config_entry("session.use_env_allocators", "1")
+        options.log_severity_level = 4
+        session, stop = ort.InferenceSession(model, options), ort.RunOptions()
+        block = ort.Allocator(session).alloc(2**20, "uint8")
+        endless = ort.InferenceSession(tiny_models.build(models.ENDLESS), options)
+        if {is_busy}:
+            endless.run_async(None, {{"x": [1]}}, lambda *_: None, None, stop)
+            time.sleep(0.2)
+        in_child(lambda: (total(), session.get_memory_stats().in_use >= 2**20)[1])
+        stop.terminate = True
+    """
+    assert run(source) == [str(not is_busy)]

@@ -13,6 +13,7 @@ pytestmark = pytest.mark.uses("fork", "POSIX signals")
 FORKS = int(os.environ.get("DEVMEM_TEST_FORKS", "10"))
 """For each case of the first test. `tools/dev forks` raises it."""
 
+OFFICIAL = pytest.mark.official, pytest.mark.needs("onnxruntime", "1.32")
 PRELUDE = """
     import importlib, os, signal, sys, threading, time, warnings
     import numpy as np
@@ -34,7 +35,10 @@ PRELUDE = """
     def status_of_child(seconds):
         if not (pid := os.fork()):
             signal.alarm(seconds)
-            os._exit(int(not is_right()))
+            try:
+                os._exit(int(not is_right()))
+            finally:
+                os._exit(2)
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 """
 
@@ -54,6 +58,9 @@ def test_every_child_gets_the_right_result(threads, spinning, is_running):
         session, statuses, done = load({threads}, "{spinning}"), set(), threading.Event()
         [is_right() for _ in range(5)]  # so that no thread is importing at a fork
 
+        if not {is_running}:
+            session.release_model_bytes()  # so that no child can load it again
+
         def keep_running():
             while {is_running} and not done.is_set():
                 assert is_right()
@@ -70,7 +77,7 @@ def test_every_child_gets_the_right_result(threads, spinning, is_running):
 @pytest.mark.uses("C compiler")
 @pytest.mark.parametrize(
     ("package", "status"),
-    [("devmem.ort", "0"), pytest.param("onnxruntime", "-14", marks=pytest.mark.official)],
+    [("devmem.ort", "0"), pytest.param("onnxruntime", "-14", marks=OFFICIAL)],
 )
 def test_a_fork_waits_for_a_thread_that_holds_its_lock_as_it_goes_to_sleep(
     package, status, tmp_path
@@ -91,3 +98,23 @@ def test_a_fork_waits_for_a_thread_that_holds_its_lock_as_it_goes_to_sleep(
         print(status)
     """
     assert run(source, package, env={"LD_PRELOAD": str(shim)}) == status
+
+
+@pytest.mark.parametrize("chore", ["Buffer.alloc(2**17, 'u1').close()", "session.get_inputs()"])
+def test_another_threads_light_work_does_not_make_a_child_load_it_again(chore):
+    source = f"""
+        from devmem import Buffer
+        session, done = load(2, "1"), threading.Event()
+        session.release_model_bytes()
+
+        def potter():
+            while not done.wait(0.005):
+                {chore}
+
+        {chore}
+        threading.Thread(target=potter).start()
+        statuses = [is_right() and status_of_child(30) for _ in range(10)]
+        done.set()
+        print(statuses.count(0))
+    """
+    assert int(run(source)) >= 9

@@ -44,9 +44,18 @@ def test_the_ort_format_gives_all_that_it_has(load, tmp_path):
     assert ours.custom_metadata_map == theirs.custom_metadata_map  # which were cut as it was saved
 
 
-def test_an_output_whose_name_would_be_cut_to_anothers_is_refused():
+@pytest.mark.parametrize("saved_as", [None, pytest.param("model.ort", marks=pytest.mark.official)])
+def test_an_output_whose_name_would_be_cut_to_anothers_is_refused(saved_as, tmp_path):
     graph = "g (float x) => (float y, float z) { y = Neg(x) z = Abs(x) }"
     model = onnx.load_from_string(tiny_models.build(graph))
     model.graph.output[1].name = model.graph.node[1].output[0] = "y\0z"
+    source = model.SerializeToString()
+    if saved_as:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.optimized_model_filepath = str(tmp_path / saved_as)
+        onnxruntime.InferenceSession(source, options)
+        source = tmp_path / saved_as
     with pytest.raises(ort.InvalidGraph, match=r"NUL in a tensor's name: 'y\\x00z'"):
-        ort.InferenceSession(model.SerializeToString())
+        ort.InferenceSession(source)

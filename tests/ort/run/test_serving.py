@@ -66,8 +66,8 @@ def test_ctrl_c_stops_a_run_that_has_a_timeout(receiver):
         session = ort.InferenceSession(tiny_models.build(models.ENDLESS), options)
         send = {"thread": signal.raise_signal, "process": lambda it: os.kill(os.getpid(), it)}
         timer = threading.Timer(0.1, send[sys.argv[1]], [signal.SIGINT])
-        timer.start()
         try:
+            timer.start()
             session.run(None, {"x": [1]}, timeout=600)
         except KeyboardInterrupt:
             [it.join() for it in threading.enumerate() if it is not threading.main_thread()]

@@ -17,7 +17,7 @@ from devmem.ort._native.option_entries import OPTION_ENTRIES
 from devmem.ort._native.providers import AZURE, ON_CPU
 from devmem.ort._native.settings import change, reads_config_from_model, settings_of
 from devmem.ort._onnx.identity import FOLDER_OPTION, Identity
-from devmem.ort._onnx.model_file import ModelSource
+from devmem.ort._onnx.model_file import ModelSource, opened
 
 PARALLEL_PACKING = "session.prepack.enable_parallel"
 # These are known to leave the graph alone. Everything else is part of the key.
@@ -70,13 +70,12 @@ def check_cacheable(recipe: Recipe) -> None:
     for name, value in settings._asdict().items():
         if name not in _SETTINGS_IN_KEY and value not in ((), None):
             raise NotCached(f"its options have a setting that the cache cannot save: {name}")
-    if isinstance(source, str):
-        if not os.path.isfile(source):
-            raise NotCached("it is not a regular file")
-        with open(source, "rb") as file:
-            source = file.read(8)
-    if source[4:8] == b"ORTM":  # type: ignore[index]
-        raise NotCached("it is in the ORT format, which is optimised already")
+    if isinstance(source, str) and not os.path.isfile(source):
+        raise NotCached("it is not a regular file")
+    is_named_so = isinstance(source, str) and source.lower().endswith(".ort")
+    with opened(source) as data:
+        if is_named_so or data[4:8] == b"ORTM":  # the library goes by either
+            raise NotCached("it is in the ORT format, which is optimised already")
 
 
 def key_of(api: Api, recipe: Recipe, folder: Folder) -> str:
