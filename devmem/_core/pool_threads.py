@@ -14,7 +14,6 @@ from __future__ import annotations
 import _thread
 import os
 import sys
-from typing import Any
 
 from devmem._core.weak import WeakValues
 
@@ -28,7 +27,8 @@ class Pool:
         self._before = _threads()
 
     def __exit__(self, *exception: object) -> None:
-        pythons: list[Any] = getattr(sys.modules.get("threading"), "enumerate", list)()
+        # Not `threading.enumerate()`, whose lock an interrupt could leave held.
+        pythons = getattr(sys.modules.get("threading"), "_active", {}).copy().values()
         self.threads = _threads() - self._before - {str(it.native_id) for it in pythons}
         _POOLS.add(self)
 
