@@ -56,6 +56,7 @@ FEATURES = {
     "C compiler": FULL_LINUX,
     "libcudart": FULL_LINUX or WINDOWS,
     "memory arena": sys.maxsize > 2**32,  # in ONNX Runtime
+    "onnx test data": FULL_LINUX or WINDOWS,  # which Debian packages apart
     "ml_dtypes": FULL_LINUX or bool(importlib.util.find_spec("ml_dtypes")),
     "onnxruntime package": FULL_LINUX or bool(importlib.util.find_spec("onnxruntime")),
 }

@@ -60,8 +60,8 @@ jobs:
           - bare(3.9)
           - bare(pypy)
           - races
-          - versions
           - forks
+          - versions
           - applications
           - examples
           - interop

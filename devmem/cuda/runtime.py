@@ -12,7 +12,7 @@ from typing import Any
 
 from devmem import ranges
 from devmem._core.handle import Handle
-from devmem._core.interrupts import uninterrupted
+from devmem._core.interrupts import is_interrupt, uninterrupted
 from devmem._core.process import PROCESS
 from devmem._discovery import loader
 from devmem._discovery.loader import PathLike
@@ -179,10 +179,10 @@ class Cudart:
             with self.releasing(device):
                 has_begun = True
                 free(address, *arguments)
-        finally:
-            if not has_begun:
-                with self.releasing(device):
-                    free(address, *arguments)
+        except BaseException as error:
+            if not has_begun and is_interrupt(error):
+                self.release(device, free, address, *arguments)
+            raise
 
     def error(self, function: str, code: int) -> CudaError:
         """The exception for a status. It also clears the last error."""

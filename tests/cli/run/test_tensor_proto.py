@@ -99,6 +99,7 @@ def test_a_tensors_name_comes_first_and_then_the_files_number(devmem):
     assert "no input 'input_1'" in devmem("run", "double.onnx", "input_1.pb").refused()
 
 
+@pytest.mark.uses("onnx test data")
 def test_one_of_onnxs_own_cases_gives_its_output(devmem):
     graph = "g (float[1, 3, 1] a, int64[2] b) => (float[] y) { y = Expand(a, b) }"
     case = Path(onnx.__file__).parent / "backend/test/data/simple/test_expand_shape_model1"

@@ -787,6 +787,7 @@ def test_a_session_that_is_loaded_again_after_a_fork_uses_its_parents_cache():
     assert child(source, env={"DEVMEM_MODEL_CACHE": "0"}) == "1.0 1"
 
 
+@pytest.mark.uses("POSIX files")  # it removes an entry that is in use
 @pytest.mark.parametrize("clone", [copy.copy, lambda it: pickle.loads(pickle.dumps(it))])
 @pytest.mark.parametrize(("given", "expected"), [("given", "given"), (None, "here"), (False, None)])
 def test_a_pickle_keeps_the_argument_and_not_the_variable(clone, given, expected, monkeypatch):
