@@ -197,7 +197,6 @@ def test_interrupts_leave_a_whole_state_and_steps_leak_nothing():
         print(min(after - before for before, after in zip(levels, levels[1:])) < 2000 * 16)
 
         signal.signal(signal.SIGALRM, signal.default_int_handler)
-        sys.unraisablehook = lambda _: None  # Python drops an interrupt that strikes in a __del__
         random.seed(0)
         for _ in range(1000):
             try:

@@ -95,7 +95,7 @@ def test_interrupts_at_any_moment_of_a_request_leave_a_server_that_stops(reposit
     source = """
         import random
         import numpy as np
-        from devmem.triton import _lifecycle
+        from devmem._core.process import skip_destructors_at_exit
 
         class Interrupt(BaseException):
             pass
@@ -107,7 +107,6 @@ def test_interrupts_at_any_moment_of_a_request_leave_a_server_that_stops(reposit
                 raise Interrupt
 
         signal.signal(signal.SIGALRM, interrupt)
-        sys.unraisablehook = lambda it: it.exc_type is Interrupt or sys.__unraisablehook__(it)
         feed, chance, interrupts, is_armed = {"x": np.float32([1])}, random.Random(0), 0, False
         with triton.Server(options) as server:
             model = server.model("plain")
@@ -126,7 +125,7 @@ def test_interrupts_at_any_moment_of_a_request_leave_a_server_that_stops(reposit
                 except Interrupt:
                     interrupts += 1
                     assert model.run(feed)["y"].to_numpy() == 2
-        was_abandoned = _lifecycle._skip_destructors_at_exit.cache_info().misses
+        was_abandoned = skip_destructors_at_exit.cache_info().misses
         print("abandoned" if was_abandoned else "stopped")
     """
     assert serve(source, triton_models.write(repository, "plain")) == "stopped"

@@ -264,7 +264,6 @@ def test_interrupts_never_leave_a_run_with_a_timeout_stuck_or_going():
         import random, signal
         session, y = ort.InferenceSession(model, options), x.copy()
         signal.signal(signal.SIGALRM, signal.default_int_handler)
-        sys.unraisablehook = lambda _: None  # Python drops an interrupt that strikes in a __del__
         random.seed(0)
         for turn in range(1500):
             try:
