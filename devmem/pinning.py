@@ -13,7 +13,6 @@ True
 
 from __future__ import annotations
 
-import contextlib
 import re
 import weakref
 from collections.abc import Iterator
@@ -21,6 +20,7 @@ from time import monotonic, sleep
 from typing import Any
 
 from devmem import cuda
+from devmem._core.blocks import contextmanager
 from devmem._core.handle import Closeable, Handle, state_of
 from devmem._core.locks import GlobalLock
 from devmem._tensor import arrays, memory
@@ -106,7 +106,7 @@ _REGISTERED: dict[int, weakref.ref[Any]] = {}
 _REGISTERING = GlobalLock()
 
 
-@contextlib.contextmanager
+@contextmanager
 def pin_in_place(data: Any, device_id: int | None = None) -> Iterator[Buffer]:
     """Pins host memory where it is, for a `with` block, and gives it as a PINNED Buffer.
 

@@ -11,8 +11,10 @@ import time
 from collections.abc import Iterator
 from typing import IO, BinaryIO, Callable
 
+from devmem._core.blocks import contextmanager
 
-@contextlib.contextmanager
+
+@contextmanager
 def replacing(path: str) -> Iterator[BinaryIO]:
     """A new file, which takes the place and the permissions of `path` if the block succeeds."""
     target = os.path.realpath(path)
@@ -30,7 +32,7 @@ def replacing(path: str) -> Iterator[BinaryIO]:
             os.unlink(draft)
 
 
-@contextlib.contextmanager
+@contextmanager
 def locked(file: IO[bytes], while_waiting: Callable[[], object]) -> Iterator[None]:
     """Holds the lock on `file` for the block. `while_waiting` may raise to end the wait for it."""
     try:

@@ -18,6 +18,7 @@ from types import CodeType, FrameType
 from typing import Any, Callable, TypeVar, cast
 
 from devmem._core import pool_threads
+from devmem._core.blocks import contextmanager
 from devmem._core.interrupts import FORK_CALLS, HELD, is_interrupt, shield, uninterrupted
 from devmem.errors import ForkError
 
@@ -153,7 +154,7 @@ def cancels_at_exit(interrupter: Callable[[], Iterator[None]]) -> None:
 
     It cancels them, yields for as long as the wait lasts, and then allows calls again.
     """
-    _interrupters.append(contextlib.contextmanager(interrupter))
+    _interrupters.append(contextmanager(interrupter))
 
 
 def _frames_of_other_threads() -> list[FrameType]:

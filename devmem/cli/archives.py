@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
 from typing import IO
 
+from devmem._core.blocks import contextmanager
 from devmem.cli.console import CommandError
 
 _DEFLATE_BEST_RATIO = 1032
@@ -24,7 +24,7 @@ _DAMAGE = (
 )
 
 
-@contextlib.contextmanager
+@contextmanager
 def opened(file: IO[bytes]) -> Iterator[zipfile.ZipFile]:
     """The archive in `file`. Damage that shows now or during the block is a CommandError.
 

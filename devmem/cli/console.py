@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
+from devmem._core.blocks import contextmanager
 from devmem._core.diagnose import about
 from devmem.errors import DevmemError, LibraryError
 
@@ -20,7 +21,7 @@ class CommandError(DevmemError):
     """
 
 
-@contextlib.contextmanager
+@contextmanager
 def errors_about(subject: object) -> Iterator[None]:
     """Turns the block's errors into CommandErrors that start with `subject`."""
     try:

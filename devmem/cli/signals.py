@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from devmem._core import files
+from devmem._core.blocks import contextmanager
 
 _STOPS = [getattr(signal, it) for it in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, it)]
 
@@ -45,7 +46,7 @@ def _raise(number: int, frame: object) -> None:
     raise Stopped(number)
 
 
-@contextlib.contextmanager
+@contextmanager
 def _handled_by(handler: Any) -> Iterator[None]:
     heeded = [it for it in _STOPS if signal.getsignal(it) not in (signal.SIG_IGN, None)]
     previous = {it: signal.signal(it, handler) for it in heeded}
@@ -56,7 +57,7 @@ def _handled_by(handler: Any) -> Iterator[None]:
             signal.signal(number, earlier)
 
 
-@contextlib.contextmanager
+@contextmanager
 def replacing(path: str) -> Iterator[BinaryIO]:
     """`files.replacing`, which also removes its draft if the command is asked to stop."""
     with unwinding(), files.replacing(path) as file:

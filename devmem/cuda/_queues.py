@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from ctypes import c_int
 from typing import Any
 
+from devmem._core.blocks import contextmanager
 from devmem._core.handle import Handle
 from devmem._core.weak import WeakValues
 from devmem._memory import ordering
@@ -134,7 +135,7 @@ class Queue:
             runtime.cudaEventRecord(event, other.address)
         runtime.cudaStreamWaitEvent(self.address, event, 0)
 
-    @contextlib.contextmanager
+    @contextmanager
     def work(
         self, accesses: Sequence[Access], keep: object, wait: bool = False, capturable: bool = False
     ) -> Iterator[None]:

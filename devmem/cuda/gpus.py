@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 from collections.abc import Iterator
 from ctypes import c_size_t
 from typing import NamedTuple
 
+from devmem._core.blocks import contextmanager
 from devmem._memory import ordering
 from devmem.cuda.runtime import Cudart, get_runtime, is_available
 from devmem_raw import cudart as raw
@@ -57,7 +57,7 @@ def current_device() -> int:
     return get_runtime().device(None)
 
 
-@contextlib.contextmanager
+@contextmanager
 def device(device_id: int) -> Iterator[Device]:
     """Makes GPU `device_id` this thread's current device for a `with` block, and gives its Device.
 

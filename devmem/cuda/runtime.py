@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import functools
 import importlib
@@ -11,6 +10,7 @@ from ctypes import byref, c_int
 from typing import Any
 
 from devmem import ranges
+from devmem._core.blocks import contextmanager
 from devmem._core.handle import Handle
 from devmem._core.interrupts import is_interrupt, uninterrupted
 from devmem._core.process import PROCESS
@@ -132,7 +132,7 @@ class Cudart:
     def attribute(self, attribute: int, device: int) -> int:
         return int(self.get(c_int, self.cudaDeviceGetAttribute, attribute, device))
 
-    @contextlib.contextmanager
+    @contextmanager
     def on(self, device: int) -> Iterator[None]:  # needed: each call
         """Makes `device` this thread's current device for a `with` block.
 
@@ -140,29 +140,36 @@ class Cudart:
         """
         previous, mode = self.device(None), c_int(raw.cudaStreamCaptureModeRelaxed)
         self.devices_in_use.add(device)
-        self.cudaThreadExchangeStreamCaptureMode(mode)
         try:
+            self.cudaThreadExchangeStreamCaptureMode(mode)
             if device != previous:
                 self.cudaSetDevice(device)
             yield
         finally:
             try:
-                self.cudaThreadExchangeStreamCaptureMode(mode)
+                if mode.value != raw.cudaStreamCaptureModeRelaxed:  # so the exchange changed it
+                    self.cudaThreadExchangeStreamCaptureMode(mode)
             finally:
                 if device != previous:
                     self.cudaSetDevice(previous)
 
-    @contextlib.contextmanager
+    @contextmanager
     def releasing(self, device: int, reports: bool = False) -> Iterator[None]:  # needed: each call
         """`on`, for what a finalizer may do at any moment.
 
         It goes ahead even if the switch fails, and has nothing to do once the library has shut
         down. Nor has it once the GPU has stopped for good, which it raises only if it `reports`.
         """
+        has_switched = False
         try:
-            with contextlib.ExitStack() as stack:
-                with contextlib.suppress(CudaError):
-                    stack.enter_context(self.on(device))
+            try:
+                with self.on(device):
+                    has_switched = True
+                    yield
+            except CudaError:
+                if has_switched:
+                    raise
+            if not has_switched:
                 yield
         except FatalCudaError:
             if reports:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterator
 
+from devmem._core.blocks import contextmanager
 from devmem.errors import (
     AccessError,
     ClosedError,
@@ -94,7 +94,7 @@ _INVALID: dict[type[Exception], type[TritonError]] = {
 }
 
 
-@contextlib.contextmanager
+@contextmanager
 def as_invalid_argument() -> Iterator[None]:
     """Turns a Buffer's refusal into one of the same class that is an InvalidArgumentError too."""
     try:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from devmem import ranges
+from devmem._core.blocks import contextmanager
 from devmem._core.handle import state_of
 from devmem._tensor import slices
 from devmem._tensor.convert import as_tensor
@@ -125,7 +126,7 @@ def parse_device(device: Any) -> tuple[Any, int | None]:
     return kind, number
 
 
-@contextlib.contextmanager
+@contextmanager
 def refusing_a_bad_device() -> Iterator[None]:
     """Makes the errors of choosing a device the classes that the official package raises too."""
     try:

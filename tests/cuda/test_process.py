@@ -123,3 +123,40 @@ def test_no_interrupt_is_lost_as_gpu_memory_is_freed_and_few_leak(double):
     caught, leaked = map(int, double.run_python(PRELUDE + source).split())
     assert caught == 1000
     assert leaked <= 20 or sys.version_info < (3, 11)  # which may stop between any two lines
+
+
+@on_one_target
+@pytest.mark.uses("POSIX signals")
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="signals may come between any two lines")
+@pytest.mark.parametrize(
+    "work",
+    [
+        "Buffer.alloc(256, 'uint8', resource).close()",
+        "buffer.copy_from_slice(0, bytes(256))",
+        "with cuda.device(1): pass",
+    ],
+    ids=["allocate", "copy", "block"],
+)
+def test_an_interrupt_leaves_the_threads_device_and_capture_mode_as_they_were(double, work):
+    source = f"""
+        import ctypes, random, signal
+        random.seed(0)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        take_mode = ctypes.CDLL(os.environ["DEVMEM_CUDART"]).double_take_capture_mode
+        resource, states = cuda.DeviceResource(1), set()
+        buffer = Buffer.alloc(256, "uint8", resource)
+
+        def work():
+            {work}
+
+        work()
+        for _ in range(2000):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 3e-4))
+                while True:
+                    work()
+            except KeyboardInterrupt:  # whose traceback keeps every frame, as a notebook's does
+                states.add((cuda.current_device(), take_mode()))
+        print(states)
+    """
+    assert double.run_python(PRELUDE + source) == "{(0, 0)}"

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from devmem._core import files
+from devmem._core.blocks import contextmanager
 from devmem._discovery import installed
 from devmem.cli import console, signals
 from devmem.errors import LibraryError, NewerFormatError
@@ -18,7 +19,7 @@ from devmem.errors import LibraryError, NewerFormatError
 _OURS = ("copy-" + "[0-9a-f]" * 8, ".devmem-*.part")
 
 
-@contextlib.contextmanager
+@contextmanager
 def changing(name: str) -> Iterator[Path]:
     """Locks the library's folder. Before and after the block, copies not in use are removed."""
     folder = Path(installed.folder_of(name))

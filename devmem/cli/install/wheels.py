@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import email
 import os
 import platform
@@ -14,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Callable, NamedTuple
 
+from devmem._core.blocks import contextmanager
 from devmem._discovery import installed
 from devmem._discovery.machine import processor
 from devmem.cli import archives, console
@@ -90,7 +90,7 @@ def read(path: Path) -> Wheel:
         return Wheel(path, project, version, headers("WHEEL", "Tag"), names)
 
 
-@contextlib.contextmanager
+@contextmanager
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     with console.errors_about(path), path.open("rb") as file, archives.opened(file) as archive:
         yield archive

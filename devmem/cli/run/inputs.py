@@ -14,6 +14,7 @@ from typing import IO, Any
 from urllib.parse import unquote
 
 from devmem import ort
+from devmem._core.blocks import contextmanager
 from devmem._core.diagnose import ZIP, file_type, suggest
 from devmem._tensor import arrays
 from devmem._tensor.view import TensorView
@@ -92,7 +93,7 @@ class Inputs:
                 raise CommandError(f"the limit for JSON is {most}: save it as .npy or .npz")
             return self._add_json(name, stem, file.read(size))
 
-    @contextlib.contextmanager
+    @contextmanager
     def _opened(self, path: str) -> Iterator[tuple[IO[bytes], int]]:
         """A file that can seek, and its size. A pipe is read, as far as the limit."""
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as given:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
 from collections.abc import Iterator
 from itertools import islice
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from devmem import ranges
+from devmem._core.blocks import contextmanager
 from devmem._tensor import arrays
 from devmem._tensor.view import TensorView
 from devmem.cli.console import CommandError
@@ -139,7 +139,7 @@ def _numbers(data: bytes | bytearray, is_signed: bool = True) -> Iterator[int]:
         yield number - 2**64 if is_signed and number >= 2**63 else number
 
 
-@contextlib.contextmanager
+@contextmanager
 def _reporting_damage() -> Iterator[None]:
     try:
         yield

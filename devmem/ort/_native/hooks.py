@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterator
 from ctypes import CFUNCTYPE, c_void_p
 from functools import cache
 from typing import Any, Callable
 
 from devmem._core import callbacks
+from devmem._core.blocks import contextmanager
 from devmem._core.interrupts import is_interrupt
 from devmem._core.weak import WeakValues
 from devmem.errors import OrtError
@@ -32,7 +32,7 @@ class Hook:
         _live.add(self)
 
 
-@contextlib.contextmanager
+@contextmanager
 def blaming(hooks: list[Hook]) -> Iterator[None]:
     """Makes what one of `hooks` raised the cause of the block's OrtError."""
     try:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterator
 from typing import Callable, NoReturn
 
 from devmem._core import diagnose
+from devmem._core.blocks import contextmanager
 from devmem.errors import AccessError, DataTypeError, DevmemError, RangeError
 from devmem.ort import errors
 
@@ -28,7 +28,7 @@ def about(subject: str, error: DevmemError) -> DevmemError:
     return diagnose.about(subject, kind(*error.args) if kind else error)
 
 
-@contextlib.contextmanager
+@contextmanager
 def as_refused() -> Iterator[None]:
     """Makes the library's InvalidArgument a RuntimeError too."""
     try:

@@ -12,6 +12,7 @@ from typing import Union
 
 from devmem import ranges
 from devmem._core import diagnose
+from devmem._core.blocks import contextmanager
 from devmem._tensor.strings import c_string
 from devmem.errors import DataTypeError, OrtError
 from devmem.ort._onnx import wire
@@ -35,7 +36,7 @@ def anchored(path: str) -> str:
     return path if os.path.isabs(path) else os.path.join(os.getcwd(), path)
 
 
-@contextlib.contextmanager
+@contextmanager
 def opened(source: ModelSource) -> Iterator[wire.FileBytes]:
     """The contents of a model. Raises OSError unless it is bytes or a regular file."""
     if isinstance(source, str) and not os.path.isfile(source):  # such as a pipe, which reads once
@@ -44,7 +45,7 @@ def opened(source: ModelSource) -> Iterator[wire.FileBytes]:
         yield wire.FileBytes(file)
 
 
-@contextlib.contextmanager
+@contextmanager
 def explaining(source: str | bytes) -> Iterator[None]:
     """Refuses a path with no file, and adds what is wrong with the model to the block's error."""
     if isinstance(source, str):

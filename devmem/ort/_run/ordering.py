@@ -6,10 +6,10 @@ wait instead, which devmem can arrange only on a stream that it knows. Elsewhere
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from devmem._core.blocks import contextmanager
 from devmem._tensor import handover
 from devmem._tensor.view import TensorView
 from devmem.dtypes import MemoryType
@@ -23,7 +23,7 @@ from devmem.ort.run_options import RunOptions
 _NO_WAIT = "disable_synchronize_execution_providers"
 
 
-@contextlib.contextmanager
+@contextmanager
 def ordered(
     model: LoadedModel, inputs: Mapping[str, Item], outputs: Mapping[str, Any], options: Any
 ) -> Iterator[RunOptions | None]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 
+from devmem._core.blocks import contextmanager
 from devmem.errors import LibraryError
 from devmem.ort.environment import get_library_path
 
@@ -21,21 +22,23 @@ CAPI_MODULES = (
 _TOP = {*NAMES, *(f"capi.{it}" for it in CAPI_MODULES)}
 
 
-def folders() -> Iterator[str]:
+def folders() -> list[str]:
     """The `onnxruntime` folders that may have the subpackages, the best match first.
 
     They are the one that the library came from, any on `sys.path`, and that of `devmem install`.
     """
     from devmem._discovery import installed
 
+    found = []
     with contextlib.suppress(LibraryError):
         capi = os.path.dirname(os.path.realpath(get_library_path()))
         if os.path.basename(capi) == "capi":
-            yield os.path.dirname(capi)
-    yield from (os.path.join(it, "onnxruntime") for it in sys.path if isinstance(it, str))
+            found.append(os.path.dirname(capi))
+    found += [os.path.join(it, "onnxruntime") for it in sys.path if isinstance(it, str)]
     with contextlib.suppress(LibraryError):
         if install := installed.read(installed.folder_of("onnxruntime")):
-            yield os.path.join(install.copy, "onnxruntime")
+            found.append(os.path.join(install.copy, "onnxruntime"))
+    return found
 
 
 class Finder:
@@ -77,7 +80,7 @@ class _Loader(SourceFileLoader):
         with self._explaining():
             super().exec_module(module)
 
-    @contextlib.contextmanager
+    @contextmanager
     def _explaining(self) -> Iterator[None]:
         try:
             yield

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterator
 from ctypes import addressof
 from functools import partial
 from typing import Any, Callable, NamedTuple
 
 from devmem import ranges
+from devmem._core.blocks import contextmanager
 from devmem._tensor import memory
 from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
@@ -62,7 +62,7 @@ class Callbacks:
         )
         self.listener, self.allocator = map(addressof, self._objects)
 
-    @contextlib.contextmanager
+    @contextmanager
     def serving(self, state: EnqueueState) -> Iterator[None]:
         """Directs the callbacks to `state` for a block. At other times they do nothing."""
         try:

@@ -19,6 +19,7 @@ import time
 from collections.abc import Iterator
 from typing import Callable, NamedTuple
 
+from devmem._core.blocks import contextmanager
 from devmem._core.process import after_fork
 from devmem._core.weak import WeakValues
 from devmem.ort._load.cache import digests
@@ -102,7 +103,7 @@ class Folder:
                 found.append((0, key, None))
         return sorted(found, key=lambda it: it[:2], reverse=True)
 
-    @contextlib.contextmanager
+    @contextmanager
     def locked(self, while_waiting: Callable[[], object] = lambda: None) -> Iterator[None]:
         """Holds the write lock, which `new_draft`, `publish` and `remove` need.
 
