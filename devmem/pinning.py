@@ -16,20 +16,22 @@ from __future__ import annotations
 import re
 import weakref
 from collections.abc import Iterator
+from functools import partial
 from time import monotonic, sleep
 from typing import Any
 
 from devmem import cuda
 from devmem._core.blocks import contextmanager
 from devmem._core.handle import Closeable, Handle, state_of
+from devmem._core.interrupts import uninterrupted
 from devmem._core.locks import GlobalLock
 from devmem._tensor import arrays, memory
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
-from devmem.cuda.runtime import get_runtime
+from devmem.cuda.runtime import Cudart, get_runtime
 from devmem.dtypes import ON_HOST, MemoryType
-from devmem.errors import AccessError, CudaError, RangeError
+from devmem.errors import AccessError, RangeError
 from devmem.mr import PoolResource
 from devmem_raw import cudart as raw
 
@@ -138,13 +140,7 @@ def _pinned(tensor: TensorView, device_id: int | None) -> TensorView:
     if source.memory_type is not MemoryType.CPU:
         raise AccessError(f"only host memory can be pinned, not {source.memory_type.name}")
 
-    def unregister(address: int) -> None:
-        try:
-            with runtime.releasing(device):
-                runtime.cudaHostUnregister(address)
-        finally:
-            _REGISTERED.pop(address, None)
-
+    unregister = partial(_unregister, runtime, device, runtime.cudaHostUnregister)
     address, nbytes = tensor.address, tensor.nbytes
     with _REGISTERING.lock:
         block = arrays.pinned_block_at(address, nbytes)  # CUDA refuses to pin the same bytes twice
@@ -152,9 +148,15 @@ def _pinned(tensor: TensorView, device_id: int | None) -> TensorView:
             _wait_for_unpinning()
             registration = Handle(unregister, source)  # needed: unpinned before freed
             if nbytes:
-                with runtime.on(device):
-                    _register(address, nbytes, tensor.readonly)
-                    registration.value = address
+                statuses: list[int] = []
+                try:
+                    with runtime.on(device):
+                        _register(address, nbytes, tensor.readonly, statuses)
+                except BaseException:
+                    if raw.cudaSuccess in statuses:
+                        unregister(address)
+                    raise
+                registration.value = address
             block = memory.borrow(address, nbytes, registration, MemoryType.PINNED, device)
             block.pending = source.pending
             if nbytes:
@@ -173,12 +175,22 @@ def _wait_for_unpinning() -> None:
             sleep(1e-4)
 
 
-def _register(address: int, nbytes: int, readonly: bool) -> None:
-    register, flags = get_runtime().cudaHostRegister, raw.cudaHostRegisterPortable
-    try:
-        register(address, nbytes, flags)
-    except CudaError as error:
-        if not readonly or error.code == raw.cudaErrorHostMemoryAlreadyRegistered:
-            raise
+def _register(address: int, nbytes: int, readonly: bool, statuses: list[int]) -> None:
+    """Pins a range. CUDA's answers are in `statuses` even if an interrupt comes as it returns."""
+    runtime, name, flags = get_runtime(), "cudaHostRegister", raw.cudaHostRegisterPortable
+    register = partial(runtime.unchecked(name), address, nbytes)
+    statuses += map(register, [flags])
+    if readonly and statuses[-1] not in (raw.cudaSuccess, raw.cudaErrorHostMemoryAlreadyRegistered):
+        runtime.unchecked("cudaGetLastError")()
         # A read-only mapping needs this flag, which not every device supports.
-        register(address, nbytes, flags | raw.cudaHostRegisterReadOnly)
+        statuses += map(register, [flags | raw.cudaHostRegisterReadOnly])
+    if statuses[-1] != raw.cudaSuccess:
+        raise runtime.error(name, statuses[-1])
+
+
+@uninterrupted
+def _unregister(runtime: Cudart, device: int, function: Any, address: int) -> None:
+    try:
+        runtime.release(device, function, address)
+    finally:
+        _REGISTERED.pop(address, None)

@@ -123,3 +123,54 @@ def test_at_most_two_in_a_hundred_leak_a_block(resource):
     caught, leaked = map(int, run(source))
     assert caught == 1000
     assert leaked <= 20 or sys.version_info < (3, 11)  # which may stop between any two lines
+
+
+@pytest.mark.parametrize(("interrupts", "kept"), [(1, 0), (2, 4096)])
+def test_a_wait_that_is_cut_short_is_made_again_and_else_its_block_is_kept(interrupts, kept):
+    source = f"""
+        class Stream:
+            is_idle = True
+
+            def synchronize(self):
+                if not self.is_idle and len(fired) < {interrupts}:
+                    signal.raise_signal(signal.SIGALRM)
+                self.is_idle = True
+
+        counted, stream = mr.LimitingResource(mr.HostResource(), 2**30), Stream()
+
+        class WithNoStreams:
+            memory_type, device_id = counted.memory_type, 0
+            allocate_sync, deallocate_sync = counted.allocate_sync, counted.deallocate_sync
+
+        resource = mr.SynchronousResourceAdapter(WithNoStreams())
+        buffer = Buffer.alloc(4096, "uint8", resource, stream=stream)
+        stream.is_idle = False
+        try:
+            buffer.close()
+        except KeyboardInterrupt:
+            print(stream.is_idle, counted.current_bytes)
+    """
+    assert run(source) == [str(not kept), str(kept)]
+
+
+def test_a_second_that_is_waiting_as_a_finalizer_returns_is_not_printed():
+    source = """
+        import ctypes
+        from devmem._core.interrupts import finalizer
+
+        class Twice:
+            @finalizer
+            def __del__(self):
+                if not fired:
+                    signal.raise_signal(signal.SIGALRM)
+                [*map(ctypes.CDLL(None)["raise"], [signal.SIGALRM])]  # with no check after it
+
+        try:
+            try:
+                Twice(), int()
+            finally:
+                int()
+        except KeyboardInterrupt:
+            print("raised")
+    """
+    assert run(source) == ["raised"]

@@ -41,28 +41,34 @@ class _Block:
 
     @uninterrupted
     def __enter__(self) -> Any:
-        for value in self.steps:  # Python would check for signals after a call to `next`
-            return value
-        raise RuntimeError("this `with` block has been entered before")
+        try:
+            return next(self.steps)
+        except StopIteration:
+            raise RuntimeError("this `with` block has been entered before") from None
+        except BaseException:
+            self.steps.close()
+            raise
 
     @uninterrupted
     def __exit__(
         self, kind: object, error: BaseException | None, traceback: TracebackType | None
     ) -> bool:
-        if error is None:
-            next(self.steps, None)
-            return False
         try:
-            self.steps.throw(error)
+            if error is None:
+                next(self.steps, None)
+            else:
+                self.steps.throw(error)
         except StopIteration:
             return True
         except BaseException as raised:
+            self.steps.close()  # before 3.11, an interrupt may have come before it was resumed
             # A generator turns a StopIteration that passes through it into a RuntimeError.
             was_turned = isinstance(error, StopIteration) and raised.__cause__ is error
             if raised is not error and not was_turned:
                 raise
         finally:
-            error.__traceback__ = traceback  # without this frame, which would make a cycle
+            if error is not None:
+                error.__traceback__ = traceback  # without this frame, which would make a cycle
         return False
 
     @finalizer

@@ -7,6 +7,7 @@ reference, so no order of closes, on any thread, can free something that is stil
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import sys
 from functools import partial
@@ -14,9 +15,9 @@ from operator import attrgetter
 from typing import Any, Callable, Generic, NoReturn, TypeVar
 
 from devmem._core.cpython import HAS_PYTHON_API, untrack
-from devmem._core.interrupts import HELD, finalizer, raise_held, uninterrupted
-from devmem._core.process import PROCESS, Process, delays_exit
-from devmem.errors import ClosedError
+from devmem._core.interrupts import HELD, finalizer, is_interrupt, raise_held, uninterrupted
+from devmem._core.process import PROCESS, Process, after_fork, delays_exit
+from devmem.errors import ClosedError, DevmemError
 
 _State = TypeVar("_State")
 _Result = TypeVar("_Result")
@@ -119,6 +120,40 @@ class Finalizer(Handle):
 @uninterrupted
 def _act(action: Callable[[], object], _: int) -> None:
     action()
+
+
+_GUARDED: dict[object, object] = {}
+"""What each Guard holds until its wait has ended, which no interrupt can then make it drop."""
+after_fork(_GUARDED.clear)
+
+
+class Guard(Finalizer):
+    """A Finalizer that waits, by the rules of `after_waiting`, before it lets its `parents` go."""
+
+    __slots__ = ()
+
+    def __init__(self, wait: Callable[[], object], *parents: object) -> None:
+        let_go = partial(_GUARDED.pop, wait, None)
+        Finalizer.__init__(self, partial(after_waiting, wait, let_go), *parents)
+        _GUARDED[wait] = parents
+
+
+@uninterrupted
+def after_waiting(wait: Callable[[], object], release: Callable[[], object]) -> None:
+    """Calls `wait` and then `release`, even if the wait fails.
+
+    A wait that an interrupt cuts short is made again. If a second does too, nothing is released,
+    since a leak does less harm than memory that is reused too soon.
+    """
+    try:
+        wait()
+    except BaseException as error:
+        if is_interrupt(error):
+            with contextlib.suppress(DevmemError):
+                wait()
+        release()
+        raise
+    release()
 
 
 class LentPointer(ctypes.c_void_p):

@@ -51,17 +51,17 @@ def uninterrupted(function: _Function) -> _Function:
 
 def finalizer(function: _Function) -> _Function:
     """Wraps a `__del__` so that it loses no interrupt. One that is interrupted is called again."""
-    held, finish, last_result = HELD, _finish, _LastResult  # which outlive the module's globals
+    held, finish, last_results = HELD, _finish, _LastResults()  # which outlive the module's globals
 
     @uninterrupted
     def finalize(owner: object) -> object:
         try:
             function(owner)
-            return last_result(0) if held else None
+            return last_results[0] if held else None
         except BaseException as error:
             if not finish(error, function, owner):
                 raise
-            return last_result(0)
+            return last_results[0]
 
     return cast(_Function, finalize)
 
@@ -128,10 +128,11 @@ def _finish(error: BaseException, function: Callable[[Any], object], owner: obje
             return False
         HELD[:] = [error]
         function(owner)
+    except Exception:
+        pass
     except BaseException as another:
-        if not (HELD or isinstance(another, Exception)):
-            HELD[:] = [another]
-    return bool(HELD)
+        HELD[:] = HELD or [another]
+    return HELD != []
 
 
 class _FailedCallback:
@@ -179,3 +180,9 @@ class _LastResult(int):
         def __init__(self, result: int) -> None:
             HELD.clear()
             _thread.start_new_thread(_thread.interrupt_main, ())
+
+
+class _LastResults(dict[int, _LastResult]):
+    """Makes a `_LastResult` by a subscript, after which Python does not check for signals."""
+
+    __missing__ = _LastResult

@@ -165,9 +165,9 @@ def note(marker: Marker, accesses: Sequence[Access]) -> None:
         pending[:] = [*others, Queued(start, stop - start, writes, marker)]
 
 
-def put_off(release: Callable[[], object]) -> None:
+def put_off(release: Callable[[], object], kind: type[Finalizer] = Finalizer) -> None:
     """Has `release_finished` try `release` again, since a graph capture forbids it for now."""
-    _PUT_OFF.append(Finalizer(release))
+    _PUT_OFF.append(kind(release))
 
 
 def release_finished() -> None:
@@ -182,8 +182,10 @@ def release_finished() -> None:
         with contextlib.suppress(IndexError):  # another thread was quicker
             for _ in range(len(_PUT_OFF)):
                 _PUT_OFF.popleft()
-    finally:
         _THREAD.is_releasing = False
+    except BaseException:  # before 3.11, an interrupt could skip a `finally`
+        _THREAD.is_releasing = False
+        raise
 
 
 def _retire_finished(markers: list[Marker]) -> None:

@@ -7,7 +7,7 @@ from functools import partial, singledispatch
 from typing import Any
 
 from devmem import ranges
-from devmem._core.handle import Handle
+from devmem._core.handle import Handle, after_waiting
 from devmem._core.interrupts import uninterrupted
 from devmem._memory.ordering import FatalCudaError, put_off
 from devmem.dtypes import MemoryType
@@ -44,16 +44,18 @@ def give_back_when_idle(
     resource: Any, stream: Any, address: int, nbytes: int, alignment: int
 ) -> None:
     """Waits for `stream`, if there is one, and then frees the block."""
-    if stream is not None and is_capturing(stream):
-        block = address, nbytes, alignment
-        put_off(partial(give_back_when_idle, resource, retain_stream(stream), *block))
-        return
-    try:
-        if stream is not None:
-            with contextlib.suppress(FatalCudaError):
-                stream.synchronize()
-    finally:  # a stream that reports a failure has stopped
+    block = address, nbytes, alignment
+    if stream is None:
         resource.deallocate_sync(address, nbytes, alignment)
+    elif is_capturing(stream):
+        put_off(partial(give_back_when_idle, resource, retain_stream(stream), *block))
+    else:  # a stream that reports a failure has stopped
+        after_waiting(partial(_wait_for, stream), partial(resource.deallocate_sync, *block))
+
+
+def _wait_for(stream: Any) -> None:
+    with contextlib.suppress(FatalCudaError):
+        stream.synchronize()
 
 
 def block_handle(resource: Any, stream: Any, nbytes: int, alignment: int) -> Handle:

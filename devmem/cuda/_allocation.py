@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from devmem import ranges
-from devmem._core.handle import Finalizer, Handle
+from devmem._core.handle import Guard, Handle
 from devmem._core.process import PROCESS, delays_exit
 from devmem._memory import ordering
 from devmem._memory.allocation import Allocation
@@ -98,7 +98,7 @@ class PinnedAllocation(Allocation):
         if self._lent is None:
             place = self.memory_type, self.device_id
             owners = self.handle, self.keep  # needed: they outlive the wait
-            self._lent = Finalizer(partial(_wait_for_borrowers, place, self._stream, owners))
+            self._lent = Guard(partial(_wait_for_borrowers, place, self._stream, owners))
 
 
 class DeviceAllocation(PinnedAllocation):
@@ -133,10 +133,10 @@ class DeviceAllocation(PinnedAllocation):
 
     @delays_exit
     def zero(self, stream: Any) -> None:
-        # A new block is freed on the stream that it was made on, so this need not keep it alive.
-        queue = self._queue(stream, self)
+        # A block that was made on a stream is freed on it, so this need not keep that one alive.
+        queue, keep = self._queue(stream, self), self if stream is None else None
         if self.nbytes:
-            with queue.work([self.access(0, self.nbytes, True)], None, wait=stream is None):
+            with queue.work([self.access(0, self.nbytes, True)], keep, wait=stream is None):
                 queue.runtime.cudaMemsetAsync(self.address, 0, self.nbytes, queue.address)
 
     @delays_exit
@@ -181,7 +181,7 @@ def _wait_for_borrowers(place: tuple[MemoryType, int], stream: Any, owners: obje
     """Holds a block's `owners` until its devices are idle. It was allocated on `stream`."""
     runtime, devices = get_runtime(), _gpus_that_reach(*place)
     if is_capturing(stream) or any_is_capturing(devices):
-        put_off(partial(_wait_for_borrowers, place, stream, owners))
+        put_off(partial(_wait_for_borrowers, place, stream, owners), Guard)
         return
     for device in devices:
         with runtime.releasing(device):

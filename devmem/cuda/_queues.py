@@ -10,6 +10,7 @@ from typing import Any
 
 from devmem._core.blocks import contextmanager
 from devmem._core.handle import Handle
+from devmem._core.interrupts import is_interrupt
 from devmem._core.weak import WeakValues
 from devmem._memory import ordering
 from devmem._memory.ordering import Access, FatalCudaError
@@ -78,7 +79,9 @@ class Queue:
         if self.foreign and not gone:
             try:
                 gone = (foreign_address(self.owner) or LEGACY) != self.address
-            except Exception:
+            except Exception as error:
+                if is_interrupt(error):
+                    raise
                 gone = True
         if not gone:
             return self
@@ -167,8 +170,11 @@ class Queue:
                         runtime.cudaEventRecord(event, self.address)
                         ordering.note(EventMarker(self, event, keep), accesses)
             except BaseException:
-                with contextlib.suppress(CudaError):  # nothing else would keep its memory alive
+                # Nothing else would keep its memory alive.
+                try:  # noqa: SIM105 (a second interrupt could land in `suppress`, before the wait)
                     runtime.cudaStreamSynchronize(self.address)
+                except CudaError:
+                    pass
                 raise
         if wait:
             ordering.release_finished()

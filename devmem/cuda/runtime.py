@@ -76,10 +76,14 @@ class Cudart:
         """Every function of this major version, unchecked."""
         return self.abi.Functions(self._dll)
 
+    def unchecked(self, name: str) -> Any:
+        """The function called `name`, which returns its status."""
+        return getattr(self._raw if name in raw.PROTOTYPES else self.functions, name)
+
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("cuda"):
             raise AttributeError(name)
-        function = getattr(self._raw if name in raw.PROTOTYPES else self.functions, name)
+        function = self.unchecked(name)
 
         @uninterrupted
         def checked(*arguments: object) -> bool:
@@ -140,18 +144,24 @@ class Cudart:
         """
         previous, mode = self.device(None), c_int(raw.cudaStreamCaptureModeRelaxed)
         self.devices_in_use.add(device)
+        has_succeeded = False
         try:
             self.cudaThreadExchangeStreamCaptureMode(mode)
             if device != previous:
                 self.cudaSetDevice(device)
             yield
+            has_succeeded = True
         finally:
             try:
-                if mode.value != raw.cudaStreamCaptureModeRelaxed:  # so the exchange changed it
-                    self.cudaThreadExchangeStreamCaptureMode(mode)
-            finally:
-                if device != previous:
-                    self.cudaSetDevice(previous)
+                try:
+                    if mode.value != raw.cudaStreamCaptureModeRelaxed:  # so the exchange changed it
+                        self.cudaThreadExchangeStreamCaptureMode(mode)
+                finally:
+                    if device != previous:
+                        self.cudaSetDevice(previous)
+            except CudaError:
+                if has_succeeded:  # or it would hide the block's own exception, such as Ctrl-C's
+                    raise
 
     @contextmanager
     def releasing(self, device: int, reports: bool = False) -> Iterator[None]:  # needed: each call

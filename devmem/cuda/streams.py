@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from devmem import ranges
 from devmem._core.handle import Handle, RuntimeObject, state_of
+from devmem._core.interrupts import is_interrupt
 from devmem._memory import ordering
 from devmem._memory.resources import is_capturing, retain_stream
 from devmem.cuda._queues import LEGACY, OWN_QUEUES, Queue, foreign_address, new_event
@@ -129,7 +130,9 @@ def _theirs_is_capturing(stream: Any) -> bool:
     try:
         is_cudas = LIBRARY.bound is not None and foreign_address(stream) is not None
         return is_cudas and queue_of(stream).is_capturing()
-    except Exception:  # such as that its library has closed it, which must stop no free
+    except Exception as error:  # such as that its library has closed it, which must stop no free
+        if is_interrupt(error):
+            raise
         return False
 
 

@@ -11,7 +11,7 @@ import sys
 from typing import Any
 
 from devmem import mr, ranges
-from devmem._core.handle import Finalizer, Handle, RuntimeObject, state_of
+from devmem._core.handle import Guard, Handle, RuntimeObject, state_of
 from devmem._core.weak import WeakValues
 from devmem._memory.allocation import Allocation
 from devmem._tensor import memory, slices
@@ -79,7 +79,7 @@ def share(buffer: Buffer, *, readonly: bool = False) -> Export:
         if "gpu" in place:
             _gpu.hold_while_leased(record, block)  # needed: another process may have it mapped
 
-    return Export((ticket, Finalizer(withdraw, block)))
+    return Export((ticket, Guard(withdraw, block)))
 
 
 def attach(ticket: str, *, device_id: int | None = None) -> Buffer:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, NamedTuple
 
 from devmem import ranges
 from devmem._core.diagnose import calling_line
-from devmem._core.handle import Handle
+from devmem._core.handle import Handle, after_waiting
 from devmem._core.interrupts import uninterrupted
 from devmem._core.process import FORKS
 from devmem._memory.resources import block_handle, copier_of, fork_may_share
@@ -81,10 +82,12 @@ class GuardedResource(SynchronousResourceAdapter):
 
     @uninterrupted
     def _give_back(self, stream: Any, address: int, nbytes: int, alignment: int) -> None:
+        if stream is not None:
+            give_back = partial(self._give_back, None, address, nbytes, alignment)
+            after_waiting(stream.synchronize, give_back)
+            return
         block = self._pop(self._blocks, address)
         try:
-            if stream is not None:
-                stream.synchronize()
             faults = self._damage(block)
             if not (self._fork_may_share and FORKS.any_since(block.era)):
                 self._fill(block, _FREED)

@@ -1,10 +1,8 @@
-import sys
-
 import pytest
 
 from devmem import MemoryType
 from tests.cuda import targets
-from tests.cuda.conftest import MANAGED, on_one_target
+from tests.cuda.conftest import MANAGED
 from tests.support import run_python
 
 PRELUDE = """
@@ -98,65 +96,3 @@ def test_a_missing_library_says_what_to_install():
             print("pip install nvidia-cuda-runtime" in str(error))
     """
     assert run_python(PRELUDE + source, env={"DEVMEM_CUDART": ""}).split() == ["False", "True"]
-
-
-@on_one_target
-@pytest.mark.uses("POSIX signals")
-def test_no_interrupt_is_lost_as_gpu_memory_is_freed_and_few_leak(double):
-    source = """
-        import gc, random, signal
-        random.seed(0)
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
-        counted, caught = mr.TrackingResource(cuda.DeviceResource()), 0
-        Buffer.alloc(256, "uint8", counted, zero=False).close()
-        free = cuda.devices()[0].memory_info()[0]
-        for _ in range(1000):
-            try:
-                signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-4, 1e-3))
-                for _ in range(10**5):
-                    Buffer.alloc(256, "uint8", counted, zero=False).close()
-            except KeyboardInterrupt:
-                caught += 1
-        gc.collect()
-        print(caught, (free - cuda.devices()[0].memory_info()[0]) // 256)
-    """
-    caught, leaked = map(int, double.run_python(PRELUDE + source).split())
-    assert caught == 1000
-    assert leaked <= 20 or sys.version_info < (3, 11)  # which may stop between any two lines
-
-
-@on_one_target
-@pytest.mark.uses("POSIX signals")
-@pytest.mark.skipif(sys.version_info < (3, 11), reason="signals may come between any two lines")
-@pytest.mark.parametrize(
-    "work",
-    [
-        "Buffer.alloc(256, 'uint8', resource).close()",
-        "buffer.copy_from_slice(0, bytes(256))",
-        "with cuda.device(1): pass",
-    ],
-    ids=["allocate", "copy", "block"],
-)
-def test_an_interrupt_leaves_the_threads_device_and_capture_mode_as_they_were(double, work):
-    source = f"""
-        import ctypes, random, signal
-        random.seed(0)
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
-        take_mode = ctypes.CDLL(os.environ["DEVMEM_CUDART"]).double_take_capture_mode
-        resource, states = cuda.DeviceResource(1), set()
-        buffer = Buffer.alloc(256, "uint8", resource)
-
-        def work():
-            {work}
-
-        work()
-        for _ in range(2000):
-            try:
-                signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 3e-4))
-                while True:
-                    work()
-            except KeyboardInterrupt:  # whose traceback keeps every frame, as a notebook's does
-                states.add((cuda.current_device(), take_mode()))
-        print(states)
-    """
-    assert double.run_python(PRELUDE + source) == "{(0, 0)}"
