@@ -22,23 +22,24 @@ CAPI_MODULES = (
 _TOP = {*NAMES, *(f"capi.{it}" for it in CAPI_MODULES)}
 
 
-def folders() -> list[str]:
+def folders() -> Iterator[str]:
     """The `onnxruntime` folders that may have the subpackages, the best match first.
 
     They are the one that the library came from, any on `sys.path`, and that of `devmem install`.
     """
     from devmem._discovery import installed
 
-    found = []
+    # No `yield` is in a `with`, whose exit would run in a finalizer and could drop an interrupt.
+    capi, install = "", None
     with contextlib.suppress(LibraryError):
         capi = os.path.dirname(os.path.realpath(get_library_path()))
-        if os.path.basename(capi) == "capi":
-            found.append(os.path.dirname(capi))
-    found += [os.path.join(it, "onnxruntime") for it in sys.path if isinstance(it, str)]
+    if os.path.basename(capi) == "capi":
+        yield os.path.dirname(capi)
+    yield from (os.path.join(it, "onnxruntime") for it in sys.path if isinstance(it, str))
     with contextlib.suppress(LibraryError):
-        if install := installed.read(installed.folder_of("onnxruntime")):
-            found.append(os.path.join(install.copy, "onnxruntime"))
-    return found
+        install = installed.read(installed.folder_of("onnxruntime"))
+    if install:
+        yield os.path.join(install.copy, "onnxruntime")
 
 
 class Finder:
