@@ -139,10 +139,11 @@ def test_an_array_can_be_pinned_again(double):
             with pinning.pin_in_place(array, 1):
                 pass
 
-        storm(pin, longest=1e-3)
+        assert storm(pin, longest=1e-3) == {0}
+        pin()
         gc.collect()
+        print(double.cudaHostUnregister((ctypes.c_char * 64).from_buffer(array)) != 0)
         array.append(0)  # which nothing that still holds it would allow
-        print(double.cudaHostUnregister((ctypes.c_char * 65).from_buffer(array)) != 0)
     """
     assert run(double, source) == "True"
 
