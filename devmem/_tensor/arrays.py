@@ -12,11 +12,12 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from devmem._core.cpython import HAS_PYTHON_API, hidden_from_collector
+from devmem._core.interrupts import is_interrupt
 from devmem._memory.allocation import Allocation
 from devmem._tensor import strings
 from devmem._tensor.view import TensorView
-from devmem.dtypes import BYTES, INTEGER_KINDS, DataType, data_type_of, lacks_infinity
-from devmem.errors import AccessError, DataTypeError
+from devmem.dtypes import BYTES, INTEGER_KINDS, DataType, data_type_of, is_numpys_own, lacks_infinity
+from devmem.errors import AccessError, DataTypeError, DevmemError
 
 
 class _LazyNumpy:
@@ -70,9 +71,7 @@ def from_array(value: Any, in_place: bool = False) -> TensorView:
     if type(value) is not np.ndarray:
         if isinstance(value, (str, bytes)):  # an array of it would lose the NULs at its end
             return strings.frame([value], ())
-        array = np.asanyarray(value)
-        refuse_masked(array)
-        array = np.asarray(array)
+        (array,) = as_arrays([value])
     dtype = data_type_of(array.dtype)
     if dtype is BYTES or dtype.bits < 8:
         if in_place:
@@ -88,6 +87,26 @@ def from_array(value: Any, in_place: bool = False) -> TensorView:
         array = array.astype(dtype.numpy_dtype, order="C")
         flags = array.flags
     return borrow(array, address_of(array), array.shape, dtype, not flags.writeable)
+
+
+def as_arrays(values: list[Any]) -> list[NDArray[Any]]:
+    """Each of `values` as a plain array. Raises DataTypeError if one is masked, or will not say."""
+    try:
+        found = list(map(np.asanyarray, values))
+    except Exception as error:
+        raise refusal(DataTypeError, "an array", error) from None
+    if {*map(type, found)} <= {np.ndarray}:
+        return found
+    for array in found:
+        refuse_masked(array)
+    return list(map(np.asarray, found))
+
+
+def refusal(kind: type[Exception], wanted: str, error: Exception) -> Exception:
+    """What to raise for another library's `error`, when its object would not give `wanted`."""
+    if isinstance(error, (DevmemError, MemoryError)) or is_interrupt(error):
+        return error
+    return kind(f"it will not export {wanted}: {error} ({type(error).__name__})")
 
 
 def refuse_masked(value: Any) -> None:
@@ -289,6 +308,8 @@ def cast(array: NDArray[Any], dtype: DataType) -> NDArray[Any]:
         raise DataTypeError(f"{given} does not convert to {dtype}")
     if given.numpy_dtype.isbuiltin != 1:  # ml_dtypes' types do not all convert to one another
         array = array.astype(np.float32)
+    if is_numpys_own(dtype) and np.can_cast(array.dtype, dtype.numpy_dtype):
+        return array.astype(dtype.numpy_dtype)
     with np.errstate(all="ignore"):
         converted = array.astype(dtype.numpy_dtype)
         if dtype.kind in INTEGER_KINDS:
@@ -303,7 +324,9 @@ def cast(array: NDArray[Any], dtype: DataType) -> NDArray[Any]:
             changed = np.abs(array.astype(np.float64)) > largest
             changed |= np.isnan(array) != np.isnan(converted)
         else:
-            changed = np.isinf(converted.real) & np.isfinite(array.real)
+            changed = np.isinf(converted.real)
+            if changed.any():
+                changed &= np.isfinite(array.real)
             if given.kind == "complex":
                 changed |= np.isinf(converted.imag) & np.isfinite(array.imag)
     if changed.any():

@@ -6,7 +6,7 @@ from typing import Any
 
 from devmem._tensor import arrays, python
 from devmem._tensor.view import TensorHolder, TensorView, tensor_of
-from devmem.dtypes import DataType
+from devmem.dtypes import BYTES, DataType
 from devmem.errors import AccessError, DataTypeError
 
 
@@ -15,12 +15,16 @@ def as_tensor(
 ) -> TensorView:
     """Shares the memory of `value` where its layout allows.
 
-    Otherwise the result is a copy in logical order, or with `in_place` an AccessError. Python
-    lists and scalars are converted to `list_dtype`; all else keeps the dtype that it has.
+    Otherwise the result is a copy in logical order, or with `in_place` an AccessError. Python's
+    own values, in lists or in an object array, are converted to `list_dtype`. All else keeps the
+    dtype that it has.
     """
     if isinstance(value, TensorHolder):
         return tensor_of(value, in_place)
     if arrays.is_numpy(value):
+        if value.dtype.kind == "O" and list_dtype not in (None, BYTES) and not in_place:
+            tensor = python.from_list(value, list_dtype)
+            return tensor if value.size else tensor._replace(shape=value.shape)
         return arrays.from_array(value, in_place)
     if isinstance(value, TensorView):
         return value
@@ -34,13 +38,13 @@ def as_tensor(
         return python.from_memoryview(view, in_place)
     from devmem._tensor import cuda_array, dlpack
 
-    if dlpack.is_producer(value):
+    if dlpack.is_producer(value) and not (list_dtype is BYTES and hasattr(value, "__array__")):
         return dlpack.consume(value, in_place)
     interface = getattr(value, "__cuda_array_interface__", None)
     if interface is not None:
         return cuda_array.consume(value, interface)
     if hasattr(value, "__array__") and not in_place:
-        return arrays.from_array(value)
+        return as_tensor(arrays.as_arrays([value])[0], list_dtype)
     raise DataTypeError(
         f"{type(value).__name__} is not tensor data: "
         "pass a Buffer, an array, a DLPack producer or an object with the buffer protocol"

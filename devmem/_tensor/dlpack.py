@@ -152,8 +152,8 @@ def _capsule_from(producer: Any, in_place: bool) -> object:
         stream = {"stream": _LEGACY_STREAM} if memory_type in ON_GPU else {}
         with memory.on_device(memory_type, device_id):
             return _request(producer, in_place, **stream)
-    except BufferError as error:
-        raise AccessError(f"this {type(producer).__name__} will not export: {error}") from None
+    except Exception as error:
+        raise arrays.refusal(AccessError, "by DLPack", error) from None
 
 
 def _resolve_torch(torch: Any, tensor: Any, in_place: bool) -> Any:

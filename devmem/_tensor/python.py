@@ -6,26 +6,31 @@ The common types need no numpy.
 from __future__ import annotations
 
 import array
+import contextlib
 import ctypes
 import math
+import struct
 import sys
+from collections import deque
+from collections.abc import Sequence
 from ctypes import c_int, c_void_p, py_object
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from devmem import ranges
 from devmem._core.cpython import HAS_PYTHON_API, python_api
-from devmem._memory.allocation import Allocation
+from devmem._memory.ordering import UNFINISHED
 from devmem._tensor import arrays, strings
 from devmem._tensor.view import TensorView
-from devmem.dtypes import INTEGER_KINDS, DataType, integer_limits
+from devmem.dtypes import BYTES, INTEGER_KINDS, DataType, integer_limits
 from devmem.errors import DataTypeError, RangeError
 
-SEQUENCES = (list, tuple, range)
-TYPES = (*SEQUENCES, int, float, complex, str)
+_ROWS, _ELEMENTS = {list, tuple, range, deque}, {bool, int, float, complex, str, bytes}
+TYPES = (*_ROWS, int, float, complex, str)
 
-_BUILTIN = {*TYPES, bool, bytes}
 _PLAIN: dict[str, set[type]] = {"bool": {bool}, "int": {int}, "uint": {int}, "float": {int, float}}
-"""For each `kind`, the Python types that the array module packs, or refuses as out of range."""
+"""For each `kind`, the Python types that `struct` packs, or refuses as out of range."""
 # The `kind` of each format code of the buffer protocol. The item size gives the rest.
 _KINDS = {
     **dict.fromkeys("bhilqn", "int"),
@@ -48,136 +53,170 @@ if HAS_PYTHON_API:
 def from_list(value: Any, dtype: DataType | None = None) -> TensorView:
     """A tensor of the values in a nested list, or of one value. `dtype=None` infers the type.
 
-    Raises DataTypeError if converting would drop a fraction, or a number is out of range.
+    A row may be any sequence, or anything that numpy takes as an array. Raises DataTypeError if
+    converting would drop a fraction, or a number is out of range.
     """
-    return (dtype and _from_plain_list(value, dtype)) or _from_any_list(value, dtype)
-
-
-def _from_plain_list(value: Any, dtype: DataType) -> TensorView | None:
-    """The fast path, for regular lists of numbers that need no converting. Otherwise None."""
-    shape: tuple[int, ...] = ()
-    items = [value]
-    while type(items[0]) is list:
-        length = len(items[0])
-        rows, items = items, []
-        for row in rows:
-            if type(row) is not list or len(row) != length:
-                return None
-            items += row
-        shape += (length,)
-        if not items or len(shape) > ranges.MAX_RANK:
-            return None
-    if dtype not in TYPECODES or not _PLAIN[dtype.kind].issuperset(map(type, items)):
-        return None
-    try:
-        packed = _packed(items, dtype)
-    except OverflowError:
-        return None
-    block = Allocation(packed.buffer_info()[0], len(items) * dtype.itemsize, packed)
-    return TensorView.whole(block, shape, dtype, True)
-
-
-def _packed(items: list[Any], dtype: DataType) -> array.array[Any]:
-    """Raises OverflowError for a number that is out of range."""
-    packed = array.array(TYPECODES[dtype], items)
-    if packed.typecode == "f" and not math.isfinite(sum(packed)):  # a large one becomes infinite
-        for given, stored in zip(items, packed):
-            if math.isinf(stored) and not math.isinf(given):
-                raise OverflowError
-    return packed
-
-
-def _from_any_list(value: Any, dtype: DataType | None) -> TensorView:
-    shape, items, has_numpy = _flatten(value)
-    types = set(map(type, items))
-    has_text = any(issubclass(cls, (str, bytes)) for cls in types)
-    if has_numpy and not has_text and (dtype is None or not items):
-        import numpy as np  # which knows how dtypes combine, and the shape of an empty array
-
-        stacked = np.asarray(value)
-        if types != {int} or stacked.dtype.kind != "f":  # numpy mixes int64 and uint64 as floats
-            return arrays.from_array(
-                stacked if dtype is None else stacked.astype(dtype.numpy_dtype)
-            )
+    shape, items, types = flatten(value, keeps_arrays=dtype is not BYTES)
+    if any(map(_is_array, types)):
+        stacked = None if any(map(_is_row, types)) else _stack(items, shape, dtype)
+        if stacked is not None:
+            return stacked
+        shape, items, types = flatten(value)
     dtype = dtype or _infer(types)
-    if dtype is DataType.BYTES:
+    if dtype is BYTES:
         return strings.frame(items, shape)
-    is_integer = dtype.kind in INTEGER_KINDS
-    if is_integer:
-        items = _integers(items, types, dtype)
-    else:
-        _check_numbers(items, types, dtype)
-    try:
-        if dtype in TYPECODES:
-            return TensorView.of_bytes(_packed(items, dtype).tobytes(), shape, dtype)
-        import numpy as np
-
-        widest = np.int8 if is_integer else complex if dtype.kind == "complex" else float
-        return arrays.from_array(arrays.cast(np.array(items, widest).reshape(shape), dtype))
-    except OverflowError:
-        largest = max((it for it in items if abs(it) < math.inf), key=abs)
-        shown = ranges.show(largest) if isinstance(largest, int) else largest
-        raise DataTypeError(f"{shown} does not fit {dtype}") from None
+    if (packed := pack(items, types, dtype)) is not None:
+        return TensorView.of_bytes(packed, shape, dtype)
+    return _converted(items, types, shape, dtype)
 
 
-def _flatten(value: Any) -> tuple[tuple[int, ...], list[Any], bool]:
-    """The shape, the leaves, and whether any numpy objects were among them."""
+def flatten(value: Any, keeps_arrays: bool = False) -> tuple[tuple[int, ...], list[Any], set[type]]:
+    """The shape of a nested list, its elements in order, and the set of their types.
+
+    With `keeps_arrays`, the first level that has an array counts as the elements.
+    """
     shape: tuple[int, ...] = ()
     items = [value]
-    has_numpy = False
-    while True:
-        types = set(map(type, items))
-        if not types <= _BUILTIN:
-            has_numpy = has_numpy or any(map(arrays.is_numpy, items))
-            items = [_unwrapped(it) if arrays.is_numpy(it) else it for it in items]
-            types = set(map(type, items))
-        if not any(issubclass(cls, SEQUENCES) for cls in types):
-            return shape, items, has_numpy
-        lengths = {len(it) if isinstance(it, SEQUENCES) else None for it in items}
-        if len(lengths) > 1:
-            raise RangeError(f"the nested lists differ in length along axis {len(shape)}")
+    for _ in range(2 * ranges.MAX_RANK + 2):  # an axis may take two turns
+        if len(items) == 1 and type(items[0]) is list:  # the same as below, and quicker
+            items = items[0][:]
+            shape += (len(items),)
+            continue
+        types = {*map(type, items)}
+        if types <= _ELEMENTS:
+            break
+        if not types <= _ROWS and any(map(_is_array, types)):
+            if keeps_arrays:
+                break
+            items = list(map(_unwrapped, items))
+            continue
+        are_rows = {*map(_is_row, types)}
+        if are_rows == {False}:
+            break
+        if False in are_rows or len(lengths := {*map(len, items)}) > 1:
+            raise _ragged(len(shape))
         shape = ranges.shape_of((*shape, *lengths))
-        items = [leaf for row in items for leaf in row]
+        items = list(chain.from_iterable(items))
+    else:
+        raise RangeError(f"the lists are nested more than {ranges.MAX_RANK} deep")
+    if len(items) != math.prod(shape):  # another thread has changed a row, or one has lied
+        raise _ragged(len(shape) - 1)
+    return (shape if len(shape) <= ranges.MAX_RANK else ranges.shape_of(shape)), items, types
+
+
+def pack(items: list[Any], types: set[type], dtype: DataType) -> bytes | None:
+    """The bytes of what `flatten` gave, if that is numbers which need no converting."""
+    if dtype in TYPECODES and types <= _PLAIN[dtype.kind]:
+        try:
+            return struct.pack(f"={len(items)}{TYPECODES[dtype]}", *items)
+        except (OverflowError, struct.error):
+            pass
+    return None
+
+
+def _is_array(cls: type) -> bool:
+    """Whether numpy can take an instance in one step. Its own scalars are such, but for strings."""
+    is_text = issubclass(cls, (str, bytes))
+    return issubclass(cls, (array.array, memoryview)) or (hasattr(cls, "__array__") and not is_text)
+
+
+def _is_row(cls: type) -> bool:
+    is_other = issubclass(cls, (str, bytes, bytearray, array.array, memoryview))
+    return cls in _ROWS or (not is_other and issubclass(cls, Sequence))
+
+
+def _ragged(axis: int) -> RangeError:
+    return RangeError(f"the nested lists differ in length along axis {axis}")
 
 
 def _unwrapped(value: Any) -> Any:
     """An array or a numpy scalar as Python's own values."""
-    if isinstance(value, (str, bytes)):  # `tolist` would drop the NULs at its end
+    if not _is_array(type(value)):
         return value
-    arrays.refuse_masked(value)
-    return sys.modules["numpy"].asarray(value).tolist()
+    (found,) = arrays.as_arrays([value])
+    arrays.wait_for_pending(found)
+    return found.tolist()
+
+
+def _stack(items: list[Any], outer: tuple[int, ...], dtype: DataType | None) -> TensorView | None:
+    """One tensor of arrays that fill the shape `outer`. None if numpy would change a value."""
+    import numpy as np
+
+    rows = arrays.as_arrays(items)
+    inner, *others = {*map(attrgetter("shape"), rows)}
+    for other in others:
+        same = next((it for it, (a, b) in enumerate(zip(inner, other)) if a != b), None)
+        raise _ragged(len(outer) + (min(len(inner), len(other)) if same is None else same))
+    given = {*map(attrgetter("dtype"), rows)}
+    kinds = {it.kind for it in given}
+    if kinds & {*"OSUT"} or (len(given) > 1 and any(it.isbuiltin > 1 for it in given)):
+        return None
+    wants_integers = dtype.kind in INTEGER_KINDS if dtype else kinds <= {*"biu"}
+    if wants_integers and kinds & {*"iu"} and np.result_type(*given).kind not in "iu":
+        return None  # a float does not hold every integer
+    for it in given:
+        DataType.of(it)  # which refuses dates and records
+    for row in rows if UNFINISHED else ():
+        arrays.wait_for_pending(row)
+    stacked = np.array(rows)
+    if dtype is not None and DataType.of(stacked.dtype) is not dtype:
+        stacked = arrays.cast(stacked, dtype)
+    return arrays.from_array(stacked)._replace(shape=ranges.shape_of((*outer, *inner)))
+
+
+def _converted(
+    items: list[Any], types: set[type], shape: tuple[int, ...], dtype: DataType
+) -> TensorView:
+    """A tensor of numbers of any of Python's types, Decimal and Fraction included."""
+    from numbers import Number
+
+    refused = {it for it in types if not issubclass(it, Number)}
+    refused |= {it for it in types if issubclass(it, complex) and dtype.kind != "complex"}
+    if refused:
+        position, item = next(it for it in enumerate(items) if type(it[1]) in refused)
+        raise DataTypeError(f"element {position} is {type(item).__name__}, not {dtype}")
+    widest: Any = {"float": float, "complex": complex}.get(dtype.kind, int)
+    try:
+        numbers = _integers(items, dtype) if widest is int else list(map(widest, items))
+        # A Decimal that is past a float's range becomes infinite with no error.
+        if any(numbers.count(it) > items.count(it) for it in (math.inf, -math.inf)):
+            raise OverflowError
+        if dtype in TYPECODES:
+            packed = struct.pack(f"={len(numbers)}{TYPECODES[dtype]}", *numbers)
+            return TensorView.of_bytes(packed, shape, dtype)
+    except OverflowError:
+        largest = max((it for it in items if it == it and abs(it) != math.inf), key=abs)
+        shown = ranges.show(largest) if isinstance(largest, int) else largest
+        raise DataTypeError(f"{shown} does not fit {dtype}") from None
+    import numpy as np
+
+    return arrays.from_array(arrays.cast(np.array(numbers, widest), dtype))._replace(shape=shape)
 
 
 def _infer(types: set[type]) -> DataType:
-    """The dtype for leaves of these Python types."""
+    """The dtype for elements of these Python types."""
     if any(issubclass(cls, (str, bytes, bytearray)) for cls in types):
-        return DataType.BYTES
+        return BYTES
     for cls in (bool, int):
         if types and all(issubclass(it, cls) for it in types):
             return DataType.of(cls)
     return DataType.of(complex if complex in types else float)
 
 
-def _integers(items: list[Any], types: set[type], dtype: DataType) -> list[Any]:
-    """The leaves as ints, if `dtype` holds each of them exactly."""
+def _integers(items: list[Any], dtype: DataType) -> list[int]:
+    """The elements as ints, if `dtype` holds each of them exactly."""
     low, high = integer_limits(dtype)
-    if types <= {int, bool} and low <= min(items, default=0) and max(items, default=0) <= high:
-        return items
-    _check_numbers(items, types, dtype)
-    for position, item in enumerate(items):
-        if not low <= item <= high or item != int(item):
-            shown = ranges.show(item) if isinstance(item, int) else item
-            raise DataTypeError(
-                f"element {position} is {shown}, but {dtype} holds integers from {low} to {high}"
-            )
-    return [int(item) for item in items]
-
-
-def _check_numbers(items: list[Any], types: set[type], dtype: DataType) -> None:
-    allowed = (int, float, complex) if dtype.kind == "complex" else (int, float)
-    if not all(issubclass(cls, allowed) for cls in types):
-        position, item = next(it for it in enumerate(items) if not isinstance(it[1], allowed))
-        raise DataTypeError(f"element {position} is {type(item).__name__}, not {dtype}")
+    with contextlib.suppress(ValueError, ArithmeticError):  # from a NaN
+        in_range = low <= min(items, default=0) and max(items, default=0) <= high
+        if in_range and (integers := list(map(int, items))) == items:
+            return integers
+    position, item = next(
+        (at, it) for at, it in enumerate(items) if it != it or not low <= it <= high or it != int(it)
+    )
+    shown = ranges.show(item) if isinstance(item, int) else item
+    raise DataTypeError(
+        f"element {position} is {shown}, but {dtype} holds integers from {low} to {high}"
+    )
 
 
 # Objects with the buffer protocol
@@ -238,6 +277,6 @@ def _address(view: memoryview) -> int:
         _release_buffer(request)
 
 
-# The types that the array module can pack, and so need no numpy.
+# The types that the array and struct modules can pack, and so need no numpy.
 TYPECODES = {_dtype(memoryview(array.array(code))): code for code in "BHIQbhiqfd"}
 TYPECODES[DataType.BOOL] = "B"

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import struct
-from collections.abc import Iterable
+from itertools import chain, count, repeat
+from typing import Any
 
 from devmem import ranges
 from devmem._tensor.view import TensorView
@@ -15,14 +16,13 @@ _PREFIX = struct.Struct("<I")
 _MAX_LENGTH = 2**32 - 1
 
 
-def frame(items: Iterable[object], shape: tuple[int, ...]) -> TensorView:
+def frame(items: list[Any], shape: tuple[int, ...]) -> TensorView:
     """A tensor of `items`, which are bytes, or str to be stored as UTF-8."""
-    parts = []
-    for position, item in enumerate(items):
-        data = _encode(item, position)
-        length = ranges.bounded(len(data), 0, _MAX_LENGTH, "the length of a string")
-        parts += [_PREFIX.pack(length), data]
-    return TensorView.of_bytes(b"".join(parts), shape, DataType.BYTES)
+    parts = encode(items)
+    lengths = list(map(len, parts))
+    ranges.bounded(max(lengths, default=0), 0, _MAX_LENGTH, "the length of a string")
+    framed = b"".join(chain.from_iterable(zip(map(_PREFIX.pack, lengths), parts)))
+    return TensorView.of_bytes(framed, shape, DataType.BYTES)
 
 
 def unframe(tensor: TensorView) -> list[bytes]:
@@ -32,24 +32,31 @@ def unframe(tensor: TensorView) -> list[bytes]:
     data = tensor.read()
     items: list[bytes] = []
     stop = 0
-    while stop < len(data):
-        try:
-            _, start = ranges.extent(stop, _PREFIX.size, len(data))
-            _, stop = ranges.extent(start, _PREFIX.unpack_from(data, stop)[0], len(data))
-        except RangeError as error:
-            raise RangeError(f"string element {len(items)} runs past the end: {error}") from None
+    while stop + _PREFIX.size <= len(data):
+        start = stop + _PREFIX.size
+        stop = start + _PREFIX.unpack_from(data, stop)[0]
         items.append(data[start:stop])
+    if stop != len(data):
+        position = len(items) - (stop > len(data))
+        raise RangeError(f"string element {position} runs past the end of {len(data)} bytes")
     if tensor.holds_strings and len(items) != math.prod(tensor.shape):
         raise RangeError(f"the bytes hold {len(items)} strings, but the shape is {tensor.shape}")
     return items
 
 
-def decode(items: Iterable[bytes], encoding: str = "utf-8") -> list[str]:
+def encode(items: list[Any]) -> list[bytes]:
+    """Each str in UTF-8, and bytes as they are. Raises a DataTypeError that says which is bad."""
+    try:
+        return list(map(str.encode, items))
+    except (TypeError, UnicodeError):
+        return items if {*map(type, items)} == {bytes} else list(map(_encode, items, count()))
+
+
+def decode(items: list[bytes], encoding: str = "utf-8") -> list[str]:
     """Decodes each string, or raises a DataTypeError that says which one failed."""
     texts: list[str] = []
     try:
-        for item in items:
-            texts.append(item.decode(encoding))
+        texts.extend(map(bytes.decode, items, repeat(encoding)))
     except UnicodeError as error:
         raise DataTypeError(
             f"string element {len(texts)} is not {encoding} ({error}): "
