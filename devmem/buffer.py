@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any, Callable, SupportsIndex, TypeVar, overloa
 
 from devmem import dtypes, ranges
 from devmem._core.interrupts import HELD, raise_held
-from devmem._memory import ordering
+from devmem._memory import UNFINISHED, ordering
 from devmem._memory.allocation import LARGE_COPY
-from devmem._memory.ordering import UNFINISHED
 from devmem._tensor import arrays, python, slices, strings
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.memory import (

@@ -203,6 +203,20 @@ def is_numpys_own(dtype: DataType) -> bool:
     return dtype.bits >= 8 and dtype.kind != "bytes"
 
 
+def array_type() -> Any:
+    """`ndarray`, or None if nothing has imported numpy yet."""
+    return getattr(sys.modules.get("numpy"), "ndarray", None)
+
+
+def array_dtype(dtype: DataType | None) -> np.dtype[Any] | None:
+    """The dtype of arrays that are laid out as `dtype` is, or None if there can be none yet."""
+    if dtype and dtype.bits >= 8 and dtype is not BYTES:
+        with contextlib.suppress(DataTypeError):
+            if sys.modules.get("numpy" if is_numpys_own(dtype) else "ml_dtypes"):
+                return dtype.numpy_dtype
+    return None
+
+
 def integer_limits(dtype: DataType) -> tuple[int, int]:
     """The least and the greatest value of an integer type, or of BOOL."""
     low = -(2 ** (dtype.bits - 1)) if dtype.kind == "int" else 0

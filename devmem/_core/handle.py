@@ -85,14 +85,14 @@ class Handle(ctypes.c_void_p):
         raise TypeError("a native handle cannot be copied or pickled")
 
 
-def handle_to_bytes(nbytes: int, release: Callable[[int], object], *fields: str) -> Any:
+def handle_to_bytes(nbytes: int, release: Callable[[int], object], **members: object) -> Any:
     """A class of ctypes arrays that release their `value` as a Handle does, in this process alone.
 
     An instance is the cheapest `base` for an ndarray. Only an ndarray may hold one: the cycle
     collector ignores those, so it is freed by reference count, as a Handle is.
     """
-    members = {
-        "__slots__": ("value", *fields),
+    members |= {
+        "__slots__": ("value",),
         "__del__": Handle.__del__,
         "__reduce__": Handle.__reduce__,
         "_length_": nbytes,

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import atexit
 import sys
 
 TYPE_CHECKING = False  # `import devmem` imports this, and typing would take most of its time
 if TYPE_CHECKING:
     from typing import Any, Callable
+
+_AT_EXIT: dict[str, Any] = {}
 
 
 def on_demand(
@@ -24,7 +27,7 @@ def on_demand(
     def get(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        module = __import__(f"{package}.{homes[name]}", fromlist=["__name__"])
+        module = _import(f"{package}.{homes[name]}")
         found = module if name == homes[name] else getattr(module, name)
         if adopts:
             found.__module__ = package
@@ -44,6 +47,40 @@ def on_demand(
     if adopts:
         sys.modules[package].__class__ = Package
     return get, lambda: sorted({*known, *homes})
+
+
+def module(name: str, namespace: dict[str, Any]) -> Any:
+    """Stands in `namespace` for the module `name`, and gives way to it when it is first used.
+
+    After that it costs nothing, unlike an import inside a function.
+    """
+    if name.startswith("devmem."):
+        atexit.register(_import_if_there, name)  # finalizers that run later cannot import
+    return _StandIn(name, namespace)
+
+
+class _StandIn:
+    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
+        self._name, self._namespace = name, namespace
+
+    def __getattr__(self, attribute: str) -> Any:
+        # `__import__` waits for another thread's import, but does not work at the end of exit.
+        found = (sys.is_finalizing() and _AT_EXIT.get(self._name)) or _import(self._name)
+        for key, value in self._namespace.copy().items():
+            if value is self:
+                self._namespace[key] = found
+        return getattr(found, attribute)
+
+
+def _import(name: str) -> Any:
+    return __import__(name, fromlist=["__name__"])
+
+
+def _import_if_there(name: str) -> None:
+    try:  # noqa: SIM105 (contextlib is slow to import)
+        _AT_EXIT[name] = _import(name)
+    except ImportError:
+        pass
 
 
 def import_all(package: str) -> None:

@@ -8,9 +8,9 @@ from collections.abc import Collection
 from typing import Any, Callable, TypeVar
 
 from devmem._core.handle import Handle
-from devmem._memory import ordering, resources
+from devmem._memory import UNFINISHED, ordering, resources
 from devmem._memory.heap import host_bytes
-from devmem._memory.ordering import UNFINISHED, Access
+from devmem._memory.ordering import Access
 from devmem._memory.resources import DEFAULT_ALIGNMENT, check_open, copier_of
 from devmem.dtypes import MemoryType
 from devmem.errors import AccessError, OutOfMemoryError

@@ -7,7 +7,8 @@ import functools
 import os
 import sys
 from ctypes import POINTER, c_size_t, c_void_p
-from typing import Callable
+from types import SimpleNamespace
+from typing import Any, Callable
 
 from devmem._core.cpython import keep_forever
 
@@ -29,6 +30,40 @@ def keep_until_freed(address: int, owner: object) -> int:
 def host_bytes(address: int, nbytes: int) -> memoryview:
     """A view of a bare address, which keeps nothing alive."""
     return memoryview(ANY_LENGTH.from_address(address or 1)).cast("B")[:nbytes]
+
+
+def array_at(
+    address: int,
+    shape: tuple[int, ...],
+    dtype: Any,
+    keep: object,
+    readonly: bool = False,
+    strides: tuple[int, ...] | None = None,
+) -> Any:
+    """An array over a bare address, which holds `keep`."""
+    import numpy as np
+
+    if not all(shape):  # the address may be null, which numpy refuses
+        empty = np.empty(shape, dtype)
+        empty.flags.writeable = not readonly
+        return empty
+    builtin = dtype.isbuiltin == 1  # the interface cannot name ml_dtypes' types
+    interface = {
+        "version": 3,
+        "data": (address, readonly),
+        "shape": shape,
+        "strides": strides,
+        "typestr": _typestr(dtype) if builtin else f"V{dtype.itemsize}",
+    }
+    # This anchor has no buffer protocol, so numpy cannot make a read-only array writable.
+    array = np.asarray(SimpleNamespace(__array_interface__=interface, _devmem_keep=keep))
+    return array if builtin else array.view(dtype)
+
+
+@functools.cache
+def _typestr(dtype: Any) -> str:
+    """numpy formats this anew each time that it is read."""
+    return str(dtype.str)
 
 
 def prefer_huge_pages(address: int, nbytes: int) -> None:

@@ -17,6 +17,7 @@ from devmem import ranges
 from devmem._core.handle import Finalizer
 from devmem._core.locks import GlobalLock
 from devmem._core.process import after_fork
+from devmem._memory import UNFINISHED
 from devmem.errors import CudaError, DevmemError
 
 
@@ -79,8 +80,6 @@ class Queued(NamedTuple):
     marker: Marker
 
 
-UNFINISHED: set[Marker] = set()
-"""Every marker that is not known to have passed. While it is empty, no access has to wait."""
 _ON_BORROWED: set[Marker] = set()
 """Those of them whose work uses a borrowed block."""
 _PUT_OFF: deque[Finalizer] = deque()

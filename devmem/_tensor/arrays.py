@@ -8,33 +8,30 @@ import functools
 import math
 import sys
 import weakref
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from devmem._core import lazy
 from devmem._core.cpython import HAS_PYTHON_API, hidden_from_collector
 from devmem._core.interrupts import is_interrupt
 from devmem._memory.allocation import Allocation
+from devmem._memory.heap import array_at
 from devmem._tensor import strings
 from devmem._tensor.view import TensorView
-from devmem.dtypes import BYTES, INTEGER_KINDS, DataType, data_type_of, is_numpys_own, lacks_infinity
+from devmem.dtypes import (
+    BYTES,
+    INTEGER_KINDS,
+    DataType,
+    data_type_of,
+    is_numpys_own,
+    lacks_infinity,
+)
 from devmem.errors import AccessError, DataTypeError, DevmemError
-
-
-class _LazyNumpy:
-    """Stands in for numpy until it is first used, and then puts numpy in its own place."""
-
-    def __getattr__(self, name: str) -> Any:
-        global np
-        import numpy as np
-
-        return getattr(np, name)
-
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 else:
-    np = _LazyNumpy()
+    np = lazy.module("numpy", globals())
 
 _first_byte = ctypes.c_char.from_buffer
 _SMALL = 256
@@ -50,11 +47,6 @@ def is_numpy(value: object) -> bool:
     """Whether `value` is an array or a numpy scalar."""
     np = sys.modules.get("numpy")  # which another thread may be part way through importing
     return isinstance(value, (getattr(np, "ndarray", ()), getattr(np, "generic", ())))
-
-
-def array_type() -> Any:
-    """`ndarray`, or None if nothing has imported numpy yet."""
-    return getattr(sys.modules.get("numpy"), "ndarray", None)
 
 
 # From an array to a tensor
@@ -238,38 +230,6 @@ def copy_out(tensor: TensorView) -> NDArray[Any]:
     array = np.empty(tensor.shape, dtype.numpy_dtype)
     from_array(array).copy_from(tensor)
     return array
-
-
-def array_at(
-    address: int,
-    shape: tuple[int, ...],
-    dtype: np.dtype[Any],
-    keep: object,
-    readonly: bool = False,
-    strides: tuple[int, ...] | None = None,
-) -> NDArray[Any]:
-    """An array over a bare address, which holds `keep`."""
-    if not all(shape):  # the address may be null, which numpy refuses
-        empty = np.empty(shape, dtype)
-        empty.flags.writeable = not readonly
-        return empty
-    builtin = dtype.isbuiltin == 1  # the interface cannot name ml_dtypes' types
-    interface = {
-        "version": 3,
-        "data": (address, readonly),
-        "shape": shape,
-        "strides": strides,
-        "typestr": _typestr(dtype) if builtin else f"V{dtype.itemsize}",
-    }
-    # This anchor has no buffer protocol, so numpy cannot make a read-only array writable.
-    array = np.asarray(SimpleNamespace(__array_interface__=interface, _devmem_keep=keep))
-    return array if builtin else array.view(dtype)
-
-
-@functools.cache
-def _typestr(dtype: np.dtype[Any]) -> str:
-    """numpy formats this anew each time that it is read."""
-    return dtype.str
 
 
 def memoryview_of(tensor: TensorView) -> memoryview:

@@ -10,6 +10,7 @@ from typing import Any
 from devmem import ranges
 from devmem._core.cpython import HAS_PYTHON_API, keep_forever, python_api
 from devmem._core.handle import Handle
+from devmem._memory.heap import array_at
 from devmem._tensor import arrays, memory
 from devmem._tensor.view import TensorView
 from devmem.dtypes import BY_DLPACK_CODE, ON_GPU, DataType, MemoryType
@@ -109,7 +110,7 @@ def _new_capsule(tensor: TensorView, max_version: tuple[int, int] | None, copied
     import numpy as np
 
     # The carrier is never read. Its rank reserves room for the shape in numpy's struct.
-    carrier = arrays.array_at(1, (1,) * len(tensor.shape), np.dtype("u1"), tensor.allocation)
+    carrier = array_at(1, (1,) * len(tensor.shape), np.dtype("u1"), tensor.allocation)
     capsule = _request(carrier, False) if max_version and max_version[0] >= 1 else None
     capsule = capsule or carrier.__dlpack__()
     name = _capsule_name(capsule)
@@ -207,7 +208,7 @@ def _describe(described: Any, flags: int, owner: Handle, in_place: bool) -> Tens
     import numpy as np
 
     steps = tuple(stride * dtype.itemsize for stride in strides)
-    strided = arrays.array_at(address, shape, np.dtype(f"V{dtype.itemsize}"), None, True, steps)
+    strided = array_at(address, shape, np.dtype(f"V{dtype.itemsize}"), None, True, steps)
     copied = arrays.from_array(strided.copy().reshape(-1).view("u1"))
     return copied._replace(shape=shape, dtype=dtype)
 

@@ -20,7 +20,7 @@ from typing import Any
 
 from devmem import ranges
 from devmem._core.cpython import HAS_PYTHON_API, python_api
-from devmem._memory.ordering import UNFINISHED
+from devmem._memory import UNFINISHED
 from devmem._tensor import arrays, strings
 from devmem._tensor.view import TensorView
 from devmem.dtypes import BYTES, INTEGER_KINDS, DataType, integer_limits
@@ -211,7 +211,9 @@ def _integers(items: list[Any], dtype: DataType) -> list[int]:
         if in_range and (integers := list(map(int, items))) == items:
             return integers
     position, item = next(
-        (at, it) for at, it in enumerate(items) if it != it or not low <= it <= high or it != int(it)
+        (at, it)
+        for at, it in enumerate(items)
+        if it != it or not low <= it <= high or it != int(it)
     )
     shown = ranges.show(item) if isinstance(item, int) else item
     raise DataTypeError(

@@ -8,10 +8,10 @@ from typing import Any
 from devmem import dtypes, ranges
 from devmem._memory.allocation import THREADS_CAN_SHARE_VIEWS
 from devmem._memory.heap import host_bytes
-from devmem._tensor import arrays, python
+from devmem._tensor import python
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
-from devmem.dtypes import CPU, DataType, MemoryType
+from devmem.dtypes import CPU, DataType, MemoryType, array_type
 from devmem.errors import AccessError, DataTypeError, RangeError
 
 Shortcut = tuple[Any, int, int, Any, Any, int]
@@ -101,7 +101,7 @@ class _FreshViews:
 
 def _numpy_types(dtype: DataType) -> tuple[Any, Any]:
     """The class and dtype of arrays that hold the same bytes, if numpy is imported and has them."""
-    ndarray = arrays.array_type()
+    ndarray = array_type()
     if ndarray is None or not dtypes.is_numpys_own(dtype):
         return None, None
     return _NUMPY_TYPES.setdefault(dtype, (ndarray, dtype.numpy_dtype))

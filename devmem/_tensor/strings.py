@@ -65,15 +65,6 @@ def decode(items: list[bytes], encoding: str = "utf-8") -> list[str]:
     return texts
 
 
-def c_string(text: object, what: str, refusal: type[Exception]) -> bytes:
-    """Encodes `text` for a C function. A NUL, at which C would stop, raises `refusal`."""
-    if not isinstance(text, str):
-        raise DataTypeError(f"{what} must be a str, not {type(text).__name__}")
-    if "\0" in text:
-        raise refusal(f"{what} cannot contain a NUL character: {text!r}")
-    return text.encode(errors="surrogateescape")
-
-
 def _encode(item: object, position: int) -> bytes:
     if isinstance(item, (bytes, bytearray)):
         return bytes(item)

@@ -8,14 +8,16 @@ from typing import Any
 
 from devmem._core.handle import OverlapGuard, state_of
 from devmem._core.process import PROCESS, delays_exit
-from devmem._memory.ordering import UNFINISHED
+from devmem._memory import UNFINISHED
 from devmem._tensor import arrays, handover
 from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
 from devmem.dtypes import CPU, MemoryType
 from devmem.ort._native import types
 from devmem.ort._run import io_binding
-from devmem.ort._run.frame import Frame, Plan, check_written
+from devmem.ort._run.checks import check_inputs, check_outputs, check_value, held
+from devmem.ort._run.frame import Frame, Plan
+from devmem.ort._run.given import check_written
 from devmem.ort._run.model import LoadedModel, ModelUser
 from devmem.ort._run.options import with_adapters
 from devmem.ort._run.ordering import ordered
@@ -51,24 +53,23 @@ class _Bound:
         if not outputs:
             raise InvalidValue("the binding has no outputs")
         if options is not None and (adapted := with_adapters(inputs, options)) is not inputs:
-            inputs = self.model.check_inputs(adapted)
-        if self.model.has_optional_inputs:
-            inputs = {name: item for name, item in inputs.items() if item is not None}
-        given, devices = [], []
+            inputs = check_inputs(self.model, adapted)
+        out, devices = {}, []
         for name, place in outputs.items():
             if type(place) is TensorView:
-                given.append(name)
+                out[name] = place
             elif place is not None:
                 devices.append((name, place))
-        plan = Plan((*inputs,), (*outputs,), (*given,), True, (*devices,), may_update=True)
-        out = outputs if given else None
-        if self.model.cpu_only:
-            results = self.runner.run_plan(plan, inputs, options, out)
-        else:
+        is_ordered = not self.model.cpu_only
+        plan = Plan(as_items=True, devices=(*devices,), may_update=True, is_ordered=is_ordered)
+        if is_ordered:
+            inputs = self.model.present(inputs)
             with ordered(self.model, inputs, outputs, options) as chosen:
-                results = self.runner.run_plan(plan._replace(is_ordered=True), inputs, chosen, out)
+                results = self.runner.run([*outputs], inputs, chosen, out, None, plan)
+        else:
+            results = self.runner.run([*outputs], inputs, options, out, None, plan)
         made = dict(zip(outputs, results))
-        check_written(given, {name: made.pop(name) for name in given})
+        check_written(out, {name: made.pop(name) for name in out})
         self.results = made
 
 
@@ -94,12 +95,12 @@ class IOBinding(ModelUser[_Bound]):
         Contiguous memory is shared, so later changes to it reach the model. The rest is copied now.
         """
         bound = self._use()
-        bound.inputs[name] = bound.model.check_value("input", name, arr_on_cpu)
+        bound.inputs[name] = check_value(bound.model, "input", name, arr_on_cpu)
 
     def bind_ortvalue_input(self, name: str, ortvalue: Any) -> None:
         """Binds the input `name` to the memory of `ortvalue`, on the host or on a device."""
         bound = self._use()
-        bound.inputs[name] = bound.model.check_value("input", name, ortvalue)
+        bound.inputs[name] = check_value(bound.model, "input", name, ortvalue)
 
     def bind_input(
         self,
@@ -129,7 +130,7 @@ class IOBinding(ModelUser[_Bound]):
         run raises Fail if this is an optional output that turns out to have no value.
         """
         bound = self._use()
-        tensor: Any = bound.model.check_value("output", name, ortvalue)
+        tensor: Any = check_value(bound.model, "output", name, ortvalue)
         bound.outputs[name] = tensor
 
     def bind_output(
@@ -166,7 +167,7 @@ class IOBinding(ModelUser[_Bound]):
     def get_outputs(self) -> list[OrtValue]:
         """The results of the last run, in the order that they were bound. Nothing is copied."""
         results = self._results()
-        return list(map(OrtValue, self._use().model.held(results, results.values())))
+        return list(map(OrtValue, held(self._use().model, results, results.values())))
 
     def get_outputs_as_ortvaluevector(self) -> OrtValueVector:
         """`get_outputs`, as an OrtValueVector."""
@@ -260,18 +261,18 @@ class _Prepared:
     copied to its memory, or if a device may be using the memory.
     """
 
-    __slots__ = ("_inputs", "_is_whole", "_keep", "_outputs", "frame", "guard", "model", "start")
+    __slots__ = ("_inputs", "_is_whole", "_outputs", "frame", "guard", "keep", "model", "start")
 
     def __init__(self, model: LoadedModel, inputs: Any, outputs: Any) -> None:
-        self.model, self._inputs = model, model.check_inputs(inputs, in_place=True)
-        self._outputs = model.check_outputs(outputs, self._inputs)
+        self.model, self._inputs = model, check_inputs(model, inputs, in_place=True)
+        self._outputs = check_outputs(model, outputs, self._inputs)
         if not self._outputs:
             raise InvalidValue("prepare needs memory for at least one output")
         names = (*self._outputs,)
         self.frame = frame = Frame(
             model, Plan((*self._inputs,), names, given=names, is_ordered=True)
         )
-        self._keep = frame.fill(self._inputs, self._outputs)
+        self.keep = frame.fill(self._inputs, self._outputs)
         frame.bind()
         self._is_whole = not all(frame.pointers_out)
         tensors = items.tensors_in([*self._inputs.values(), *self._outputs.values()])
@@ -293,7 +294,7 @@ class _Prepared:
 
     def _run_whole(self, options: RunOptions | None) -> None:
         try:
-            results = self.frame.run(self._inputs, options, self._outputs) or []
+            results = self.frame.run(self._inputs, options, self._outputs, None)
         except BaseException:
             self.frame = Frame(self.model, self.frame.plan)
             raise
@@ -329,4 +330,4 @@ class PreparedCall(ModelUser[_Prepared]):
                 raise InvalidValue("a prepared call's inputs are fixed, so it takes no adapters")
             status = call.guard.call(call.run, run_options)
         if status:
-            raise call.frame.error(status)
+            raise call.frame.error(status, call.keep)

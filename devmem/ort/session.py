@@ -5,10 +5,11 @@ from __future__ import annotations
 import contextlib
 import copy
 from collections.abc import Iterable, Mapping, Sequence
-from ctypes import c_uint64
+from ctypes import c_size_t, c_uint64
 from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
 from devmem import ranges
+from devmem._core import lazy
 from devmem._core.handle import RuntimeObject, state_of
 from devmem._core.locks import GlobalLock
 from devmem._core.process import PROCESS, delays_exit
@@ -20,10 +21,9 @@ from devmem.ort._native.api import c_entries
 from devmem.ort._native.cancellation import cancellation_of
 from devmem.ort._native.refusals import as_refused, unavailable
 from devmem.ort._onnx.model_file import ModelSource
-from devmem.ort._run.frame import Frame, Plan
-from devmem.ort._run.job import Job, run_to_memory
+from devmem.ort._run.frame import AS_ITEMS, Frame
 from devmem.ort._run.options import with_adapters
-from devmem.ort._values.results import forget_sizes
+from devmem.ort._values.slots import forget_owners
 from devmem.ort.errors import InvalidValue
 from devmem.ort.run_options import RunOptions
 from devmem.ort.session_options import SessionOptions
@@ -31,12 +31,15 @@ from devmem.ort.signature import NodeArg
 from devmem.ranges import ShapeLike
 
 if TYPE_CHECKING:
+    from devmem.ort._run import checks, job
     from devmem.ort.binding import IOBinding, PreparedCall
     from devmem.ort.devices import OrtDevice, OrtEpDevice
     from devmem.ort.memory_info import MemoryInfo
     from devmem.ort.metadata import MemoryStats, ModelMetadata, OrtEpAssignedSubgraph
     from devmem.ort.ortvalue import OrtValue
     from devmem.ort.stepper import Stepper
+else:
+    checks, job = (lazy.module(f"devmem.ort._run.{it}", globals()) for it in ("checks", "job"))
 
 _AFTER_FORK = GlobalLock()
 
@@ -148,13 +151,13 @@ class InferenceSession(RuntimeObject[SessionState]):
         if run_options is not None:
             input_feed = with_adapters(input_feed, run_options)
         if timeout is None and output_memory is None:
-            return loaded.runner.run(output_names, input_feed, run_options, out)
+            return loaded.runner.run(output_names, input_feed, run_options, out, None, None)
         runner = loaded.runner
         deadline = None if timeout is None else runner.deadline(timeout)
         arguments = output_names, input_feed, run_options, out, deadline
         if output_memory is None:
-            return runner.run(*arguments)
-        return run_to_memory(runner, *arguments, output_memory)
+            return runner.run(*arguments, None)
+        return job.run_to_memory(runner, *arguments, output_memory)
 
     async def arun(
         self,
@@ -175,8 +178,8 @@ class InferenceSession(RuntimeObject[SessionState]):
         from devmem.ort._run import background
 
         feed = with_adapters(input_feed, run_options)
-        job = Job(self._use().runner, output_names, feed, out, output_memory)
-        return await background.run_in_loop(job, run_options, timeout)
+        work = job.Job(self._use().runner, output_names, feed, out, output_memory)
+        return await background.run_in_loop(work, run_options, timeout)
 
     def run_async(
         self,
@@ -195,8 +198,8 @@ class InferenceSession(RuntimeObject[SessionState]):
         """
         from devmem.ort._run import background
 
-        job = Job(self._use().runner, output_names, with_adapters(input_feed, run_options))
-        background.run_with_callback(job, run_options, callback, user_data)
+        work = job.Job(self._use().runner, output_names, with_adapters(input_feed, run_options))
+        background.run_with_callback(work, run_options, callback, user_data)
 
     @delays_exit
     def run_with_ort_values(
@@ -215,8 +218,8 @@ class InferenceSession(RuntimeObject[SessionState]):
         model, runner, *_ = self._use()
         names = model.check_names(output_names)
         feed = with_adapters(input_dict_ort_values, run_options)
-        results = runner.run(names, feed, run_options, None, None, True)
-        return list(map(OrtValue, model.held(names, results)))
+        results = runner.run(names, feed, run_options, None, None, AS_ITEMS)
+        return list(map(OrtValue, checks.held(model, names, results)))
 
     def run_with_ortvaluevector(
         self,
@@ -361,19 +364,20 @@ class InferenceSession(RuntimeObject[SessionState]):
 
     def get_input_memory_infos(self) -> list[MemoryInfo]:
         """For each of `get_inputs()`, the memory in which it needs no copy. Needs 1.23."""
-        return self._memory_infos("Inputs", len(self._use().model.input_nodes))
+        return self._memory_infos("Input", len(self._use().model.input_nodes))
 
     def get_output_memory_infos(self) -> list[MemoryInfo]:
         """For each of `get_outputs()`, the memory in which it is computed. Needs 1.23."""
-        return self._memory_infos("Outputs", len(self._use().model.output_nodes))
+        return self._memory_infos("Output", len(self._use().model.output_nodes))
 
     def _memory_infos(self, role: str, count: int) -> list[MemoryInfo]:
         from devmem.ort._native.metadata import pointer_for_each
         from devmem.ort.memory_info import MemoryInfo
 
         model = self._use().model
-        function = getattr(model.api, f"SessionGetMemoryInfoFor{role}")
-        pointers = pointer_for_each(function, model.handle, count)
+        function = getattr(model.api, f"SessionGetMemoryInfoFor{role}s")
+        total = model.api.get(c_size_t, getattr(model.api, f"SessionGet{role}Count"), model.handle)
+        pointers = pointer_for_each(function, model.handle, total)[:count]  # less hidden outputs
         return [MemoryInfo.from_address(it) if it else MemoryInfo() for it in pointers]
 
     def get_input_epdevices(self) -> list[OrtEpDevice | None]:
@@ -518,7 +522,7 @@ class InferenceSession(RuntimeObject[SessionState]):
         """Gives back what the session's arenas and caches hold, unless a result is using it."""
         model, runner, _, _, providers, *_ = self._use()
         runner.trim()
-        forget_sizes()
+        forget_owners()
         on_cuda = [it for name, it in providers.items() if name.startswith(("CUDA", "Tensorrt"))]
         for arena in {"cpu:0", *(f"gpu:{it.get('device_id', 0)}" for it in on_cuda)}:
             # The library shrinks an arena only after a run, so start one that stops at once.
@@ -527,4 +531,6 @@ class InferenceSession(RuntimeObject[SessionState]):
             options.add_run_config_entry("gpu_graph_id", "-1")
             options.add_run_config_entry("memory.enable_memory_arena_shrinkage", arena)
             with contextlib.suppress(OrtError):
-                Frame(model, Plan((), (*model.outputs,)[:1], as_items=True)).run({}, options)
+                Frame(model, AS_ITEMS._replace(outputs=(*model.outputs,)[:1])).run(
+                    {}, options, None, None
+                )

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Union
+from typing import Any, NamedTuple, Union
 
-from devmem._tensor.view import TensorView
 from devmem.dtypes import DataType
 from devmem.errors import DataTypeError, RangeError
 
@@ -37,7 +36,7 @@ class ValueType(NamedTuple):
         parts += [str(self.inner)] if self.inner else []
         return f"{self.form}({','.join(parts) or 'unknown'})"
 
-    def check(self, tensor: TensorView) -> None:
+    def check(self, tensor: Any) -> None:
         """Raises unless a tensor of this type may have that dtype and shape."""
         if tensor.dtype is not self.dtype:
             raise DataTypeError(f"the model wants {self.dtype}, and was given {tensor.dtype}")

@@ -10,9 +10,10 @@ from ctypes import byref, c_bool, c_char_p, c_double, c_int64, c_size_t, c_uint3
 from typing import Any, NamedTuple
 
 from devmem import ranges
+from devmem._core import text
 from devmem._core.handle import Handle
 from devmem._discovery import loader
-from devmem._tensor import arrays, strings
+from devmem._tensor import arrays
 from devmem.errors import TritonError
 from devmem.triton import errors
 from devmem_raw import tritonserver as raw
@@ -142,7 +143,7 @@ def parameter(key: str, value: Any) -> tuple[str, int, Any]:
     return "Int", raw.TRITONSERVER_PARAMETER_INT, c_int64(number)
 
 
-c_string = functools.partial(strings.c_string, refusal=errors.InvalidArgumentError)
+c_string = functools.partial(text.c_string, refusal=errors.InvalidArgumentError)
 """`c_string(text, what)` encodes `text` for C, and calls it `what` in an error."""
 
 LIBRARY = loader.Once(loader.TRITONSERVER, Api)

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 from devmem import ranges
 from devmem._core import diagnose
 from devmem._core.handle import Handle, peek_state
-from devmem._memory.ordering import UNFINISHED
+from devmem._memory import UNFINISHED
 from devmem._tensor import arrays, handover, memory, python, strings
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
-from devmem.dtypes import DataType, MemoryType, is_numpys_own
+from devmem.dtypes import DataType, MemoryType, array_type, is_numpys_own
 from devmem.errors import AccessError, DevmemError, TritonError
 from devmem.mr import SynchronousResource
 from devmem.triton._api import LIBRARY, Api, ModelId, c_string, parameter
@@ -233,7 +233,7 @@ def _plain_input(value: Any) -> tuple[Any, DataType, int, tuple[int, int]] | Non
         tensor = peek_state(value)
         if tensor and tensor.dtype in _NUMERIC and tensor.allocation.memory_type is MemoryType.CPU:
             return tensor, tensor.dtype, tensor.address, _CPU
-    elif type(value) is arrays.array_type():
+    elif type(value) is array_type():
         dtype, flags = _by_numpy_dtype().get(value.dtype), value.flags
         if dtype and flags.c_contiguous and flags.aligned:
             return value, dtype, arrays.address_of(value), _CPU

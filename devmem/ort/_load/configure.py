@@ -7,11 +7,12 @@ import copy
 import os
 from ctypes import byref, c_char_p, c_size_t
 from functools import partial
-from typing import Any, Callable, TypeVar
+from typing import TYPE_CHECKING, Any, Callable, TypeVar
 
 from devmem._core import cpus, pool_threads
 from devmem._core.handle import Handle
 from devmem._core.process import FORKS, PROCESS
+from devmem.errors import OrtError
 from devmem.ort._load import provider_options
 from devmem.ort._native import serial
 from devmem.ort._native.api import Api, WrappedApi, c_path, c_string, c_strings, get_api
@@ -21,9 +22,11 @@ from devmem.ort._native.providers import ON_CPU, Request, plugins_in_use
 from devmem.ort._native.settings import build, settings_of
 from devmem.ort._onnx import model_file
 from devmem.ort._onnx.model_file import ModelSource
-from devmem.ort._values import tensors
 from devmem.ort.errors import Fail
 from devmem_raw import onnxruntime_data as raw
+
+if TYPE_CHECKING:
+    from devmem.ort._onnx.zipmaps import ZipMap
 
 _Result = TypeVar("_Result")
 
@@ -53,6 +56,7 @@ class Configured:
         self.keep: list[Any] = [plugins_in_use()]
         self.native = _native_options(api, options, self.keep)
         cancellation.watch(self)
+        self._saves_model = bool(options.optimized_model_filepath)
         self.hooks: list[Hook] = []
         self.candidates: set[str] = set()
         asked = {it.name for it in wanted or settings.providers}
@@ -82,6 +86,20 @@ class Configured:
             else:
                 function, given = api.CreateSession, [c_path(model)]
             return api.new("Session", function, api.env, *given, self.native, keep=keep)
+
+    def create_for_runs(
+        self, source: str | bytes, config: dict[str, str]
+    ) -> tuple[Handle, dict[str, ZipMap]]:
+        """`create`, and how to make a classifier's maps from scores, which it adds as outputs."""
+        # Another provider, or the options, may save the model, and it must be the user's own.
+        if self.cpu_only and not self._saves_model and model_file.imports_ml(source):
+            from devmem.ort._onnx import zipmaps
+
+            edited, found = zipmaps.expose_scores(source)
+            if found:
+                with contextlib.suppress(OrtError):  # it is raised below, about the user's model
+                    return self.create(edited, config), found
+        return self.create(source, config), {}
 
     def serially(self, function: Callable[..., _Result], *arguments: object) -> _Result:
         """Calls `function`, which is not one of `api`'s, under any lock that those take."""
@@ -140,6 +158,8 @@ def _native_options(api: Api, options: Any, keep: list[Any]) -> Handle:
         function, encode = _CALLS[method]
         getattr(api, function)(handle, encode(first), *rest)
     for name, weight, external in settings.initializers:
+        from devmem.ort._values import tensors
+
         c_name, value = c_string(name, "a name"), tensors.to_native(api, weight)
         keep.append(value)
         if external:

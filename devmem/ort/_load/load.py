@@ -9,8 +9,9 @@ import os
 import sys
 from ctypes import byref
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from devmem._core import lazy
 from devmem._core.handle import Handle
 from devmem._core.process import delays_exit
 from devmem.errors import ForkError, LibraryError, OrtError
@@ -27,6 +28,11 @@ from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.runner import Runner
 from devmem.ort.errors import Fail
 from devmem_raw import onnxruntime_data as raw
+
+if TYPE_CHECKING:
+    from devmem.ort._onnx import shapes
+else:
+    shapes = lazy.module("devmem.ort._onnx.shapes", globals())
 
 
 class SessionState(NamedTuple):
@@ -77,36 +83,35 @@ def load(
     change(options, calls=anchored_calls(options))
     effective = with_default_threads(options)
     configured = Configured(effective, wanted, cancellation)
-    handle = why_not_cached = None
+    created = why_not_cached = None
     if choice:
         from devmem.ort._load.cache import key, loading
 
         recipe = key.Recipe(lasting, effective, config, configured.added, identity)
-        handle, why_not_cached = loading.load(configured.api, choice, recipe, cancellation)
-    if handle is None:
-        handle = configured.create(source, config)
+        created, why_not_cached = loading.load(configured.api, choice, recipe, cancellation)
+    handle, zipmaps = created or configured.create_for_runs(source, config)
     if why_not_cached:  # only after a load that worked: a broken model raises instead
         import logging
 
         name = source if isinstance(source, str) else "A model given as bytes"
         logging.getLogger("devmem.ort").warning("%s is not cached: %s", name, why_not_cached)
     whole_texts = texts.with_nul(lasting)
-    model, in_use = _model_of(handle, configured, effective)
+    model, in_use = _model_of(handle, zipmaps, configured, effective)
     # A weight in the caller's memory can change, and may be one that decides a shape.
     provable = None if settings.initializers or settings.files else lasting
-    runner = Runner(
-        model, functools.cache(partial(_fixed_outputs, provable, identity, {*model.inputs}))
+    model.fixed_outputs = functools.cache(
+        partial(_fixed_outputs, provable, identity, {*model.inputs})
     )
     recipe_fields = source, options, in_use, wanted, lasting, config, identity
     asked = cache if cache is None or isinstance(cache, bool) else choice
-    return SessionState(model, runner, *recipe_fields, asked, whole_texts, why_not_cached)
+    return SessionState(model, Runner(model), *recipe_fields, asked, whole_texts, why_not_cached)
 
 
 def without_model_bytes(state: SessionState) -> SessionState:
     """`state`, holding no copy of the model unless the library itself reads it."""
     if not isinstance(state.source, bytes):
         return state
-    state.runner.fixed_outputs = partial(_fixed_outputs, None, state.identity, set())
+    state.model.fixed_outputs = partial(_fixed_outputs, None, state.identity, set())
     return state._replace(source=None, path_or_bytes=None)
 
 
@@ -134,7 +139,7 @@ def load_after_fork(inherited: SessionState) -> SessionState:
 
 
 def _model_of(
-    session: Handle, configured: Configured, options: Any
+    session: Handle, zipmaps: Any, configured: Configured, options: Any
 ) -> tuple[LoadedModel, dict[str, dict[str, str]]]:
     """Wraps a native session as a LoadedModel. Also returns the options of each provider in use."""
     api, in_use = configured.api, configured.added
@@ -144,7 +149,7 @@ def _model_of(
         in_use = {**{it: {} for it in chosen(api, session) if it != CPU}, **in_use}
     if options.enable_cpu_mem_arena:
         _start_arena(api, session)
-    model = LoadedModel(api, session, configured.cpu_only, _works_without_threads(options))
+    model = LoadedModel(api, session, zipmaps, configured.cpu_only, _works_without_threads(options))
     if not model.cpu_only:
         from devmem.ort._native import capture
 
@@ -197,7 +202,5 @@ def _cache_choice(cache: object) -> bool | str:
 def _fixed_outputs(
     source: ModelSource | None, identity: Identity, inputs: set[str], constants: tuple[str, ...]
 ) -> set[str]:
-    from devmem.ort._onnx import shapes
-
     contents = source and read_again(source, identity, shapes.LARGEST_MODEL)
     return shapes.prove(contents, inputs, constants) if contents else set()

@@ -11,12 +11,12 @@ from functools import cache
 from typing import Any, Callable, NamedTuple
 
 from devmem._core import callbacks, pool_threads
+from devmem._core import text as c_text
 from devmem._core.handle import Handle
 from devmem._core.locks import GlobalLock
 from devmem._core.process import PROCESS, after_fork, skip_destructors_at_exit
 from devmem._discovery import loader
 from devmem._discovery.loader import PathLike
-from devmem._tensor import strings
 from devmem.errors import LibraryError, OrtError
 from devmem.ort import errors
 from devmem.ort._native import logs
@@ -255,7 +255,7 @@ def pairs_at(api: Api, pointer: Handle | int | None) -> dict[str, str]:
 
 
 def c_string(text: object, what: str) -> bytes:
-    return strings.c_string(text, what, errors.InvalidValue)
+    return c_text.c_string(text, what, errors.InvalidValue)
 
 
 def c_strings(items: Iterable[bytes]) -> ctypes.Array[c_char_p]:

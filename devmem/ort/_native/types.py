@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from ctypes import c_char_p, c_int, c_int64, c_size_t, c_void_p
-from operator import attrgetter
-from typing import Any, Callable
+from ctypes import byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
+from functools import partial
+from operator import attrgetter, itemgetter
+from typing import TYPE_CHECKING, Any, Callable
 
 from devmem._core.handle import Handle
-from devmem._tensor.view import TensorView
 from devmem.dtypes import BY_ONNX_CODE, DataType
-from devmem.ort._native.api import Api
+from devmem.ort._native.api import Api, c_string
 from devmem.ort.signature import Dimension, NodeArg, ValueType
 from devmem_raw import onnxruntime_data as raw
+
+if TYPE_CHECKING:
+    from devmem._tensor.view import TensorView
 
 # The C API numbers element types as ONNX does, except for these.
 ELEMENT_CODES = {dtype: dtype.onnx_code for dtype in DataType} | {
@@ -24,6 +27,26 @@ DTYPES = {code: dtype for dtype, code in ELEMENT_CODES.items()}
 
 type_of: Callable[[NodeArg], ValueType] = attrgetter("_kind")
 """The whole type that the model declares for an input or output."""
+
+
+class Port:
+    """An input or an output. `dtype` is None unless it is a tensor of numbers."""
+
+    __slots__ = ("_fixed_axes", "_lengths", "_rank", "c_name", "dtype", "name", "type")
+
+    def __init__(self, node: NodeArg) -> None:
+        self.name, self.c_name, self.type = node.name, c_string(node.name, "a name"), type_of(node)
+        self.dtype = None if node.dtype is DataType.BYTES else node.dtype
+        declared = self.type.shape
+        fixed = [axis for axis, length in enumerate(declared) if type(length) is int]
+        self._fixed_axes: Callable[[Any], object] = itemgetter(*fixed) if fixed else len
+        self._rank, self._lengths = len(declared), self._fixed_axes(declared)
+
+    def fits(self, shape: tuple[int, ...]) -> bool:
+        """Whether the model's declaration allows `shape`."""
+        if len(shape) == self._rank:
+            return self._fixed_axes(shape) == self._lengths
+        return not self._rank  # the library does not tell a scalar from an unknown rank
 
 
 class SparseParts:
@@ -72,6 +95,23 @@ def dimensions(api: Api, tensor_info: Handle | int) -> tuple[int, ...]:
     lengths = (c_int64 * rank)()
     api.GetDimensions(tensor_info, lengths, rank)
     return tuple(lengths)
+
+
+def shape_query(api: Api, value: Handle, lengths: Any, rank: c_size_t) -> Callable[[], int | None]:
+    """A call that points `lengths` at the shape of whichever tensor `value` then holds.
+
+    It also sets `rank`, and returns the native status.
+    """
+    if api.version >= 24:
+        function = api.unchecked("GetTensorElementTypeAndShapeDataReference")
+        return partial(function, value, *map(byref, (c_int(), lengths, rank)))
+
+    def query() -> None:
+        shape = dimensions(api, api.new("TensorTypeAndShapeInfo", api.GetTensorTypeAndShape, value))
+        lengths.contents = c_int64.from_buffer((c_int64 * (len(shape) + 1))(*shape))
+        rank.value = len(shape)
+
+    return query
 
 
 def _describe(api: Api, info: Handle) -> ValueType:

@@ -49,7 +49,7 @@ def identify(source: ModelSource, config: Mapping[str, str]) -> Identity:
     found = {path: stamp_of(path) for path in paths}
     # What cannot be read is for the library to refuse, in its own words.
     with contextlib.suppress(OSError, ValueError, OverflowError), opened(source) as data:
-        for name in sorted({*_locations(data)}):
+        for name in sorted({*locations(data)}):
             paths += [os.path.join(folder, name) for folder in folders]
     return {path: stamp_of(path) for path in paths} | found
 
@@ -94,7 +94,7 @@ def read_again(source: ModelSource, identity: Identity, most: int) -> bytes | No
     return None
 
 
-def _locations(data: wire.FileBytes) -> Iterator[str]:
+def locations(data: wire.FileBytes) -> Iterator[str]:
     """The external files that a model names. It searches all of the model but its large weights."""
     searched = 0
     for start, stop in [*_large_weights(data), (data.size, data.size)]:

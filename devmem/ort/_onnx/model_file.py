@@ -13,12 +13,13 @@ from typing import Union
 from devmem import ranges
 from devmem._core import diagnose
 from devmem._core.blocks import contextmanager
-from devmem._tensor.strings import c_string
+from devmem._core.text import c_string
 from devmem.errors import DataTypeError, OrtError
 from devmem.ort._onnx import wire
 from devmem.ort.errors import InvalidProtobuf, InvalidValue, NoSuchFile
 
 ModelSource = Union[str, "os.PathLike[str]", bytes, bytearray, memoryview]
+ML = "ai.onnx.ml"
 
 
 def retained(source: ModelSource) -> str | bytes:
@@ -59,6 +60,15 @@ def explaining(source: str | bytes) -> Iterator[None]:
         if cause is None:
             raise
         raise type(error)(f"{name} is {cause}. The library says: {error}", error.code) from None
+
+
+def imports_ml(source: str | bytes) -> bool:
+    """Whether the model may use the operators of classical machine learning."""
+    with contextlib.suppress(OSError, ValueError), opened(source) as data:
+        for number, _, _, start, stop in islice(wire.fields(data, 0, data.size), 1000):
+            if number == wire.MODEL_OPSET and ML.encode() in data[start : min(stop, start + 64)]:
+                return True
+    return False
 
 
 def _check_exists(path: str) -> None:

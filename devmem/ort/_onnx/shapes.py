@@ -14,8 +14,6 @@ from devmem.ort._onnx import wire
 LARGEST_MODEL = 4 * 2**20
 _MOST_NODES = 2000
 
-_Message = dict[int, list[memoryview]]
-
 # The operators whose output shapes are predictable. Each maps to the inputs whose values also
 # affect those shapes, such as Reshape's second. Random operators and loops are left out.
 _DECIDED_BY: dict[str, tuple[int, ...]] = {
@@ -64,14 +62,13 @@ def prove(model: bytes, inputs: Collection[str], constants: Collection[str] = ()
         return set()
 
 
-def _follow(graph: _Message, fixed: set[str], known: set[str]) -> tuple[set[str], set[str]]:
+def _follow(graph: wire.Message, fixed: set[str], known: set[str]) -> tuple[set[str], set[str]]:
     """Extends `fixed`, the tensors whose shapes are decided, and `known`, whose values are too."""
-    weights = {*_names(graph, wire.GRAPH_INITIALIZER, wire.TENSOR_NAME)}
+    weights = {*wire.names(graph, wire.GRAPH_INITIALIZER, wire.TENSOR_NAME)}
     fixed, known = fixed | weights, known | (weights - fixed)
     for node in map(wire.parse, graph.get(wire.GRAPH_NODE, [])[:_MOST_NODES]):
-        operands, results = _texts(node, wire.NODE_INPUT), _texts(node, wire.NODE_OUTPUT)
-        domain = filter(None, _texts(node, wire.NODE_DOMAIN))
-        operator = ".".join([*domain, *_texts(node, wire.NODE_OP_TYPE)])
+        operands, results = wire.texts(node, wire.NODE_INPUT), wire.texts(node, wire.NODE_OUTPUT)
+        operator = wire.operator(node)
         deciding = _DECIDED_BY.get(operator)
         if operator == "If" and known.issuperset(operands):
             _follow_branches(node, results, fixed, known)
@@ -86,23 +83,17 @@ def _follow(graph: _Message, fixed: set[str], known: set[str]) -> tuple[set[str]
     return fixed, known
 
 
-def _follow_branches(node: _Message, results: list[str], fixed: set[str], known: set[str]) -> None:
+def _follow_branches(
+    node: wire.Message, results: list[str], fixed: set[str], known: set[str]
+) -> None:
     """Every run takes the same branch, so what holds of both branches holds of the results."""
     attributes = map(wire.parse, node.get(wire.NODE_ATTRIBUTE, ()))
     first, second = (wire.parse(g) for it in attributes for g in it.get(wire.ATTRIBUTE_GRAPH, ()))
     proved = [_follow(it, fixed, known) for it in (first, second)]
-    outputs = [_names(it, wire.GRAPH_OUTPUT, wire.VALUE_NAME) for it in (first, second)]
+    outputs = [wire.names(it, wire.GRAPH_OUTPUT, wire.VALUE_NAME) for it in (first, second)]
     for outer, in_first, in_second in zip((fixed, known), *proved):
         outer.update(
             result
             for result, one, other in zip(results, *outputs)
             if one in in_first and other in in_second
         )
-
-
-def _texts(message: _Message, number: int) -> list[str]:
-    return [bytes(it).decode(errors="surrogateescape") for it in message.get(number, ())]
-
-
-def _names(graph: _Message, group: int, name: int) -> list[str]:
-    return [it for member in graph.get(group, ()) for it in _texts(wire.parse(member), name)]

@@ -13,7 +13,7 @@ OPSET_DOMAIN, OPSET_VERSION = 1, 2
 GRAPH_NODE, GRAPH_NAME, GRAPH_INITIALIZER, GRAPH_INPUT, GRAPH_OUTPUT = 1, 2, 5, 11, 12
 NODE_INPUT, NODE_OUTPUT, NODE_OP_TYPE, NODE_ATTRIBUTE, NODE_DOMAIN = 1, 2, 4, 5, 7
 ATTRIBUTE_NAME, ATTRIBUTE_INT, ATTRIBUTE_TENSOR, ATTRIBUTE_GRAPH = 1, 3, 5, 6
-ATTRIBUTE_GRAPHS, ATTRIBUTE_TYPE = 11, 20
+ATTRIBUTE_INTS, ATTRIBUTE_STRINGS, ATTRIBUTE_GRAPHS, ATTRIBUTE_TYPE = 8, 9, 11, 20
 TENSOR_NAME, TENSOR_EXTERNAL_DATA = 8, 13
 ENTRY_KEY, ENTRY_VALUE = 1, 2
 VALUE_NAME, VALUE_TYPE = 1, 2
@@ -54,6 +54,7 @@ class FileBytes:
 
 
 Data = Union[bytes, memoryview, FileBytes]
+Message = dict[int, list[memoryview]]
 
 
 def fields(data: Data, start: int, stop: int) -> Iterator[tuple[int, ...]]:
@@ -88,13 +89,27 @@ def fields(data: Data, start: int, stop: int) -> Iterator[tuple[int, ...]]:
         position = end
 
 
-def parse(message: bytes | memoryview) -> dict[int, list[memoryview]]:
+def parse(message: bytes | memoryview) -> Message:
     """The strings and the nested messages in `message`, by field number. Raises Malformed."""
     view, found = memoryview(message), dict[int, list[memoryview]]()
     for number, encoding, _, start, stop in fields(view, 0, len(view)):
         if encoding == SIZED:
             found.setdefault(number, []).append(view[start:stop])
     return found
+
+
+def texts(message: Message, number: int) -> list[str]:
+    return [str(it, "utf-8", "surrogateescape") for it in message.get(number, ())]
+
+
+def names(graph: Message, group: int, name: int) -> list[str]:
+    """The text in the field `name` of each message in the field `group`."""
+    return [it for member in graph.get(group, ()) for it in texts(parse(member), name)]
+
+
+def operator(node: Message) -> str:
+    """A node's type, after its domain and a dot if it has one."""
+    return ".".join([*filter(None, texts(node, NODE_DOMAIN)), *texts(node, NODE_OP_TYPE)])
 
 
 def field(number: int, value: int | str | bytes, *more: bytes) -> bytes:

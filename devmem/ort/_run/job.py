@@ -12,6 +12,8 @@ from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
 from devmem.dtypes import CPU, MemoryType
 from devmem.mr import HostResource, SynchronousResource
+from devmem.ort._run import checks
+from devmem.ort._run.frame import AS_ITEMS
 from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.runner import Runner
 from devmem.ort._values import items
@@ -37,7 +39,11 @@ def run_to_memory(
     if resource is None:
         resource = _HOST if place is CPU else _resource_for(runner.model, place)
     device = None if place is CPU else runner.model.places.device_of(resource, resource)
-    results = runner.run(names, feed, options, out, deadline, device or True)
+    plan = AS_ITEMS
+    if device is not None:
+        ports = runner.model.outputs
+        plan = plan._replace(devices=tuple((it, device) for it in ports if ports[it].dtype))
+    results = runner.run(names, feed, options, out, deadline, plan)
     for index, item in enumerate(results):
         if type(item) is TensorView:
             results[index] = _buffer_in(place, resource, item)
@@ -70,9 +76,9 @@ class Job:
     ) -> None:
         model, self._runner, self._memory = runner.model, runner, output_memory
         self._names = model.check_names(output_names)
-        self._inputs = model.check_inputs(feed)
+        self._inputs = checks.check_inputs(model, feed)
         self._out = {} if out is None else model.check_given(out, self._names)
-        views = model.check_outputs(self._out, self._inputs)
+        views = checks.check_outputs(model, self._out, self._inputs)
         self._targets = {name: Buffer.wrap(view) for name, view in views.items()} or None
         # Found here, since the other thread has a current device of its own.
         self._resource = None if output_memory is None else _resource_for(model, output_memory)
@@ -82,7 +88,7 @@ class Job:
         PROCESS.end_thread_if_exiting()
         arguments = self._names, self._inputs, options, self._targets, None
         if self._memory is None:
-            results = self._runner.run(*arguments)
+            results = self._runner.run(*arguments, None)
         else:
             results = run_to_memory(self._runner, *arguments, self._memory, self._resource)
         return [

@@ -9,16 +9,16 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from devmem._core.handle import Finalizer, Handle, OverlapGuard
-from devmem._memory.ordering import UNFINISHED
 from devmem._tensor import arrays, handover, memory
 from devmem._tensor.view import TensorView
 from devmem.dtypes import CPU
 from devmem.errors import OrtError
+from devmem.ort._run import static
+from devmem.ort._run.checks import as_tensor, check_value
 from devmem.ort._run.frame import Frame, Plan
-from devmem.ort._run.model import LoadedModel, pairs
+from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.options import follower_of
-from devmem.ort._run.runner import Runner
-from devmem.ort._run.windows import GivenOutput
+from devmem.ort._run.runner import Runner, may_stage
 from devmem.ort._values import items, native
 from devmem.ort._values.items import Item
 from devmem.ort.errors import Fail, InvalidValue
@@ -54,7 +54,7 @@ class _Turn(NamedTuple):
     output, and a step that fails has still not touched the state that it read.
     """
 
-    frame: Frame
+    frame: static.StaticFrame
     names: Any
     feed_count: int
     writes: int
@@ -63,7 +63,7 @@ class _Turn(NamedTuple):
 class _Planned(NamedTuple):
     frame: Frame
     wanted: list[str] | None
-    """The outputs to return, if some of them are carried."""
+    """The outputs to return, if some of them are carried or come twice."""
     echoes: list[int]
     """The carried outputs that may share an input's memory: inputs themselves, and sequences."""
 
@@ -87,7 +87,7 @@ class Steps:
             if self.model.outputs[it].type.form == "optional"
         ]
         self._tail = slice(-len(carry), None) if carry else slice(0)
-        constants = {k: v for k, v in constants.items() if not self.model.is_absent(k, v)}
+        constants = self.model.present(constants)
         self._constant_names, self._constants = (*constants,), self._copy(constants)
         self._initial = self.carried = self._copy({it: initial[it] for it in self.carried_in})
         self._device = _device_of(self.model, providers)
@@ -105,11 +105,11 @@ class Steps:
         if names is not None:
             is_empty = isinstance(names, (list, tuple)) and not names
             names = None if is_empty else (*self.model.check_names(names),)
-        if carried.turn and type(feeds) is dict and not UNFINISHED:
+        if carried.turn and type(feeds) is dict:
             frame, wanted, count, writes = carried.turn
             if names == wanted and len(feeds) == count:
                 try:
-                    results = frame.run(feeds, options, None, deadline)
+                    results = frame.run(feeds, options, deadline)
                 except BaseException:
                     self.carried, self._pair = carried._replace(turn=None), []
                     raise
@@ -138,9 +138,7 @@ class Steps:
         if model.captures:  # which replay on fixed addresses
             options = follower_of(options)
             options.add_run_config_entry("gpu_graph_id", "-1")
-        if type(feeds) is not dict or model.has_optional_inputs:
-            feeds = {name: it for name, it in pairs(feeds) if not model.is_absent(name, it)}
-        pointers, present = self.carried.pointers, self.carried_in
+        feeds, pointers, present = model.present(feeds), self.carried.pointers, self.carried_in
         if model.has_optional_inputs:  # the library takes one with no value to be left out
             present = tuple(name for name, it in zip(present, pointers) if it)
             pointers = list(filter(None, pointers))
@@ -149,7 +147,7 @@ class Steps:
         planned = self._frames.pop(key, None) or self._plan(names, feeds, present)
         frame, wanted, echoes = planned
         if echoes:  # which share the inputs' memory, so that must last until they are copied
-            feeds = {name: model.check_value("input", name, it) for name, it in feeds.items()}
+            feeds = {name: check_value(model, "input", name, it) for name, it in feeds.items()}
 
         frame.pointers_in[len(frame.pointers_in) - len(pointers) :] = pointers
         results: Any = frame.run(feeds, options, None, deadline)
@@ -190,9 +188,11 @@ class Steps:
     def _fix_state(self, plan: Plan, names: Any, feeds: Any, results: Any, state: Values) -> Any:
         """`state` again, in the first of two fixed copies, if the shapes of this step will hold."""
         model = self.model
-        layout = self._runner.layout_of(plan, feeds, results, self._constant_names)
-        fixed = self._runner.fixed_outputs(self._constant_names) if layout else ()
-        if not (layout and model.cpu_only and all(it in fixed for it in plan.carried_out)):
+        if not may_stage(model, plan):
+            return None
+        feeds = {name: as_tensor(model, name, it) for name, it in feeds.items()}
+        results, fixed = dict(zip(plan.outputs, results)), model.fixed_outputs(self._constant_names)
+        if not (static.suits(model, feeds, results, fixed) and {*plan.carried_out} <= {*fixed}):
             return None
         views: list[Any] = [self.read(state, index) for index in range(len(self.carried_in))]
         for index, (name, view) in enumerate(zip(plan.carried_out, views)):
@@ -203,12 +203,12 @@ class Steps:
         copies = [self._copy(dict(zip(self.carried_in, views))) for _ in range(2)]
         pair = []
         for reads, writes in ((0, 1), (1, 0)):
-            frame = Frame(model, plan, layout)
-            frame.pointers_in[len(feeds) :] = self._constants.pointers + copies[reads].pointers
-            for index, slot in enumerate(frame.slots_out[self._tail]):
-                port = model.outputs[plan.carried_out[index]]
-                GivenOutput(model, port, slot).fill(self.read(copies[writes], index))
-            frame.bind_if_staged()
+            frame = static.StaticFrame(model, feeds, results)
+            read = self._constants.pointers + copies[reads].pointers
+            for name, value in zip(plan.carried_in, read):
+                model.api.BindInput(frame.binding, model.inputs[name].c_name, value)
+            for name, value in zip(plan.carried_out, copies[writes].pointers):
+                model.api.BindOutput(frame.binding, model.outputs[name].c_name, value)
             turn = _Turn(frame, names, len(feeds), writes)
             pair.append(Values(copies[reads].pointers, copies, turn))
         self._pair = pair
@@ -226,7 +226,7 @@ class Steps:
         devices = [(it, self._device) for it in carried if self._device and model.outputs[it].dtype]
         plan = Plan(
             (*feeds,),
-            tuple(name for name in wanted if name not in carried),
+            tuple(name for name in dict.fromkeys(wanted) if name not in carried),
             devices=tuple(devices),
             carried_in=self._constant_names + present,
             carried_out=self._carried_out,
@@ -246,7 +246,7 @@ class Steps:
         """Native values over copies of `given`."""
         model, natives = self.model, []
         for name, value in given.items():
-            item = _clone(model.check_value("input", name, value))
+            item = _clone(check_value(model, "input", name, value))
             kind = model.inputs[name].type
             natives.append(None if item is None else native.to_native(model.places, item, kind))
         return Values([None if it is None else it.value for it in natives], natives)

@@ -10,13 +10,14 @@ from typing import Any
 
 from devmem._tensor import arrays, python, strings
 from devmem._tensor.convert import as_tensor
-from devmem._tensor.view import TensorView
-from devmem.dtypes import DataType
+from devmem._tensor.view import TensorHolder, TensorView
+from devmem.dtypes import BYTES, DataType, array_type
 from devmem.errors import AccessError, DataTypeError, DevmemError
 from devmem.ort import errors
 from devmem.ort._native.refusals import about
 from devmem.ort._native.types import SparseHolder, parts_of
 from devmem.ort._values.items import Item, ItemHolder, Map, as_array, to_python
+from devmem.ort._values.strings import Strings
 from devmem.ort.signature import ValueType
 
 
@@ -25,6 +26,11 @@ def convert(value: Any, kind: ValueType, in_place: bool = False) -> Item:
     if isinstance(value, ItemHolder) and (composite := value._composite):  # noqa: SLF001
         value = to_python(composite[0], as_array)
     if kind.form == "tensor":
+        if kind.dtype is BYTES and not in_place and type(value) is not TensorView:
+            found = value if type(value) is Strings else _strings(value, kind)
+            if found is not None:
+                kind.check(found)
+                return found
         return _tensor(value, kind, in_place)
     if kind.form == "optional" and kind.inner:
         return None if value is None else convert(value, kind.inner, in_place)
@@ -64,11 +70,23 @@ def _sparse(value: Any, kind: ValueType) -> SparseHolder:
     return value
 
 
+def _strings(value: Any, kind: ValueType) -> Strings | None:
+    """Python's own strings, or an array of them. None for anything else."""
+    if isinstance(value, python.TYPES):
+        shape, elements, _ = python.flatten(value)
+    elif hasattr(value, "__array__") and not isinstance(value, (TensorHolder, bytes)):
+        array = value if type(value) is array_type() else arrays.as_arrays([value])[0]
+        if array.dtype.kind not in "OSUT" and array.dtype.name[:4] != "void":
+            return None
+        shape, elements = array.shape, array.ravel().tolist()
+    else:
+        return None
+    return Strings(elements, shape)
+
+
 def _tensor(value: Any, kind: ValueType, in_place: bool) -> TensorView:
-    if kind.dtype is DataType.BYTES and arrays.is_numpy(value) and value.dtype.name[:4] == "void":
-        value = strings.frame(value.ravel().tolist(), value.shape)
     tensor = value if type(value) is TensorView else as_tensor(value, kind.dtype, in_place=in_place)
-    if tensor.dtype is DataType.BYTES:
+    if tensor.dtype is BYTES:
         if in_place:
             raise AccessError("strings cannot be used in place, because the library keeps its own")
         if not tensor.holds_strings:  # raw bytes say how many they hold only when they are read

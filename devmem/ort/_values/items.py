@@ -8,9 +8,8 @@ from devmem._tensor import arrays
 from devmem._tensor.view import TensorHolder, TensorView
 from devmem.dtypes import MemoryType
 from devmem.ort._native.types import SparseHolder, parts_of
-
-LARGEST_COPY = 4 * 1024
-"""A result of up to this many bytes is copied, which is quicker than sharing it."""
+from devmem.ort._values.slots import LARGEST_COPY
+from devmem.ort._values.strings import Strings
 
 
 class Map(NamedTuple):
@@ -18,7 +17,7 @@ class Map(NamedTuple):
     values: TensorView
 
 
-Item = Union[TensorView, Map, SparseHolder, "dict[Any, Any]", "list[Item]", None]
+Item = Union[TensorView, Strings, Map, SparseHolder, "dict[Any, Any]", "list[Item]", None]
 """A list is a sequence, None is an optional with no value, and a dict is a map from a run."""
 
 
@@ -30,10 +29,15 @@ class ItemHolder(TensorHolder):
     _composite: tuple[Item] | None
 
 
+def is_empty_optional(value: object) -> bool:
+    """Whether `value` is an OrtValue that has no value."""
+    return isinstance(value, ItemHolder) and value._composite == (None,)  # noqa: SLF001
+
+
 def tensors_in(item: Item) -> list[TensorView]:
     if isinstance(item, TensorView):
         return [item]
-    if isinstance(item, dict):
+    if isinstance(item, (Strings, dict)):
         return []
     if isinstance(item, SparseHolder):
         return [parts_of(item).values]
@@ -44,6 +48,8 @@ def to_python(item: Item, present: Callable[[TensorView], Any]) -> Any:
     """`item` as lists, dicts and None, with `present(tensor)` in place of each tensor."""
     if isinstance(item, TensorView):
         return present(item)
+    if isinstance(item, Strings):
+        return present(item.framed())
     if isinstance(item, dict):
         return item.copy()
     if isinstance(item, Map):

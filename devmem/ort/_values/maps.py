@@ -1,17 +1,22 @@
-"""Reads maps into dicts. A classifier gives one for each row, so there may be very many."""
+"""Makes dicts from maps, or from their scores. A classifier gives one for each row."""
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from ctypes import POINTER, byref, c_double, c_float, c_int64, c_size_t, c_void_p
 from functools import partial
+from itertools import repeat
+from operator import setitem
 from typing import Any, Callable
 
 from devmem._core.handle import Handle
-from devmem._tensor import strings
+from devmem._tensor import elements
+from devmem._tensor.view import TensorView
 from devmem.dtypes import DataType
 from devmem.ort._native.api import Api, argument
-from devmem.ort._values import tensors
+from devmem.ort._onnx.zipmaps import ZipMap
+from devmem.ort._values import strings, tensors
 from devmem.ort.signature import ValueType
 
 _C_TYPES: dict[Any, Any] = {
@@ -19,6 +24,22 @@ _C_TYPES: dict[Any, Any] = {
     DataType.FLOAT32: c_float,
     DataType.FLOAT64: c_double,
 }
+
+
+def arranged(results: list[Any], order: list[tuple[int, ZipMap | None]]) -> list[Any]:
+    """The results at the positions in `order`. One that has a ZipMap there is made into maps."""
+    return [results[at] if it is None else _from_scores(results[at], it) for at, it in order]
+
+
+def _from_scores(scores: Any, zipmap: ZipMap) -> list[dict[Any, float]]:
+    flat = elements.flat(scores) if type(scores) is TensorView else scores.ravel().tolist()
+    width = len(zipmap.labels)
+    if len(flat) == width:
+        return [dict(zip(zipmap.labels, map(flat.__getitem__, zipmap.columns)))]
+    rows = list(map(dict.copy, repeat(dict.fromkeys(zipmap.labels, 0.0), len(flat) // width)))
+    for label, column in zip(zipmap.labels, zipmap.columns):
+        deque(map(setitem, rows, repeat(label), flat[column::width]), 0)
+    return rows
 
 
 def read_maps(api: Api, sequence: Handle, kind: ValueType) -> Iterator[dict[Any, Any]]:
@@ -62,12 +83,12 @@ def map_reader(api: Api, value: Handle, kind: ValueType) -> Callable[[], dict[An
 
 def _list_reader(api: Api, tensor: Handle, dtype: DataType | None) -> Callable[[int], list[Any]]:
     if dtype is DataType.BYTES:
-        read_bytes, known = tensors.string_reader(api, tensor), [(None, [""])]
+        read_bytes, known = strings.Reader(api, tensor).contents, [(None, [""])]
 
         def read_strings(count: int) -> list[str]:
             found = read_bytes(count)
             if found != known[0][0]:  # every row of a classifier has the same labels
-                known[0] = found, strings.decode(tensors.split(*found))  # type: ignore[assignment]
+                known[0] = found, strings.decode(*found)  # type: ignore[assignment]
             return known[0][1]
 
         return read_strings

@@ -16,6 +16,7 @@ from devmem.ort._native.api import Api, c_strings
 from devmem.ort._native.types import SparseHolder, parts_of
 from devmem.ort._values import tensors
 from devmem.ort._values.items import Item, Map
+from devmem.ort._values.strings import Strings
 from devmem.ort.errors import InvalidValue
 from devmem.ort.signature import ValueType
 from devmem_raw import onnxruntime_data as raw
@@ -71,6 +72,8 @@ def to_native(places: Places, item: Item, kind: ValueType) -> Handle:
     api = places.api
     if isinstance(item, TensorView):
         return tensors.to_native(api, item, places.of(item))
+    if isinstance(item, Strings):
+        return item.to_native(api)
     if isinstance(item, SparseHolder):
         from devmem.ort._values import sparse
 

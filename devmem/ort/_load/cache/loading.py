@@ -32,14 +32,20 @@ Create = Callable[[ModelSource, Any], Handle]
 
 def load(
     api: Api, choice: bool | str, recipe: Recipe, cancellation: Cancellation
-) -> tuple[Handle | None, str | None]:
-    """Loads through the cache. Returns `(session, None)`, or `(None, reason)` to load as usual."""
+) -> tuple[tuple[Handle, Any] | None, str | None]:
+    """Loads through the cache.
 
-    def create(source: ModelSource, options: Any) -> Handle:
+    Returns what `Configured.create_for_runs` does and None, or else None and why it could not.
+    """
+
+    def configure(options: Any) -> Configured:
         options = copy.copy(options)
         change(options, providers=())
         wanted = [Request(*it) for it in recipe.providers.items()]
-        return Configured(options, wanted, cancellation).create(source, recipe.config)
+        return Configured(options, wanted, cancellation)
+
+    def create(source: ModelSource, options: Any) -> Handle:
+        return configure(options).create(source, recipe.config)
 
     try:
         check_cacheable(recipe)
@@ -61,7 +67,8 @@ def load(
         if entry.refusal:
             raise NotCached(entry.refusal)
         _check_unchanged(recipe)
-        return create(folder.model_path(key), _as_saved(recipe.options)), None
+        configured = configure(_as_saved(recipe.options))
+        return configured.create_for_runs(folder.model_path(key), recipe.config), None
     except ModelLoadCanceled:
         raise
     except (DevmemError, OSError) as error:

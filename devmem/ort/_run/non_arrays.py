@@ -1,0 +1,96 @@
+"""The slots of a frame whose values are not plain arrays: Buffers, strings, lists and the rest."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any, Callable
+
+from devmem._core.handle import Handle, peek_state
+from devmem._memory import UNFINISHED
+from devmem._tensor import arrays, handover
+from devmem._tensor.view import TensorHolder, TensorView
+from devmem.dtypes import BYTES, CPU
+from devmem.ort._run.checks import as_tensor, check_value
+from devmem.ort._run.model import LoadedModel
+from devmem.ort._values import items, native, results, strings
+from devmem.ort._values.items import Item
+from devmem.ort._values.results import Result
+from devmem.ort._values.slots import ADDRESSES, WORD_SHIFT, Output, Window
+
+
+class _Converted:
+    """An input that needed a native value of its own: strings, a sequence, a map or an optional."""
+
+    def __init__(self, item: Item, value: Handle) -> None:
+        self.item, self.value = item, value
+
+
+def fill(model: LoadedModel, slot: Window, value: Any, is_ordered: bool) -> Any:
+    """Puts an input in its slot, and returns what the caller must hold until the run is over."""
+    if type(value) is list and slot.array_type and not UNFINISHED:
+        value = as_tensor(model, slot.name, value)
+        if type(value) is slot.array_type:
+            slot.point_at((ADDRESSES[id(value) >> WORD_SHIFT], value.shape))
+            return value
+    view = peek_state(value) if isinstance(value, TensorHolder) else value
+    if type(view) is TensorView and not UNFINISHED:
+        block, offset, _, shape, dtype, _ = view
+        if dtype is slot.port.dtype and block.memory_type is CPU:
+            place, owner = (block.address + offset, shape), block.keep
+            if type(owner) is Result and owner.place == place and owner.dtype is dtype:
+                slot.pointer.value, slot.place = owner.value, None  # it is fed back
+            elif place != slot.place:
+                slot.point_at(place)
+            return view
+    item = check(model, slot, "input", value, is_ordered)
+    if slot.port.dtype:
+        return item
+    converted = _Converted(item, native.to_native(model.places, item, slot.port.type))
+    slot.pointer.value = converted.value.value
+    return converted
+
+
+def check(model: LoadedModel, slot: Window, role: str, value: Any, is_ordered: bool) -> Any:
+    """Checks a value in full, and points the slot at it if it is a tensor of numbers.
+
+    Unless the run `is_ordered` by its caller, this first waits until the run may use the memory.
+    """
+    item: Any = check_value(model, role, slot.name, value)
+    if not is_ordered and (tensors := items.tensors_in(item)):
+        handover.wait_until_ready(tensors, tensors if role == "output" else ())
+    if slot.port.dtype:
+        slot.point_at((item.address, item.shape), model.places.of(item))
+        if slot.array_type is None:
+            slot.expect_arrays()
+    return item
+
+
+def item_of(held: Any) -> Item:
+    """The item in what a frame keeps for a slot."""
+    if type(held) is TensorView:
+        return held
+    return held.item if type(held) is _Converted else arrays.from_array(held)
+
+
+def taker(
+    model: LoadedModel, slot: Output, as_item: bool, is_echo: bool, is_on_host: bool
+) -> Callable[[], Any]:
+    """A function that takes each result out of `slot`, as an item or else as Python's values."""
+    kind, value = slot.port.type, slot.value
+    if as_item and slot.port.dtype and is_on_host and not is_echo:
+        return results.Reader(model.api, value, slot.port.dtype, model.result_owner).take
+    if not as_item and kind.element is BYTES:
+        return strings.Reader(model.api, value).take
+    take = partial(_take, model, value, kind, is_echo)
+    return take if as_item else lambda: items.to_python(take(), items.as_array)
+
+
+def take_sparse(model: LoadedModel, slot: Output, status: int) -> object:
+    return results.take_sparse(model.api, slot.value, slot.port.dtype, model.result_owner, status)
+
+
+def _take(model: LoadedModel, slot: Handle, kind: Any, is_echo: bool) -> Item:
+    value = Handle(model.api.ReleaseValue, model.result_owner)
+    value.value = slot.disown()
+    item = native.from_native(model.places, value, kind)
+    return item.clone() if is_echo and isinstance(item, TensorView) else item
