@@ -59,6 +59,11 @@ def module(name: str, namespace: dict[str, Any]) -> Any:
     return _StandIn(name, namespace)
 
 
+def modules(namespace: dict[str, Any], package: str, names: str) -> list[Any]:
+    """`module` for each of `names`, which are in `package` and have spaces between."""
+    return [module(f"{package}.{name}", namespace) for name in names.split()]
+
+
 class _StandIn:
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
         self._name, self._namespace = name, namespace

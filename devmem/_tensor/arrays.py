@@ -217,7 +217,8 @@ def share(tensor: TensorView) -> NDArray[Any]:
     element = dtype.numpy_dtype
     if 0 < nbytes <= _SMALL and not readonly and HAS_PYTHON_API:
         return np.ndarray(shape, element, _anchored_bytes(block, offset, nbytes))
-    return array_at(block.address + offset, shape, element, block, readonly)
+    array: NDArray[Any] = array_at(block.address + offset, shape, element, block, readonly)
+    return array
 
 
 def copy_out(tensor: TensorView) -> NDArray[Any]:

@@ -177,7 +177,7 @@ def _converted(
         raise DataTypeError(f"element {position} is {type(item).__name__}, not {dtype}")
     widest: Any = {"float": float, "complex": complex}.get(dtype.kind, int)
     try:
-        numbers = _integers(items, dtype) if widest is int else list(map(widest, items))
+        numbers: Any = _integers(items, dtype) if widest is int else list(map(widest, items))
         # A Decimal that is past a float's range becomes infinite with no error.
         if any(numbers.count(it) > items.count(it) for it in (math.inf, -math.inf)):
             raise OverflowError

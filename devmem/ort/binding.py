@@ -15,9 +15,8 @@ from devmem.buffer import Buffer
 from devmem.dtypes import CPU, MemoryType
 from devmem.ort._native import types
 from devmem.ort._run import io_binding
-from devmem.ort._run.checks import check_inputs, check_outputs, check_value, held
 from devmem.ort._run.frame import Frame, Plan
-from devmem.ort._run.given import check_written
+from devmem.ort._run.given import check_outputs, check_written
 from devmem.ort._run.model import LoadedModel, ModelUser
 from devmem.ort._run.options import with_adapters
 from devmem.ort._run.ordering import ordered
@@ -53,7 +52,7 @@ class _Bound:
         if not outputs:
             raise InvalidValue("the binding has no outputs")
         if options is not None and (adapted := with_adapters(inputs, options)) is not inputs:
-            inputs = check_inputs(self.model, adapted)
+            inputs = self.model.check_inputs(adapted)
         out, devices = {}, []
         for name, place in outputs.items():
             if type(place) is TensorView:
@@ -95,12 +94,12 @@ class IOBinding(ModelUser[_Bound]):
         Contiguous memory is shared, so later changes to it reach the model. The rest is copied now.
         """
         bound = self._use()
-        bound.inputs[name] = check_value(bound.model, "input", name, arr_on_cpu)
+        bound.inputs[name] = bound.model.check_value("input", name, arr_on_cpu)
 
     def bind_ortvalue_input(self, name: str, ortvalue: Any) -> None:
         """Binds the input `name` to the memory of `ortvalue`, on the host or on a device."""
         bound = self._use()
-        bound.inputs[name] = check_value(bound.model, "input", name, ortvalue)
+        bound.inputs[name] = bound.model.check_value("input", name, ortvalue)
 
     def bind_input(
         self,
@@ -130,7 +129,7 @@ class IOBinding(ModelUser[_Bound]):
         run raises Fail if this is an optional output that turns out to have no value.
         """
         bound = self._use()
-        tensor: Any = check_value(bound.model, "output", name, ortvalue)
+        tensor: Any = bound.model.check_value("output", name, ortvalue)
         bound.outputs[name] = tensor
 
     def bind_output(
@@ -167,7 +166,7 @@ class IOBinding(ModelUser[_Bound]):
     def get_outputs(self) -> list[OrtValue]:
         """The results of the last run, in the order that they were bound. Nothing is copied."""
         results = self._results()
-        return list(map(OrtValue, held(self._use().model, results, results.values())))
+        return list(map(OrtValue, items.held(self._use().model.outputs, results, results.values())))
 
     def get_outputs_as_ortvaluevector(self) -> OrtValueVector:
         """`get_outputs`, as an OrtValueVector."""
@@ -264,7 +263,7 @@ class _Prepared:
     __slots__ = ("_inputs", "_is_whole", "_outputs", "frame", "guard", "keep", "model", "start")
 
     def __init__(self, model: LoadedModel, inputs: Any, outputs: Any) -> None:
-        self.model, self._inputs = model, check_inputs(model, inputs, in_place=True)
+        self.model, self._inputs = model, model.check_inputs(inputs, in_place=True)
         self._outputs = check_outputs(model, outputs, self._inputs)
         if not self._outputs:
             raise InvalidValue("prepare needs memory for at least one output")

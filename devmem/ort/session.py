@@ -31,7 +31,8 @@ from devmem.ort.signature import NodeArg
 from devmem.ranges import ShapeLike
 
 if TYPE_CHECKING:
-    from devmem.ort._run import checks, job
+    from devmem.ort._run import job
+    from devmem.ort._values import items
     from devmem.ort.binding import IOBinding, PreparedCall
     from devmem.ort.devices import OrtDevice, OrtEpDevice
     from devmem.ort.memory_info import MemoryInfo
@@ -39,7 +40,8 @@ if TYPE_CHECKING:
     from devmem.ort.ortvalue import OrtValue
     from devmem.ort.stepper import Stepper
 else:
-    checks, job = (lazy.module(f"devmem.ort._run.{it}", globals()) for it in ("checks", "job"))
+    job = lazy.module("devmem.ort._run.job", globals())
+    items = lazy.module("devmem.ort._values.items", globals())
 
 _AFTER_FORK = GlobalLock()
 
@@ -219,7 +221,7 @@ class InferenceSession(RuntimeObject[SessionState]):
         names = model.check_names(output_names)
         feed = with_adapters(input_dict_ort_values, run_options)
         results = runner.run(names, feed, run_options, None, None, AS_ITEMS)
-        return list(map(OrtValue, checks.held(model, names, results)))
+        return list(map(OrtValue, items.held(model.outputs, names, results)))
 
     def run_with_ortvaluevector(
         self,

@@ -9,8 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
 from devmem import ranges
+from devmem._core import lazy
 from devmem._discovery.loader import PathLike
-from devmem._tensor.convert import as_tensor
 from devmem.dtypes import DataType
 from devmem.errors import DataTypeError
 from devmem.ort._load.provider_options import normalize
@@ -33,7 +33,10 @@ from devmem.ranges import member_of
 from devmem_raw import onnxruntime_data as raw
 
 if TYPE_CHECKING:
+    from devmem._tensor import convert
     from devmem.ort.devices import OrtEpDevice
+else:
+    convert = lazy.module("devmem._tensor.convert", globals())
 
 
 class GraphOptimizationLevel(enum.IntEnum):
@@ -229,7 +232,7 @@ class SessionOptions(Options):
         if not len(names) == len(buffers) == len(lengths):
             raise Refused("names, buffers and lengths must have one entry for each file")
         files = []
-        for name, whole, length in zip(names, map(as_tensor, buffers), lengths):
+        for name, whole, length in zip(names, map(convert.as_tensor, buffers), lengths):
             whole.prepare_host_access(writes=False)
             _, nbytes = ranges.extent(0, length, whole.nbytes)
             contents = whole._replace(nbytes=nbytes, shape=(nbytes,), dtype=DataType.UINT8)
@@ -324,7 +327,7 @@ class SessionOptions(Options):
     ) -> None:
         if len(names) != len(values):
             raise Refused(f"there are {len(names)} names and {len(values)} values")
-        weights = [as_tensor(value) for value in values]
+        weights = [convert.as_tensor(value) for value in values]
         for weight in weights:
             weight.prepare_host_access(writes=False)
         entries = [(text(name, "a name"), it, external) for name, it in zip(names, weights)]

@@ -203,4 +203,5 @@ def _fixed_outputs(
     source: ModelSource | None, identity: Identity, inputs: set[str], constants: tuple[str, ...]
 ) -> set[str]:
     contents = source and read_again(source, identity, shapes.LARGEST_MODEL)
-    return shapes.prove(contents, inputs, constants) if contents else set()
+    # The library ignores memory that is bound for an output which is an input too.
+    return shapes.prove(contents, inputs, constants) - inputs if contents else set()

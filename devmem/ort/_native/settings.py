@@ -8,16 +8,18 @@ from __future__ import annotations
 import copy
 import os
 from operator import attrgetter
-from typing import Any, Callable, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Callable, Generic, NamedTuple, TypeVar
 
 from devmem import ranges
 from devmem._core.handle import Handle
-from devmem._tensor.view import TensorView
 from devmem.errors import DataTypeError
 from devmem.ort._native.api import Api, c_path, c_string
 from devmem.ort._native.option_entries import OPTION_ENTRIES
 from devmem.ort._native.providers import Request
 from devmem_raw import onnxruntime_data as raw
+
+if TYPE_CHECKING:
+    from devmem._tensor.view import TensorView
 
 _Value = TypeVar("_Value")
 

@@ -84,7 +84,7 @@ def _maker(makers: dict[str, wire.Message], name: str, *skipped: str) -> wire.Me
 
 
 def _keeps_its_bits(makers: dict[str, wire.Message], scores: str) -> bool:
-    """The library may skip a rounding to float16 or to integers, but not on the way to an output."""
+    """The library may skip a rounding to float16 or integers, but not on the way to an output."""
     last = wire.operator(_maker(makers, scores, "Identity"))
     origin = wire.operator(_maker(makers, scores, "Identity", "Cast"))
     return origin.startswith(ML) or not last.endswith(("Cast", "CastLike", "DequantizeLinear"))

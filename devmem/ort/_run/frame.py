@@ -31,13 +31,12 @@ from devmem.ort._values.slots import (
 from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
-    from devmem.ort._run import given, io_binding, non_arrays, ordering
+    from devmem.ort._run import given, io_binding, ordering
+    from devmem.ort._values import non_arrays
     from devmem.ort.memory_info import MemoryInfo
 else:
-    given, io_binding, non_arrays, ordering = (
-        lazy.module(f"{__package__}.{it}", globals())
-        for it in ("given", "io_binding", "non_arrays", "ordering")
-    )
+    given, io_binding, ordering = lazy.modules(globals(), __package__, "given io_binding ordering")
+    non_arrays = lazy.module("devmem.ort._values.non_arrays", globals())
 
 Deadline = Callable[[Callable[[RunOptions], Any], Any, object], Any]
 """`deadline(start_with, options, keep)` makes the native call of a run that has a timeout."""
@@ -85,7 +84,7 @@ class Frame:
 
         self._calls = frame_calls(api)
         self._inputs = [
-            Window(api, port, element(self.pointers_in, index))
+            Window(model.places, port, element(self.pointers_in, index))
             for index, port in enumerate(ports_in[: len(plan.inputs)])
         ]
         self._fed, self._devices = {it.name for it in ports_in}, dict(plan.devices)
@@ -121,7 +120,7 @@ class Frame:
                 or not (value.flags.carray or (value.flags.c_contiguous and value.flags.aligned))
                 or UNFINISHED
             ):
-                keep.append(non_arrays.fill(self.model, slot, value, self.plan.is_ordered))
+                keep.append(non_arrays.fill(slot, value, self.plan.is_ordered))
                 continue
             keep.append(value)
             shape, owner = value.shape, value.base
@@ -154,7 +153,7 @@ class Frame:
                 results.append(output.take() if output.take else out[output.name])
                 continue
             if status := get_data() or get_shape():
-                results.append(non_arrays.take_sparse(self.model, output, status))
+                results.append(non_arrays.take_sparse(output, status))
                 continue
             shape = lengths[: rank.value]
             if shape != last or dtype is not last_dtype:
@@ -177,8 +176,7 @@ class Frame:
 
     def fill(self, feed: dict[str, Any], out: Any) -> list[Any]:
         """Readies the frame for `start`. The caller holds the result for as long as it runs it."""
-        model, is_ordered = self.model, self.plan.is_ordered
-        keep = [non_arrays.fill(model, it, feed[it.name], is_ordered) for it in self._inputs]
+        keep = [non_arrays.fill(it, feed[it.name], self.plan.is_ordered) for it in self._inputs]
         self._fill_rest(out, keep)
         return keep
 
@@ -205,7 +203,8 @@ class Frame:
         """
         # On a device, a binding would copy the inputs now rather than at each run.
         if self.model.cpu_only and all(self.pointers_in) and all(self.pointers_out):
-            binding = io_binding.new_binding(self.model, *(zip(*it) for it in self._sides))
+            inputs, outputs = self._sides
+            binding = io_binding.new_binding(self.model, zip(*inputs), zip(*outputs))
             self._start_by(self.model.native_run_with_binding, binding)
 
     def _fill_rest(self, out: Any, keep: list[Any]) -> None:
@@ -233,14 +232,12 @@ class Frame:
     def _output(self, index: int, port: Port) -> Output:
         model, plan = self.model, self.plan
         if self._given and port.name in self._given.in_place:
-            return Output(model.api, port, None, None)
-        slot = Output(
-            model.api, port, element(self.pointers_out, index, Handle), model.result_owner
-        )
+            return Output(model.places, port, None)
+        slot = Output(model.places, port, element(self.pointers_out, index, Handle))
         if index < len(plan.outputs):
             is_echo = port.name in self._fed  # so its result is that input's own memory
             as_item = plan.as_items or port.name in plan.given
             is_on_host = port.name not in self._devices and (model.cpu_only or not is_echo)
             if as_item or not (is_on_host and slot.read_arrays(self._calls, is_echo)):
-                slot.take = non_arrays.taker(model, slot, as_item, is_echo, is_on_host)
+                slot.take = non_arrays.taker(slot, as_item, is_echo, is_on_host)
         return slot

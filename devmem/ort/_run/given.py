@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from ctypes import Array, c_void_p
+from operator import itemgetter
 from typing import Any
 
 from devmem._core.handle import peek_state
 from devmem._memory import UNFINISHED
 from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
-from devmem.dtypes import CPU
+from devmem.dtypes import CPU, MemoryType
 from devmem.errors import OrtError
 from devmem.ort import errors
-from devmem.ort._run import non_arrays
-from devmem.ort._run.checks import check_apart, check_value
-from devmem.ort._run.model import LoadedModel
+from devmem.ort._run.model import LoadedModel, pairs
+from devmem.ort._values import items, non_arrays
+from devmem.ort._values.items import Item
 from devmem.ort._values.slots import ADDRESSES, WORD_SHIFT, Window, element
+from devmem.ort.errors import InvalidAccess, InvalidShape
 
 # The library's words, across versions, for a result that does not fit the memory bound for it.
 _MISFIT = ("OrtValue shape verification failed", "pre-allocated output")
@@ -37,7 +39,7 @@ class Given:
         for index, name in enumerate(plan.outputs):
             if name in given and model.outputs[name].dtype and name not in fed:
                 self.in_place[name] = Window(
-                    model.api, model.outputs[name], element(pointers, index)
+                    model.places, model.outputs[name], element(pointers, index)
                 )
             elif name in given:
                 self.copied[name] = index
@@ -60,7 +62,7 @@ class Given:
                 if dtype is slot.port.dtype and block.memory_type is CPU and not readonly:
                     place = block.address + offset, shape
             if not place or UNFINISHED or (place != slot.place and not slot.port.fits(place[1])):
-                view = non_arrays.check(self._model, slot, "output", value, self._plan.is_ordered)
+                view = non_arrays.check(slot, "output", value, self._plan.is_ordered)
             elif place != slot.place:
                 slot.point_at(place)
             keep.append(view)
@@ -70,10 +72,10 @@ class Given:
         if places == self._apart:  # which were found apart, and so need no check again
             return True
         self._apart = []
-        keep += [check_value(self._model, "output", name, out[name]) for name in self.copied]
-        items = map(non_arrays.item_of, keep)
-        fed = dict(zip(self._plan.inputs, items))
-        outputs: Any = dict(zip(self.names, items))
+        keep += [self._model.check_value("output", name, out[name]) for name in self.copied]
+        found = map(non_arrays.item_of, keep)
+        fed = dict(zip(self._plan.inputs, found))
+        outputs: Any = dict(zip(self.names, found))
         check_apart(outputs, fed, self._plan.may_update)
         self._apart = [] if self.copied or None in places else places
         return False
@@ -83,7 +85,7 @@ class Given:
         for (name, index), target in zip(self.copied.items(), keep[-len(self.copied) :]):
             if isinstance(item := results[index], TensorView):
                 if item.shape != target.shape:
-                    raise errors.InvalidShape(
+                    raise InvalidShape(
                         f"output {name!r} has shape {list(item.shape)}, not {list(target.shape)}"
                     )
                 target.copy_from(item)
@@ -94,7 +96,62 @@ class Given:
             return error
         given = zip(self.in_place, keep[len(self._plan.inputs) :])
         shapes = {name: list(it.shape) for name, it in given}
-        return errors.InvalidShape(f"a result does not fit its output, of {shapes}. {error}")
+        return InvalidShape(f"a result does not fit its output, of {shapes}. {error}")
+
+
+def check_outputs(
+    model: LoadedModel, out: Mapping[str, Any], inputs: dict[str, Item]
+) -> dict[str, TensorView]:
+    given: Any = {name: model.check_value("output", name, it) for name, it in pairs(out)}
+    check_apart(given, inputs)
+    return given  # type: ignore[no-any-return]
+
+
+def held(model: LoadedModel, names: Iterable[str], results: Iterable[Item]) -> list[Any]:
+    """The `results` of the outputs with those `names`, each as `OrtValue()` takes it."""
+    return [
+        it if type(it) is TensorView else items.Held(it, str(model.outputs[name].type))
+        for name, it in zip(names, results)
+    ]
+
+
+def check_apart(
+    outputs: Mapping[str, TensorView], inputs: Mapping[str, Item], may_update: bool = False
+) -> None:
+    """Refuses outputs that overlap one another or an input, unless it `may_update` a whole one."""
+    spans = [
+        (*_span(it), "input", name) for name in inputs for it in items.tensors_in(inputs[name])
+    ]
+    for name, tensor in outputs.items():
+        spans.append((*_span(tensor), "output", name))
+        echoed = inputs.get(name)
+        if isinstance(echoed, TensorView) and tensor.shape != echoed.shape:
+            wanted, given = list(echoed.shape), list(tensor.shape)
+            raise InvalidShape(f"output {name!r} has shape {wanted}, not {given}")
+
+    # In order of address, a span need only be compared with the furthest that earlier ones reach.
+    furthest: dict[str, tuple[int, int, str, str]] = {}
+    for span in sorted(it for it in spans if it[0] < it[1]):
+        start, stop, role, _ = span
+        for other in furthest.values():
+            is_update = may_update and other[:3] == (start, stop, "input")
+            if start < other[1] and "output" in (role, other[2]) and not is_update:
+                output, rest = (span, other) if role == "output" else (other, span)
+                raise InvalidAccess(
+                    f"output {output[3]!r} overlaps {rest[2]} {rest[3]!r}: give it its own memory"
+                )
+        reached = furthest.setdefault(role, span)
+        if stop > reached[1]:
+            furthest[role], span = span, reached
+        # The furthest input may be one that an output updates, and that must not hide the next.
+        if role == "input" and span[:2] != furthest[role][:2]:
+            furthest["next input"] = max(span, furthest.get("next input", span), key=itemgetter(1))
+
+
+def _span(tensor: TensorView) -> tuple[int, int]:
+    if tensor.allocation.memory_type is MemoryType.OPAQUE:  # whose addresses are mere tokens
+        return -id(tensor.allocation), 1 - id(tensor.allocation)
+    return tensor.address, tensor.address + tensor.nbytes
 
 
 def check_written(given: Iterable[str], results: dict[str, Any]) -> None:

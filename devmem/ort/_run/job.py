@@ -12,8 +12,8 @@ from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
 from devmem.dtypes import CPU, MemoryType
 from devmem.mr import HostResource, SynchronousResource
-from devmem.ort._run import checks
 from devmem.ort._run.frame import AS_ITEMS
+from devmem.ort._run.given import check_outputs
 from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.runner import Runner
 from devmem.ort._values import items
@@ -76,9 +76,9 @@ class Job:
     ) -> None:
         model, self._runner, self._memory = runner.model, runner, output_memory
         self._names = model.check_names(output_names)
-        self._inputs = checks.check_inputs(model, feed)
+        self._inputs = model.check_inputs(feed)
         self._out = {} if out is None else model.check_given(out, self._names)
-        views = checks.check_outputs(model, self._out, self._inputs)
+        views = check_outputs(model, self._out, self._inputs)
         self._targets = {name: Buffer.wrap(view) for name, view in views.items()} or None
         # Found here, since the other thread has a current device of its own.
         self._resource = None if output_memory is None else _resource_for(model, output_memory)

@@ -15,6 +15,7 @@ from devmem.ort._native import types
 from devmem.ort._native.api import Api
 from devmem.ort._native.types import Port, type_of
 from devmem.ort._run.options import native_of
+from devmem.ort._values.places import Places
 from devmem.ort.errors import InvalidValue
 from devmem.ort.run_options import RunOptions
 
@@ -22,10 +23,9 @@ if TYPE_CHECKING:
     from devmem.cuda._queues import Queue
     from devmem.ort._native.capture import Captures
     from devmem.ort._onnx.zipmaps import ZipMap
-    from devmem.ort._values import items, native
+    from devmem.ort._values import inputs, items
 else:
-    items = lazy.module("devmem.ort._values.items", globals())
-    native = lazy.module("devmem.ort._values.native", globals())
+    inputs, items = lazy.modules(globals(), "devmem.ort._values", "inputs items")
 
 _State = TypeVar("_State")
 
@@ -40,7 +40,7 @@ class LoadedModel:
             proved to follow from those values and from the other inputs' shapes.
     """
 
-    fixed_outputs: Callable[[tuple[str, ...]], Collection[str]]
+    fixed_outputs: Callable[[tuple[str, ...]], set[str]]
 
     def __init__(
         self, api: Api, handle: Handle, zipmaps: dict[str, ZipMap], cpu_only: bool, may_fork: bool
@@ -66,21 +66,13 @@ class LoadedModel:
         self.user_stream: Queue | None = getattr(api, "user_stream", None)
         """With a CUDA provider, its device, and the stream that it was given. See `_native.gpu`."""
         self._busy_forks = FORKS.busy if cpu_only and may_fork else None
-        self.result_owner = None if cpu_only else handle
-        """What a result must hold. A provider's plugin may own its memory."""
         self.captures: Captures | None = None
         self.native_run = api.unchecked("Run")
         self.native_run_with_binding = api.unchecked("RunWithBinding")
         # Runs always have options, through which exit can stop them.
         self._default_options = RunOptions()
         self.default_options = native_of(self._default_options)
-        self._places: native.Places | None = None
-
-    @property
-    def places(self) -> native.Places:
-        if self._places is None:
-            self._places = native.Places(self.api, self.handle, self.cpu_only)
-        return self._places
+        self.places = Places(api, handle, cpu_only)
 
     @property
     def survives_fork(self) -> bool:
@@ -92,7 +84,7 @@ class LoadedModel:
         ports = self.outputs if role == "output" else self.inputs
         port = ports.get(name) if isinstance(name, str) else None
         if port is None:
-            raise InvalidValue(f"the model has no {role} {name!r}{suggest(name, ports)}")
+            raise InvalidValue(f"the model has no {role} {name!r}{suggest(name, ports)}") from None
         if not (port.dtype or port.type.is_supported):
             raise errors.NotImplemented(f"{role} {name!r} is a {port.type}, which is not supported")
         return port
@@ -129,6 +121,15 @@ class LoadedModel:
                 self.port("input", name)
         self.check_complete(present)
         return present
+
+    def check_value(self, role: str, name: str, value: Any, in_place: bool = False) -> Any:
+        """Converts `value` for the "input" `name`, or checks it as memory for that "output"."""
+        return inputs.check(self.places, role, self.port(role, name), value, in_place)
+
+    def check_inputs(self, feed: Mapping[str, Any], in_place: bool = False) -> dict[str, Any]:
+        """Converts a whole feed to items."""
+        given = self.check_feed(feed).items()
+        return {name: self.check_value("input", name, it, in_place) for name, it in given}
 
     def check_complete(self, given: Collection[str]) -> None:
         if absent := self._required.difference(given):

@@ -14,19 +14,17 @@ from devmem.ort._run.model import LoadedModel, pairs
 from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
-    from devmem.ort._run import checks, deadline, static
-    from devmem.ort._values import maps
+    from devmem.ort._run import static
+    from devmem.ort._values import inputs, maps
 else:
-    checks, deadline, static = (
-        lazy.module(f"{__package__}.{it}", globals()) for it in ("checks", "deadline", "static")
-    )
-    maps = lazy.module("devmem.ort._values.maps", globals())
+    static = lazy.module("devmem.ort._run.static", globals())
+    inputs, maps = lazy.modules(globals(), "devmem.ort._values", "inputs maps")
 
 MAX_BYTES = 16 * 2**20
 """What the frames of all sessions may hold."""
 _SLOT_BYTES = 3 * 1024
 """About what a slot takes, without any tensor."""
-_MAX_REFUSALS = 20_000
+_MAX_REFUSALS = 1_000
 """A full budget is emptied only after this many, since refilling it costs more than they do."""
 _FEW_PLANS = 8
 """A session keeps the general frames of this many plans, even when the budget is full."""
@@ -54,6 +52,8 @@ class Runner:
 
     def deadline(self, timeout: Any, keep: object = None) -> Deadline:
         """What stops a run after `timeout` seconds. It holds `keep` until the run has stopped."""
+        from devmem.ort._run import deadline
+
         return deadline.within(timeout, self._spare_options, keep)
 
     def run(
@@ -98,11 +98,11 @@ class Runner:
 
     def _new_frames(self, wanted: Any, feed: Any, out: Any, template: Plan | None) -> _Frames:
         model = self.model
-        names, inputs = model.check_names(wanted), model.check_feed(feed)
+        names, fed = model.check_names(wanted), model.check_feed(feed)
         given = model.check_given(out or {}, names)
         if _BUDGET.is_full() and len(self._idle) >= _FEW_PLANS:
             self.trim()
-        plan = (template or Plan())._replace(inputs=(*inputs,), given=(*given,))
+        plan = (template or Plan())._replace(inputs=(*fed,), given=(*given,))
         return _Frames(model, plan, names)
 
 
@@ -125,15 +125,22 @@ class _Frames:
         self._model, self.general = model, Frame(model, plan._replace(outputs=(*position,)))
         self._array_type, self._misses = array_type(), 0
         self.skips = 0 if may_stage(model, self.general.plan) else _NEVER
+        self._slot_bytes = _SLOT_BYTES * (len(plan.inputs) + len(position))
         self.forget_shapes()
         _BUDGET.add(self)
 
     def forget_shapes(self) -> None:
-        self._static: dict[tuple[Any, ...], static.StaticFrame | None] = {}
+        self._static: dict[tuple[Any, ...], Any] = {}
+        """A StaticFrame for each set of shapes that has come again, or None if none suits it."""
         self._seen: set[int] = set()
-        self.steady = self._last = None
-        plan = self.general.plan
-        self.nbytes = self._slot_bytes = _SLOT_BYTES * len(plan.inputs + plan.outputs)
+        self.steady: Any = None
+        self._last: Any = None
+
+    def nbytes(self) -> int:
+        return self._slot_bytes + sum(map(self._nbytes_of, self._static.copy().values()))
+
+    def _nbytes_of(self, frame: Any) -> int:
+        return int(self._slot_bytes + frame.nbytes) if frame else _SLOT_BYTES
 
     def replace_last_used(self) -> None:
         """Call this after a run that raised, which may have left its frame half filled."""
@@ -148,11 +155,11 @@ class _Frames:
         parts = []
         for name, value in feed.items():
             if type(value) is not self._array_type:
-                value = checks.as_tensor(self._model, name, value)
+                value = inputs.as_numbers(self._model.places, self._model.inputs[name], value)
                 feed = {**feed, name: value}
             parts.append(value.shape)
         shapes = tuple(parts)
-        frame = self._static.get(shapes)
+        frame: static.StaticFrame | None = self._static.get(shapes)
         self.steady, self._last = frame if frame is self._last else None, frame
         if frame and (results := frame.run(feed, options, deadline)):
             self._misses = 0
@@ -173,15 +180,12 @@ class _Frames:
     def _add_static(self, shapes: Any, feed: dict[str, Any], results: dict[str, Any]) -> None:
         """Gives these shapes a static frame, or else notes that none suits them."""
         model, frame = self._model, None
-        fixed = model.fixed_outputs(())
-        if not all(name in fixed and name not in model.inputs for name in results):
+        if not model.fixed_outputs(()).issuperset(results):
             self.skips = _NEVER
-        elif static.suits(model, feed, results, fixed):
+        elif static.suits(model, results):
             frame, self._misses, self.skips = static.StaticFrame(model, feed, results), 0, 0
         self._static[shapes] = frame
-        nbytes = self._slot_bytes + frame.nbytes if frame else _SLOT_BYTES
-        self.nbytes += nbytes
-        _BUDGET.spent += nbytes
+        _BUDGET.spent += self._nbytes_of(frame)
 
 
 def may_stage(model: LoadedModel, plan: Plan) -> bool:
@@ -202,15 +206,15 @@ class _Budget:
 
     def add(self, frames: _Frames) -> None:
         self._holders.add(frames)
-        self.spent += frames.nbytes
+        self.spent += frames.nbytes()
 
     def is_full(self) -> bool:
         if self.spent >= MAX_BYTES:
             refusals, self._refusals = self._refusals, (self._refusals + 1) % _MAX_REFUSALS
             for frames in self._holders.values() if not self._refusals else ():
                 frames.forget_shapes()
-            if not self._refusals or not refusals % 256:  # some sessions may have gone
-                self.spent = sum(it.nbytes for it in self._holders.values())
+            if not self._refusals or not refusals % 16:  # some sessions may have gone
+                self.spent = sum(it.nbytes() for it in self._holders.values())
         return self.spent >= MAX_BYTES
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from ctypes import c_void_p
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -15,20 +15,21 @@ from devmem._core import lazy
 from devmem._core.handle import Handle, peek_state
 from devmem._memory import UNFINISHED
 from devmem.dtypes import CPU, array_dtype
-from devmem.ort._native.api import Api, argument
+from devmem.ort._native.api import argument
 from devmem.ort._native.types import Port
 from devmem.ort._run.frame import Deadline
 from devmem.ort._run.io_binding import new_binding
 from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.options import native_of
+from devmem.ort._values.places import Places
 from devmem.ort._values.slots import ADDRESSES, WORD_SHIFT, Window
 from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
     from devmem._tensor import view as tensors
-    from devmem.ort._run import checks
+    from devmem.ort._values import inputs
 else:
-    checks = lazy.module("devmem.ort._run.checks", globals())
+    inputs = lazy.module("devmem.ort._values.inputs", globals())
     tensors = lazy.module("devmem._tensor.view", globals())
 
 _LARGEST_COPIED = 32 * 1024
@@ -40,17 +41,11 @@ _WINDOWS = 4
 """For each slot. An allocator gives a loop's arrays the same few addresses again and again."""
 
 
-def suits(
-    model: LoadedModel, feed: Mapping[str, Any], results: Mapping[str, Any], fixed: Collection[str]
-) -> bool:
-    """Whether a StaticFrame can repeat a run. `fixed` has the outputs whose shapes are proved."""
-    # The library ignores memory that is bound for an input, and refuses an undeclared shape.
+def suits(model: LoadedModel, results: Mapping[str, Any]) -> bool:
+    """Whether a StaticFrame can repeat a run, if the shapes of its `results` have been proved."""
     return all(
-        name in fixed
-        and name not in model.inputs
-        and type(it) is ndarray
-        and it.nbytes <= _LARGEST_BOUND
-        and model.fetchable[name].fits(it.shape)
+        # The library refuses memory whose shape is not the declared one.
+        type(it) is ndarray and it.nbytes <= _LARGEST_BOUND and model.fetchable[name].fits(it.shape)
         for name, it in results.items()
     )
 
@@ -58,12 +53,10 @@ def suits(
 class _Slot:
     """One tensor of a binding, which is at `address`."""
 
-    __slots__ = ("_api", "_bind", "_windows", "address", "dtype", "name", "nbytes", "port", "shape")
-
-    def __init__(self, api: Api, binding: Handle, role: str, port: Port, like: Any) -> None:
-        self._api, self.port, self.name, self.address = api, port, port.name, -1
+    def __init__(self, places: Places, binding: Handle, role: str, port: Port, like: Any) -> None:
+        self._places, self.port, self.name, self.address = places, port, port.name, -1
         self.shape, self.nbytes, self.dtype = like.shape, like.nbytes, array_dtype(port.dtype)
-        bind = api.unchecked(f"Bind{role}", keeps_gil=True)
+        bind = places.api.unchecked(f"Bind{role}", keeps_gil=True)
         self._bind = partial(bind, argument(binding), port.c_name)
         self._windows: dict[int, Window] = {}
 
@@ -71,12 +64,12 @@ class _Slot:
         windows = self._windows
         if address not in windows:
             if len(windows) < _WINDOWS:
-                windows[address] = Window(self._api, self.port, c_void_p())
+                windows[address] = Window(self._places, self.port, c_void_p())
             else:
                 windows[address] = windows.pop(next(iter(windows)))
             windows[address].point_at((address, self.shape))
         if status := self._bind(windows[address].value):
-            raise self._api.error(status)
+            raise self._places.api.error(status)
         self.address = address
 
     def new_array(self) -> Any:
@@ -101,10 +94,14 @@ class StaticFrame:
     def __init__(
         self, model: LoadedModel, feed: Mapping[str, Any], results: Mapping[str, Any]
     ) -> None:
-        self._model, api = model, model.api
+        self._model, places = model, model.places
         self.binding = binding = new_binding(model, (), ())
-        self._inputs = [_Slot(api, binding, "Input", model.inputs[k], v) for k, v in feed.items()]
-        outputs = [_Slot(api, binding, "Output", model.fetchable[k], v) for k, v in results.items()]
+        self._inputs = [
+            _Slot(places, binding, "Input", model.inputs[k], v) for k, v in feed.items()
+        ]
+        outputs = [
+            _Slot(places, binding, "Output", model.fetchable[k], v) for k, v in results.items()
+        ]
         self._large, self._fresh = (
             [it for it in outputs if it.nbytes > _LARGEST_COPIED],
             deque[Any](),
@@ -124,7 +121,7 @@ class StaticFrame:
         for slot in self._inputs:
             value: Any = feed.get(slot.name)
             if type(value) is list:
-                value = checks.as_tensor(self._model, slot.name, value)
+                value = inputs.as_numbers(self._model.places, slot.port, value)
             if type(value) is ndarray:
                 if (
                     value.shape != slot.shape

@@ -8,24 +8,27 @@ from ctypes import c_int
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from devmem._core import lazy
 from devmem._core.handle import Finalizer, Handle, OverlapGuard
 from devmem._tensor import arrays, handover, memory
 from devmem._tensor.view import TensorView
-from devmem.dtypes import CPU
+from devmem.buffer import Buffer
+from devmem.dtypes import CPU, array_type
 from devmem.errors import OrtError
-from devmem.ort._run import static
-from devmem.ort._run.checks import as_tensor, check_value
 from devmem.ort._run.frame import Frame, Plan
 from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.options import follower_of
 from devmem.ort._run.runner import Runner, may_stage
-from devmem.ort._values import items, native
+from devmem.ort._values import inputs, items, native
 from devmem.ort._values.items import Item
 from devmem.ort.errors import Fail, InvalidValue
 from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
+    from devmem.ort._run import static
     from devmem.ort.memory_info import MemoryInfo
+else:
+    static = lazy.module("devmem.ort._run.static", globals())  # which imports numpy
 
 _MAX_FRAMES = 16
 # The steps at which to see whether the state can have fixed memory. Looking costs several steps.
@@ -147,13 +150,15 @@ class Steps:
         planned = self._frames.pop(key, None) or self._plan(names, feeds, present)
         frame, wanted, echoes = planned
         if echoes:  # which share the inputs' memory, so that must last until they are copied
-            feeds = {name: check_value(model, "input", name, it) for name, it in feeds.items()}
+            feeds = {name: model.check_value("input", name, it) for name, it in feeds.items()}
 
         frame.pointers_in[len(frame.pointers_in) - len(pointers) :] = pointers
         results: Any = frame.run(feeds, options, None, deadline)
         owned: list[Any] = []
         release: Any = partial(deque, map(model.api.ReleaseValue, owned), 0)
-        following = Values(frame.pointers_out[self._tail], [Finalizer(release, model.result_owner)])
+        following = Values(
+            frame.pointers_out[self._tail], [Finalizer(release, model.places.result_owner)]
+        )
         frame.pointers_out[self._tail] = [None] * len(following.pointers)
         owned += following.pointers
 
@@ -188,11 +193,13 @@ class Steps:
     def _fix_state(self, plan: Plan, names: Any, feeds: Any, results: Any, state: Values) -> Any:
         """`state` again, in the first of two fixed copies, if the shapes of this step will hold."""
         model = self.model
-        if not may_stage(model, plan):
+        # Converting any other value again might consume it, as with a DLPack capsule.
+        is_plain = {*map(type, feeds.values())} <= {array_type(), Buffer, list}
+        if not (is_plain and may_stage(model, plan)):
             return None
-        feeds = {name: as_tensor(model, name, it) for name, it in feeds.items()}
+        feeds = {k: inputs.as_numbers(model.places, model.inputs[k], v) for k, v in feeds.items()}
         results, fixed = dict(zip(plan.outputs, results)), model.fixed_outputs(self._constant_names)
-        if not (static.suits(model, feeds, results, fixed) and {*plan.carried_out} <= {*fixed}):
+        if not (fixed >= {*results, *plan.carried_out} and static.suits(model, results)):
             return None
         views: list[Any] = [self.read(state, index) for index in range(len(self.carried_in))]
         for index, (name, view) in enumerate(zip(plan.carried_out, views)):
@@ -246,7 +253,7 @@ class Steps:
         """Native values over copies of `given`."""
         model, natives = self.model, []
         for name, value in given.items():
-            item = _clone(check_value(model, "input", name, value))
+            item = _clone(model.check_value("input", name, value))
             kind = model.inputs[name].type
             natives.append(None if item is None else native.to_native(model.places, item, kind))
         return Values([None if it is None else it.value for it in natives], natives)

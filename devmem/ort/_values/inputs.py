@@ -8,17 +8,52 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from devmem._core.handle import peek_state
 from devmem._tensor import arrays, python, strings
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorHolder, TensorView
-from devmem.dtypes import BYTES, DataType, array_type
+from devmem.dtypes import BYTES, CPU, DataType, array_type
 from devmem.errors import AccessError, DataTypeError, DevmemError
 from devmem.ort import errors
 from devmem.ort._native.refusals import about
-from devmem.ort._native.types import SparseHolder, parts_of
-from devmem.ort._values.items import Item, ItemHolder, Map, as_array, to_python
+from devmem.ort._native.types import Port, SparseHolder, parts_of
+from devmem.ort._values.items import Item, ItemHolder, Map, as_array, tensors_in, to_python
+from devmem.ort._values.places import Places
 from devmem.ort._values.strings import Strings
 from devmem.ort.signature import ValueType
+
+
+def check(places: Places, role: str, port: Port, value: Any, in_place: bool = False) -> Item:
+    """Converts `value` for an "input", or checks it as memory for an "output". Errors name it."""
+    if role == "input" and isinstance(value, TensorHolder) and not in_place:
+        view: TensorView | None = peek_state(value)
+        is_plain = view and view.dtype is port.dtype and view.allocation.memory_type is CPU
+        if view and is_plain and port.fits(view.shape):
+            return view
+    try:
+        item = convert(value, port.type, in_place or role == "output")
+        if role == "output":
+            if not isinstance(item, TensorView):
+                raise DataTypeError("it needs memory, and not None")
+            item.check_writable()
+        for tensor in tensors_in(item):
+            places.of(tensor)
+    except DevmemError as error:
+        raise about(f"{role} {port.name!r}", error) from None
+    return item
+
+
+def as_numbers(places: Places, port: Port, value: Any) -> Any:
+    """`check` for an input whose dtype an array can have. A plain list becomes an array."""
+    if type(value) is list and (ndarray := array_type()):
+        dtype: Any = port.dtype
+        try:
+            shape, elements, types = python.flatten(value, True)
+            if (packed := python.pack(elements, types, dtype)) is not None:
+                return ndarray(shape, dtype.numpy_dtype, packed)
+        except ValueError:  # which is raised again below, with the input's name
+            pass
+    return check(places, "input", port, value)
 
 
 def convert(value: Any, kind: ValueType, in_place: bool = False) -> Item:

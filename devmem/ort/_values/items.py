@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, Callable, NamedTuple, Union
 
 from devmem._tensor import arrays
 from devmem._tensor.view import TensorHolder, TensorView
 from devmem.dtypes import MemoryType
-from devmem.ort._native.types import SparseHolder, parts_of
+from devmem.ort._native.types import Port, SparseHolder, parts_of
 from devmem.ort._values.slots import LARGEST_COPY
 from devmem.ort._values.strings import Strings
 
@@ -71,3 +72,11 @@ class Held(NamedTuple):
     item: Item
     type_name: str = ""
     is_copy: bool = False
+
+
+def held(ports: dict[str, Port], names: Iterable[str], results: Iterable[Item]) -> list[Any]:
+    """The `results` of the outputs with those `names`, each as `OrtValue()` takes it."""
+    return [
+        it if type(it) is TensorView else Held(it, str(ports[name].type))
+        for name, it in zip(names, results)
+    ]

@@ -3,68 +3,21 @@
 from __future__ import annotations
 
 from ctypes import byref, c_int, c_size_t, c_void_p
-from typing import TYPE_CHECKING, Any
 
 from devmem import ranges
 from devmem._core.handle import Handle, state_of
 from devmem._memory.allocation import Allocation
 from devmem._tensor.view import TensorView
-from devmem.dtypes import ON_HOST, DataType, MemoryType
-from devmem.errors import AccessError
+from devmem.dtypes import DataType, MemoryType
 from devmem.ort import errors
 from devmem.ort._native.api import Api, c_strings
 from devmem.ort._native.types import SparseHolder, parts_of
 from devmem.ort._values import tensors
 from devmem.ort._values.items import Item, Map
+from devmem.ort._values.places import Places
 from devmem.ort._values.strings import Strings
-from devmem.ort.errors import InvalidValue
 from devmem.ort.signature import ValueType
 from devmem_raw import onnxruntime_data as raw
-
-if TYPE_CHECKING:
-    from devmem.ort.allocator import Allocator
-    from devmem.ort.memory_info import MemoryInfo
-
-
-class Places:
-    """Tells which devices the native `session` can use, and keeps its allocator for each."""
-
-    def __init__(self, api: Api, session: Handle, cpu_only: bool) -> None:
-        self.api, self.cpu_only, self._session = api, cpu_only, session
-        self._allocators: dict[MemoryInfo, Allocator | None] = {}
-
-    def allocator(self, info: MemoryInfo) -> Allocator | None:
-        """The session's allocator for that memory, or None if no provider of its can use it."""
-        if info not in self._allocators:
-            from devmem.ort.allocator import Allocator
-
-            try:
-                self._allocators[info] = Allocator(self._session, info)
-            except InvalidValue:
-                self._allocators[info] = None
-        return self._allocators[info]
-
-    def device_of(self, place: Any, resource: Any) -> MemoryInfo | None:
-        """The device memory that a block or a resource is in, if the session can use it."""
-        if place.memory_type in ON_HOST:
-            return None
-        from devmem.ort._values.devices import of_place
-
-        info = of_place(place, resource)
-        return info if info and self.allocator(info) else None
-
-    def of(self, tensor: TensorView) -> MemoryInfo | None:
-        """The device memory that the library must be told a tensor is in. None is the host."""
-        block = tensor.allocation
-        if block.memory_type is MemoryType.CPU or tensor.dtype is DataType.BYTES:
-            return None
-        info = self.device_of(block, block.resource)
-        if info is None and not block.memory_type.host_accessible:
-            raise AccessError(
-                f"no provider of this session can reach {block.memory_type.name} memory on "
-                f"device {block.device_id}: move it to host memory with to(MemoryType.CPU)"
-            )
-        return info
 
 
 def to_native(places: Places, item: Item, kind: ValueType) -> Handle:

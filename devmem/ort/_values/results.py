@@ -11,8 +11,8 @@ from devmem._core.handle import Handle
 from devmem._memory.allocation import Allocation
 from devmem._tensor.view import TensorView, new_tuple
 from devmem.dtypes import DataType
-from devmem.ort._native.api import Api
 from devmem.ort._native.types import shape_query
+from devmem.ort._values.places import Places
 
 
 class Result(Handle):
@@ -25,11 +25,11 @@ class Result(Handle):
 
 
 class Reader:
-    """Takes each host tensor of `dtype` that the library puts in `slot`. Results hold `keep`."""
+    """Takes each host tensor of `dtype` that the library puts in `slot`."""
 
-    def __init__(self, api: Api, slot: Handle, dtype: DataType, keep: object) -> None:
-        self._api, self._slot, self._dtype, self._keep = api, slot, dtype, keep
-        self._release = api.ReleaseValue
+    def __init__(self, places: Places, slot: Handle, dtype: DataType) -> None:
+        self._places, self._slot, self._dtype, api = places, slot, dtype, places.api
+        self._release, self._keep = api.ReleaseValue, places.result_owner
         self._data, self._lengths, self._rank = c_void_p(), POINTER(c_int64)(), c_size_t()
         self._get_data = partial(api.unchecked("GetTensorMutableData"), slot, byref(self._data))
         self._get_shape = shape_query(api, slot, self._lengths, self._rank)
@@ -37,7 +37,7 @@ class Reader:
     def take(self) -> Any:
         dtype, slot = self._dtype, self._slot
         if status := self._get_data() or self._get_shape():
-            return take_sparse(self._api, slot, dtype, self._keep, status)
+            return take_sparse(self._places, slot, dtype, status)
         address, shape = place = self._data.value or 0, (*self._lengths[: self._rank.value],)
         result = Result(self._release, self._keep)
         result.place, result.dtype = place, dtype
@@ -49,11 +49,12 @@ class Reader:
         )
 
 
-def take_sparse(api: Api, slot: Handle, dtype: Any, keep: object, status: int) -> object:
+def take_sparse(places: Places, slot: Handle, dtype: Any, status: int) -> object:
     """An output that is a sparse weight is declared as dense. Otherwise, `status` is raised."""
     from devmem.ort._values import sparse
 
-    error, value = api.error(status), Handle(api.ReleaseValue, keep)
+    api = places.api
+    error, value = api.error(status), Handle(api.ReleaseValue, places.result_owner)
     value.value = slot.disown()
     if not (value.value and api.get(c_int, api.IsSparseTensor, value)):
         raise error

@@ -17,6 +17,7 @@ from devmem.dtypes import array_dtype, array_type
 from devmem.errors import DataTypeError
 from devmem.ort._native.api import Api, argument
 from devmem.ort._native.types import ELEMENT_CODES, Port, shape_query
+from devmem.ort._values.places import Places
 
 if TYPE_CHECKING:
     from devmem.ort.memory_info import MemoryInfo
@@ -71,15 +72,11 @@ class Window:
             there can be such an array.
     """
 
-    __slots__ = (
-        *("_api", "_address", "array_dtype", "array_type", "code", "_create", "created", "_host"),
-        *("name", "place", "pointer", "port", "_release", "value"),
-    )
-
-    def __init__(self, api: Api, port: Port, pointer: c_void_p) -> None:
+    def __init__(self, places: Places, port: Port, pointer: c_void_p) -> None:
+        self.places, api = places, places.api
         self.port, self.name, self.pointer = port, port.name, pointer
         self.place: Any = None
-        self._api, self._release = api, api.release_instantly
+        self._release = api.release_instantly
         self._create = api.unchecked("CreateTensorWithDataAsOrtValue")
         self.value, self._address = Handle(self._release), c_void_p()
         self.created, self._host = byref(self.value), argument(api.cpu_memory)
@@ -103,30 +100,25 @@ class Window:
         if status := self._create(
             memory, address, ANY_SIZE, pack(*shape), rank, self.code, self.created
         ):
-            raise self._api.error(status)
+            raise self.places.api.error(status)
         self.pointer.value, self.place = value.value, place if device is None else None
 
 
 class Output:
-    """Owns `value`, in which the library puts a result. Results hold `keep`.
+    """Owns `value`, in which the library puts a result.
 
     The frame reads a result by `as_array` if it can, and otherwise calls `take`. Either way, that
     leaves the slot empty. With no `value`, a Window has the slot, and there is nothing to read.
 
     Attributes:
         as_array: `ndarray`, the dtype, `value`, and calls that get the result's address and shape.
-        is_plain: Whether one of `OWNERS` can own a result, which needs no copy and no `keep`.
+        is_plain: Whether one of `OWNERS` will do: a result needs no copy, and no `result_owner`.
     """
 
-    __slots__ = (
-        *("_api", "_copies", "_keep", "as_array", "is_plain", "itemsize", "name", "port", "take"),
-        "value",
-    )
-
-    def __init__(self, api: Api, port: Port, value: Any, keep: object) -> None:
-        self._api, self._keep, self.port, self.name, self.value = api, keep, port, port.name, value
+    def __init__(self, places: Places, port: Port, value: Any) -> None:
+        self.places, self.port, self.name, self.value = places, port, port.name, value
         if value is not None:
-            value.__init__(api.ReleaseValue)
+            value.__init__(places.api.ReleaseValue)
         self.as_array: tuple[Any, ...] = (None,) * 5
         self.take: Callable[[], Any] | None = None
 
@@ -135,7 +127,7 @@ class Output:
 
         `calls` is from `frame_calls`. With `copies`, no result is shared.
         """
-        api, dtype, (*_, data, lengths, rank) = self._api, self.port.dtype, calls
+        api, dtype, (*_, data, lengths, rank) = self.places.api, self.port.dtype, calls
         if dtype is None or dtype.bits < 8:
             return False
         try:
@@ -146,12 +138,15 @@ class Output:
         get_shape = shape_query(api, self.value, lengths, rank)
         self.as_array = array_type(), numpy_dtype, self.value, get_data, get_shape
         # PyPy's arrays do not hold a base that is a ctypes array.
-        self._copies, self.is_plain = copies, HAS_PYTHON_API and not (copies or self._keep)
+        self._copies, self.is_plain = (
+            copies,
+            HAS_PYTHON_API and not (copies or self.places.result_owner),
+        )
         return True
 
     def share(self, address: Any, shape: tuple[int, ...]) -> Any:
         """An array of a large result, for which `OWNERS` has nothing."""
-        release, dtype = self._api.ReleaseValue, self.as_array[1]
+        release, dtype = self.places.api.ReleaseValue, self.as_array[1]
         if len(_seen) >= _MAX_OWNERS:
             _seen.clear()
             OWNERS.clear()
@@ -159,7 +154,7 @@ class Output:
             nbytes = math.prod(shape) * self.itemsize
             OWNERS[result] = handle_to_bytes(nbytes, release, result=result).from_address
         _seen.add((shape, dtype))
-        owner = Handle(release, self._keep)
+        owner = Handle(release, self.places.result_owner)
         owner.value = self.value.disown()
         array = array_at(address, shape, dtype, owner)
         return array.copy() if self._copies else array

@@ -102,7 +102,7 @@ _SIZE_T = struct.Struct("N")
 
 def split(text: Any, offsets: bytearray) -> list[Any]:
     """The parts of `text` that lie between one of the `offsets` and the next."""
-    bounds = memoryview(offsets).cast("N").tolist()
+    bounds = memoryview(offsets).cast("P").tolist()
     return list(map(text.__getitem__, map(slice, bounds, bounds[1:])))
 
 

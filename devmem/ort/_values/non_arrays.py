@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any, Callable
 
 from devmem._core.handle import Handle, peek_state
@@ -10,9 +9,7 @@ from devmem._memory import UNFINISHED
 from devmem._tensor import arrays, handover
 from devmem._tensor.view import TensorHolder, TensorView
 from devmem.dtypes import BYTES, CPU
-from devmem.ort._run.checks import as_tensor, check_value
-from devmem.ort._run.model import LoadedModel
-from devmem.ort._values import items, native, results, strings
+from devmem.ort._values import inputs, items, native, results, strings
 from devmem.ort._values.items import Item
 from devmem.ort._values.results import Result
 from devmem.ort._values.slots import ADDRESSES, WORD_SHIFT, Output, Window
@@ -25,10 +22,10 @@ class _Converted:
         self.item, self.value = item, value
 
 
-def fill(model: LoadedModel, slot: Window, value: Any, is_ordered: bool) -> Any:
+def fill(slot: Window, value: Any, is_ordered: bool) -> Any:
     """Puts an input in its slot, and returns what the caller must hold until the run is over."""
     if type(value) is list and slot.array_type and not UNFINISHED:
-        value = as_tensor(model, slot.name, value)
+        value = inputs.as_numbers(slot.places, slot.port, value)
         if type(value) is slot.array_type:
             slot.point_at((ADDRESSES[id(value) >> WORD_SHIFT], value.shape))
             return value
@@ -42,24 +39,24 @@ def fill(model: LoadedModel, slot: Window, value: Any, is_ordered: bool) -> Any:
             elif place != slot.place:
                 slot.point_at(place)
             return view
-    item = check(model, slot, "input", value, is_ordered)
+    item = check(slot, "input", value, is_ordered)
     if slot.port.dtype:
         return item
-    converted = _Converted(item, native.to_native(model.places, item, slot.port.type))
+    converted = _Converted(item, native.to_native(slot.places, item, slot.port.type))
     slot.pointer.value = converted.value.value
     return converted
 
 
-def check(model: LoadedModel, slot: Window, role: str, value: Any, is_ordered: bool) -> Any:
+def check(slot: Window, role: str, value: Any, is_ordered: bool) -> Any:
     """Checks a value in full, and points the slot at it if it is a tensor of numbers.
 
     Unless the run `is_ordered` by its caller, this first waits until the run may use the memory.
     """
-    item: Any = check_value(model, role, slot.name, value)
+    item: Any = inputs.check(slot.places, role, slot.port, value)
     if not is_ordered and (tensors := items.tensors_in(item)):
         handover.wait_until_ready(tensors, tensors if role == "output" else ())
     if slot.port.dtype:
-        slot.point_at((item.address, item.shape), model.places.of(item))
+        slot.point_at((item.address, item.shape), slot.places.of(item))
         if slot.array_type is None:
             slot.expect_arrays()
     return item
@@ -72,25 +69,23 @@ def item_of(held: Any) -> Item:
     return held.item if type(held) is _Converted else arrays.from_array(held)
 
 
-def taker(
-    model: LoadedModel, slot: Output, as_item: bool, is_echo: bool, is_on_host: bool
-) -> Callable[[], Any]:
+def taker(slot: Output, as_item: bool, is_echo: bool, is_on_host: bool) -> Callable[[], Any]:
     """A function that takes each result out of `slot`, as an item or else as Python's values."""
-    kind, value = slot.port.type, slot.value
+    places, kind, value = slot.places, slot.port.type, slot.value
     if as_item and slot.port.dtype and is_on_host and not is_echo:
-        return results.Reader(model.api, value, slot.port.dtype, model.result_owner).take
+        return results.Reader(places, value, slot.port.dtype).take
     if not as_item and kind.element is BYTES:
-        return strings.Reader(model.api, value).take
-    take = partial(_take, model, value, kind, is_echo)
-    return take if as_item else lambda: items.to_python(take(), items.as_array)
+        return strings.Reader(places.api, value).take
+
+    def take() -> Any:
+        owner = Handle(places.api.ReleaseValue, places.result_owner)
+        owner.value = value.disown()
+        item = native.from_native(places, owner, kind)
+        item = item.clone() if is_echo and isinstance(item, TensorView) else item
+        return item if as_item else items.to_python(item, items.as_array)
+
+    return take
 
 
-def take_sparse(model: LoadedModel, slot: Output, status: int) -> object:
-    return results.take_sparse(model.api, slot.value, slot.port.dtype, model.result_owner, status)
-
-
-def _take(model: LoadedModel, slot: Handle, kind: Any, is_echo: bool) -> Item:
-    value = Handle(model.api.ReleaseValue, model.result_owner)
-    value.value = slot.disown()
-    item = native.from_native(model.places, value, kind)
-    return item.clone() if is_echo and isinstance(item, TensorView) else item
+def take_sparse(slot: Output, status: int) -> object:
+    return results.take_sparse(slot.places, slot.value, slot.port.dtype, status)
