@@ -10,5 +10,7 @@ _CACHE = Path(
 )
 
 SILERO_VAD = _CACHE / "silero" / "silero_vad" / "data" / "silero_vad.onnx"
+CLASSIFIERS = _CACHE / "classifiers"
+"""The folder that tools/classifiers.py wrote."""
 SMOLLM2 = _CACHE / "smollm2"
 """The folder that examples/export_decoder.py wrote."""

@@ -23,6 +23,7 @@ from devmem.ort._run.ordering import ordered
 from devmem.ort._run.runner import Runner
 from devmem.ort._values import items
 from devmem.ort._values.devices import memory_of
+from devmem.ort._values.inputs import check
 from devmem.ort._values.items import Item
 from devmem.ort.devices import OrtDevice
 from devmem.ort.errors import Fail, InvalidAccess, InvalidValue
@@ -99,7 +100,9 @@ class IOBinding(ModelUser[_Bound]):
     def bind_ortvalue_input(self, name: str, ortvalue: Any) -> None:
         """Binds the input `name` to the memory of `ortvalue`, on the host or on a device."""
         bound = self._use()
-        bound.inputs[name] = bound.model.check_value("input", name, ortvalue)
+        bound.inputs[name] = check(
+            bound.model.places, "input", bound.model.port("input", name), ortvalue
+        )
 
     def bind_input(
         self,

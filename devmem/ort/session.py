@@ -40,8 +40,7 @@ if TYPE_CHECKING:
     from devmem.ort.ortvalue import OrtValue
     from devmem.ort.stepper import Stepper
 else:
-    job = lazy.module("devmem.ort._run.job", globals())
-    items = lazy.module("devmem.ort._values.items", globals())
+    job, items = lazy.modules(globals(), "devmem.ort", "_run.job _values.items")
 
 _AFTER_FORK = GlobalLock()
 

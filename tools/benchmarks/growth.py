@@ -27,8 +27,8 @@ def cases() -> Iterator[Case]:
         work = f"A Buffer from {name}, among 100,000"
         yield Case(work, "Among 1,000", many, few, unit="µs")
     one = _summing(1)
-    for name, out in (("`run`", None), ("`run`, checking every input in full", dict[str, Any]())):
-        many, few = (partial(_per_input, _summing(count), one, out) for count in (100, 10))
+    for name, form in (("`run`", np.asarray), ("`run`, checking every input in full", memoryview)):
+        many, few = (partial(_per_input, _summing(count), one, form) for count in (100, 10))
         yield Case(f"{name}: each further input, of 100", "Of 10", many, few, unit="µs")
 
 
@@ -51,12 +51,12 @@ def _summing(count: int) -> ort.InferenceSession:
 
 
 def _per_input(
-    session: ort.InferenceSession, baseline: ort.InferenceSession, out: Any
+    session: ort.InferenceSession, baseline: ort.InferenceSession, form: Any
 ) -> tuple[float, Any]:
     """Less the cost of a run with one input."""
     costs = []
     for it in (baseline, session):
-        feed = {node.name: np.ones((1, 4), np.float32) for node in it.get_inputs()}
-        run = partial(it.run, None, feed, out=out)
+        feed = {node.name: form(np.ones((1, 4), np.float32)) for node in it.get_inputs()}
+        run = partial(it.run, None, feed)
         costs.append(min(timeit.repeat(run, number=5, repeat=5)) * 1e6 / 5)
     return (costs[1] - costs[0]) / (len(feed) - 1), run()

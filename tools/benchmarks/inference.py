@@ -25,14 +25,12 @@ def cases() -> Iterator[Case]:
         yield runs(f"{name}: static shapes", model("1, 4"), [(1, 4)])
         yield runs(f"{name}: Buffers in", model("1, 4"), [(1, 4)], convert=Buffer.from_array)
         yield runs(f"{name}: dynamic shapes, steady", model(), [(1, 4)])
+        yield runs(f"{name}: one shape, 50 arrays in turn", model(), [(1, 4)] * 50)
         yield runs(f"{name}: 32 shapes in turn", model(), [(n, 4) for n in range(1, 33)])
         yield runs(f"{name}: 1,466 shapes in turn", model("N, M"), _MATRICES)
         yield _new_shapes(f"{name}: a new shape on every call", model("N, M"))
         yield _prepared(f"{name}: prepared call", model("1, 4"))
     yield from _other_forms()
-    yield runs("A sequence of 5,000 maps out", tiny_models.scores(), [(5000, 3)])._replace(
-        rounds=25
-    )
 
 
 def sessions(model: Any, threads: int = 0) -> tuple[ort.InferenceSession, Any]:
@@ -42,6 +40,7 @@ def sessions(model: Any, threads: int = 0) -> tuple[ort.InferenceSession, Any]:
 def session_of(package: Any, model: Any, threads: int | None = 0, **keywords: Any) -> Any:
     """Idle threads do not spin, or one side's would take the cores while the other is timed."""
     options = package.SessionOptions()
+    options.log_severity_level = 3  # LightGBM's export declares one row, and warns about more
     if threads is not None:
         options.intra_op_num_threads = threads
     options.add_session_config_entry("session.force_spinning_stop", "1")
@@ -109,9 +108,8 @@ def _prepared(work: str, model: bytes) -> Case:
 
 def _other_forms() -> Iterator[Case]:
     ours, peer = sessions(tiny_models.double())
-    (feed,), listed = _feeds(ours, [(1, 4)]), {"x": [[1.0, 2.0, 3.0, 4.0]]}
+    (feed,) = _feeds(ours, [(1, 4)])
     out = {"y": np.zeros((1, 4), np.float32)}
-    yield Case("A list in", "`run`", lambda: ours.run(None, listed), lambda: peer.run(None, listed))
     for work, run in (
         ("With `out=`", lambda: ours.run(None, feed, out=out)),
         ("With `output_memory=`", lambda: ours.run(None, feed, output_memory=MemoryType.CPU)),

@@ -7,7 +7,8 @@ import nox
 from tasks import environments, libraries, suites
 from tasks.environments import GROUPS, PINS
 
-_SUITES = "smollm2 vad minilm steps inference sizes startup workers cache limits buffers growth"
+_SUITES = """smollm2 vad minilm tabular steps inference values sizes startup workers cache limits
+buffers growth"""
 
 
 @nox.session
@@ -42,6 +43,8 @@ def benchmark(session: nox.Session) -> None:
     for arguments in [session.posargs] if session.posargs else [_SUITES.split(), ["triton"]]:
         if "vad" in arguments:
             libraries.silero()
+        if "tabular" in arguments:
+            libraries.classifiers()
         only_minilm = "--only MiniLM" in " ".join(arguments).replace("=", " ")
         if "smollm2" in arguments or ("cache" in arguments and not only_minilm):
             libraries.smollm2()

@@ -113,6 +113,12 @@ def silero() -> None:
     wheels("silero", "silero-vad==6.3.*")
 
 
+def classifiers() -> None:
+    exporter, folder = ROOT / "tools" / "classifiers.py", CACHE / "classifiers"
+    recipe = exporter.read_text(), (environments.PINS / "interop.txt").read_text()
+    once(folder, recipe, lambda: run(environments.python("interop"), exporter, folder))
+
+
 def smollm2() -> None:
     exporter, folder = ROOT / "examples" / "export_decoder.py", CACHE / "smollm2"
     recipe = exporter.read_text(), (environments.PINS / "export.txt").read_text()

@@ -9,16 +9,14 @@ from ctypes import byref, c_char_p, c_size_t
 from functools import partial
 from typing import TYPE_CHECKING, Any, Callable, TypeVar
 
-from devmem._core import cpus, pool_threads
+from devmem._core import cpus, lazy, pool_threads
 from devmem._core.handle import Handle
 from devmem._core.process import FORKS, PROCESS
 from devmem.errors import OrtError
 from devmem.ort._load import provider_options
-from devmem.ort._native import serial
 from devmem.ort._native.api import Api, WrappedApi, c_path, c_string, c_strings, get_api
 from devmem.ort._native.cancellation import Cancellation
-from devmem.ort._native.hooks import Hook, blaming
-from devmem.ort._native.providers import ON_CPU, Request, plugins_in_use
+from devmem.ort._native.providers import NOT_THREAD_SAFE, ON_CPU, Request, plugins_in_use
 from devmem.ort._native.settings import build, settings_of
 from devmem.ort._onnx import model_file
 from devmem.ort._onnx.model_file import ModelSource
@@ -26,7 +24,10 @@ from devmem.ort.errors import Fail
 from devmem_raw import onnxruntime_data as raw
 
 if TYPE_CHECKING:
+    from devmem.ort._native import hooks, serial
     from devmem.ort._onnx.zipmaps import ZipMap
+else:
+    hooks, serial = lazy.modules(globals(), "devmem.ort._native", "hooks serial")
 
 _Result = TypeVar("_Result")
 
@@ -57,14 +58,14 @@ class Configured:
         self.native = _native_options(api, options, self.keep)
         cancellation.watch(self)
         self._saves_model = bool(options.optimized_model_filepath)
-        self.hooks: list[Hook] = []
+        self.hooks: list[hooks.Hook] = []
         self.candidates: set[str] = set()
         asked = {it.name for it in wanted or settings.providers}
         if settings.policy is not None and not asked:
             from devmem.ort._load import selection
 
             self.candidates, self.hooks = selection.apply(api, self.native, settings.policy)
-        is_serial = serial.NOT_THREAD_SAFE & (asked | self.candidates)
+        is_serial = NOT_THREAD_SAFE & (asked | self.candidates)
         self._is_serial = bool(is_serial)
         self.api = WrappedApi(api, serial.DEVICES.wrap) if is_serial else api
         self.added = provider_options.append(self.api, self.native, wanted, options)
@@ -80,7 +81,8 @@ class Configured:
         goes_on_reading = any("model_bytes" in key for key in config)
         pool = pool_threads.Pool() if self.cpu_only else contextlib.nullcontext()
         keep = self.keep, pool, source if goes_on_reading else None
-        with blaming(self.hooks), model_file.explaining(model), pool:
+        blaming = hooks.blaming(self.hooks) if self.hooks else contextlib.nullcontext()
+        with blaming, model_file.explaining(model), pool:
             if isinstance(model, bytes):
                 function, given = api.CreateSessionFromArray, [model, len(model)]
             else:

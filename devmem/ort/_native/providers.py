@@ -12,6 +12,7 @@ CPU, AZURE = "CPUExecutionProvider", "AzureExecutionProvider"
 ON_CPU = {CPU, AZURE}
 """Azure's takes no nodes. It is in every wheel, so programs that ask for all providers get it."""
 ON_CUDA = {f"{it}ExecutionProvider" for it in ("CUDA", "Tensorrt", "NvTensorRTRTX")}
+NOT_THREAD_SAFE = {"WebGpuExecutionProvider", "DmlExecutionProvider"}
 
 PLUGINS: dict[str, object] = {}
 """What keeps each registered plugin loaded, by the name that it was registered as."""

@@ -10,8 +10,6 @@ from devmem._core.interrupts import uninterrupted
 from devmem._core.locks import if_free, new_lock
 from devmem._core.process import after_fork
 
-NOT_THREAD_SAFE = {"WebGpuExecutionProvider", "DmlExecutionProvider"}
-
 
 class Serial:
     """Makes calls one at a time."""
@@ -58,5 +56,5 @@ class Serial:
 
 
 DEVICES = Serial()
-"""For the providers in NOT_THREAD_SAFE and all opaque memory, whose device all sessions share."""
+"""For providers that are not thread-safe, and opaque memory, whose device all sessions share."""
 after_fork(DEVICES.__init__)  # type: ignore[misc]

@@ -84,7 +84,7 @@ class Frame:
 
         self._calls = frame_calls(api)
         self._inputs = [
-            Window(model.places, port, element(self.pointers_in, index))
+            Window(model.places, port, element(self.pointers_in, index), not plan.is_ordered)
             for index, port in enumerate(ports_in[: len(plan.inputs)])
         ]
         self._fed, self._devices = {it.name for it in ports_in}, dict(plan.devices)
@@ -113,14 +113,14 @@ class Frame:
         if self._must_finish:
             ordering.refuse_capture(self.model)
         for slot in self._inputs:
-            value: Any = feed.get(slot.name)
+            value = feed[slot.name]
             if (
                 type(value) is not slot.array_type
                 or (value.dtype is not slot.array_dtype and value.dtype != slot.array_dtype)
                 or not (value.flags.carray or (value.flags.c_contiguous and value.flags.aligned))
                 or UNFINISHED
             ):
-                keep.append(non_arrays.fill(slot, value, self.plan.is_ordered))
+                keep.append(non_arrays.fill(slot, value))
                 continue
             keep.append(value)
             shape, owner = value.shape, value.base
@@ -148,10 +148,10 @@ class Frame:
 
         results, last, last_dtype = [], None, None
         for output in self._outputs:
-            ndarray, dtype, value, get_data, get_shape = output.as_array
-            if ndarray is None:
-                results.append(output.take() if output.take else out[output.name])
+            if output.as_array is None:
+                results.append(take() if (take := output.take) else out[output.name])
                 continue
+            ndarray, dtype, value, get_data, get_shape = output.as_array
             if status := get_data() or get_shape():
                 results.append(non_arrays.take_sparse(output, status))
                 continue
@@ -176,7 +176,7 @@ class Frame:
 
     def fill(self, feed: dict[str, Any], out: Any) -> list[Any]:
         """Readies the frame for `start`. The caller holds the result for as long as it runs it."""
-        keep = [non_arrays.fill(it, feed[it.name], self.plan.is_ordered) for it in self._inputs]
+        keep = [non_arrays.fill(it, feed[it.name]) for it in self._inputs]
         self._fill_rest(out, keep)
         return keep
 

@@ -38,9 +38,8 @@ class Given:
         fed, given = {*plan.inputs}, {*plan.given}
         for index, name in enumerate(plan.outputs):
             if name in given and model.outputs[name].dtype and name not in fed:
-                self.in_place[name] = Window(
-                    model.places, model.outputs[name], element(pointers, index)
-                )
+                port, pointer = model.outputs[name], element(pointers, index)
+                self.in_place[name] = Window(model.places, port, pointer, not plan.is_ordered)
             elif name in given:
                 self.copied[name] = index
         self._windows, self.names = [*self.in_place.values()], (*self.in_place, *self.copied)
@@ -62,7 +61,7 @@ class Given:
                 if dtype is slot.port.dtype and block.memory_type is CPU and not readonly:
                     place = block.address + offset, shape
             if not place or UNFINISHED or (place != slot.place and not slot.port.fits(place[1])):
-                view = non_arrays.check(slot, "output", value, self._plan.is_ordered)
+                view = non_arrays.check(slot, "output", value)
             elif place != slot.place:
                 slot.point_at(place)
             keep.append(view)

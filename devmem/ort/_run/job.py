@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from devmem._core import lazy
 from devmem._core.process import PROCESS, delays_exit
 from devmem._tensor import memory
 from devmem._tensor.view import TensorView
@@ -13,11 +14,15 @@ from devmem.buffer import Buffer
 from devmem.dtypes import CPU, MemoryType
 from devmem.mr import HostResource, SynchronousResource
 from devmem.ort._run.frame import AS_ITEMS
-from devmem.ort._run.given import check_outputs
 from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.runner import Runner
-from devmem.ort._values import items
 from devmem.ort.run_options import RunOptions
+
+if TYPE_CHECKING:
+    from devmem.ort._run import given
+    from devmem.ort._values import items
+else:
+    given, items = lazy.modules(globals(), "devmem.ort", "_run.given _values.items")
 
 _HOST = HostResource()
 
@@ -78,7 +83,7 @@ class Job:
         self._names = model.check_names(output_names)
         self._inputs = model.check_inputs(feed)
         self._out = {} if out is None else model.check_given(out, self._names)
-        views = check_outputs(model, self._out, self._inputs)
+        views = given.check_outputs(model, self._out, self._inputs)
         self._targets = {name: Buffer.wrap(view) for name, view in views.items()} or None
         # Found here, since the other thread has a current device of its own.
         self._resource = None if output_memory is None else _resource_for(model, output_memory)

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from devmem.ort._run import static
     from devmem.ort._values import inputs, maps
 else:
-    static = lazy.module("devmem.ort._run.static", globals())
-    inputs, maps = lazy.modules(globals(), "devmem.ort._values", "inputs maps")
+    static, inputs, maps = lazy.modules(
+        globals(), "devmem.ort", "_run.static _values.inputs _values.maps"
+    )
 
 MAX_BYTES = 16 * 2**20
 """What the frames of all sessions may hold."""
@@ -91,7 +92,7 @@ class Runner:
         except Exception:
             frames.replace_last_used()
             idle.append(frames)
-            self.model.check_feed(feed)  # a frame takes a misspelt input for a missing one
+            self.model.check_feed(feed)  # a frame finds only that a misspelt input is missing
             raise
         idle.append(frames)
         return results if frames.order is None else maps.arranged(results, frames.order)

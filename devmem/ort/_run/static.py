@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Mapping
-from ctypes import c_void_p
+from ctypes import c_void_p, memmove
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from numpy import dtype as numpy_dtype
-from numpy import empty, ndarray
+from numpy import empty, ndarray, uint8
 
 from devmem._core import lazy
 from devmem._core.handle import Handle, peek_state
 from devmem._memory import UNFINISHED
-from devmem.dtypes import CPU, array_dtype
+from devmem.dtypes import CPU, INTEGER_KINDS, array_dtype
 from devmem.ort._native.api import argument
 from devmem.ort._native.types import Port
 from devmem.ort._run.frame import Deadline
@@ -26,19 +25,21 @@ from devmem.ort._values.slots import ADDRESSES, WORD_SHIFT, Window
 from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
-    from devmem._tensor import view as tensors
+    from devmem._tensor import view
     from devmem.ort._values import inputs
 else:
-    inputs = lazy.module("devmem.ort._values.inputs", globals())
-    tensors = lazy.module("devmem._tensor.view", globals())
+    view, inputs = lazy.modules(globals(), "devmem", "_tensor.view ort._values.inputs")
 
-_LARGEST_COPIED = 32 * 1024
-"""Up to this many bytes, copying a result is quicker than binding a new array for it."""
+_LARGEST_STAGED = 32 * 1024
+"""Up to this many bytes, copying a tensor is quicker than binding its own memory."""
 _LARGEST_BOUND = 2**22
 """A larger result is better off in the library's arena, whose pages are mapped already."""
-_ALIGNMENT, _BYTE = 64, numpy_dtype("u1")
+_ALIGNMENT = 64
+"""That of the library's own tensors, and the widest that a kernel looks for."""
 _WINDOWS = 4
-"""For each slot. An allocator gives a loop's arrays the same few addresses again and again."""
+"""An allocator gives a loop's arrays the same few addresses, so a slot keeps windows on a few."""
+_COPIES_PER_WINDOW = 128
+"""Once it has those, it copies this many small tensors from elsewhere before it moves one."""
 
 
 def suits(model: LoadedModel, results: Mapping[str, Any]) -> bool:
@@ -51,42 +52,74 @@ def suits(model: LoadedModel, results: Mapping[str, Any]) -> bool:
 
 
 class _Slot:
-    """One tensor of a binding, which is at `address`."""
+    """One tensor of a binding. `address` is the caller's memory, if that is what is bound."""
 
     def __init__(self, places: Places, binding: Handle, role: str, port: Port, like: Any) -> None:
         self._places, self.port, self.name, self.address = places, port, port.name, -1
         self.shape, self.nbytes, self.dtype = like.shape, like.nbytes, array_dtype(port.dtype)
-        bind = places.api.unchecked(f"Bind{role}", keeps_gil=True)
-        self._bind = partial(bind, argument(binding), port.c_name)
-        self._windows: dict[int, Window] = {}
+        function = places.api.unchecked(f"Bind{role}", keeps_gil=True)
+        self._bind = partial(function, argument(binding), port.c_name)
+        self._bound: Any = None
+        self.is_small, self._copies_left = like.nbytes <= _LARGEST_STAGED, 0
+        self._mask = 0 if port.dtype and port.dtype.kind in INTEGER_KINDS else _ALIGNMENT - 1
+        self._staging: Any = None
+        # By address and by offset in `_staging`: a call that binds it, its window, and any array.
+        self._known: dict[int, tuple[Any, ...]] = {}
+        self._copies: dict[int, tuple[Any, ...]] = {}
 
-    def move_to(self, address: int) -> None:
-        windows = self._windows
-        if address not in windows:
-            if len(windows) < _WINDOWS:
-                windows[address] = Window(self._places, self.port, c_void_p())
+    def take(self, value: Any, address: int) -> bool:
+        """Binds `value` or a copy, or else returns False. `address` is 0 if it must be copied."""
+        found = self._known.get(address)
+        if found is None and self.is_small and (self._copies_left or not address):
+            self._copies_left -= bool(address)
+            offset = address & self._mask
+            found = self._copies.get(offset) or self._stage(offset)
+            if type(value) is ndarray:
+                found[2][...] = value
             else:
-                windows[address] = windows.pop(next(iter(windows)))
-            windows[address].point_at((address, self.shape))
-        if status := self._bind(windows[address].value):
+                memmove(ADDRESSES[id(found[2]) >> WORD_SHIFT], address, self.nbytes)
+            address = -1
+        elif found is None:
+            if not address:
+                return False
+            spare = self._known.pop(next(iter(self._known))) if len(self._known) == _WINDOWS else ()
+            found = self._known[address] = self._window_on(address, spare)
+            self._copies_left = _COPIES_PER_WINDOW if len(self._known) == _WINDOWS else 0
+        if found is not self._bound and (status := found[0]()):
             raise self._places.api.error(status)
-        self.address = address
+        self._bound, self.address = found, address
+        return True
+
+    def _stage(self, offset: int) -> tuple[Any, ...]:
+        memory, start = self._staging = self._staging or _aligned(self.nbytes + _ALIGNMENT)
+        array = ndarray(self.shape, self.dtype, memory, start + offset)
+        self._copies[offset] = *self._window_on(ADDRESSES[id(array) >> WORD_SHIFT], ()), array
+        return self._copies[offset]
 
     def new_array(self) -> Any:
-        """Moves to a new array, aligned as the library's own results are."""
-        memory = empty(self.nbytes + _ALIGNMENT, _BYTE)
-        start = ADDRESSES[id(memory) >> WORD_SHIFT]
-        skipped = -start % _ALIGNMENT
-        if start + skipped != self.address:
-            self.move_to(start + skipped)
-        return ndarray(self.shape, self.dtype, memory, skipped)
+        """Binds a new array, and returns it."""
+        array = ndarray(self.shape, self.dtype, *_aligned(self.nbytes))
+        self.take(array, ADDRESSES[id(array) >> WORD_SHIFT])
+        return array
+
+    def _window_on(self, address: int, spare: tuple[Any, ...]) -> tuple[Any, ...]:
+        window = spare[1] if spare else Window(self._places, self.port, c_void_p())
+        window.point_at((address, self.shape))
+        return partial(self._bind, argument(window.value)), window
+
+
+def _aligned(nbytes: int) -> Any:
+    """New memory, and the offset in it of `nbytes` aligned bytes."""
+    memory = empty(nbytes + _ALIGNMENT, uint8)
+    return memory, -ADDRESSES[id(memory) >> WORD_SHIFT] % _ALIGNMENT
 
 
 class StaticFrame:
     """Repeats a run that it `suits`, on other values of the same shapes.
 
-    Kernels round differently as their memory is aligned. So each input is read where it lies, and
-    each output is aligned as in the general frame, which makes the two give the same bits.
+    A kernel's rounding depends on how its floats are aligned. So an input is read where it lies, or
+    from a copy that lies as far past an aligned address, and outputs are aligned as the library's
+    own are. That is why it gives the general frame's bits.
 
     It serves one caller at a time. Drop one whose run has raised.
     """
@@ -94,63 +127,52 @@ class StaticFrame:
     def __init__(
         self, model: LoadedModel, feed: Mapping[str, Any], results: Mapping[str, Any]
     ) -> None:
-        self._model, places = model, model.places
-        self.binding = binding = new_binding(model, (), ())
-        self._inputs = [
-            _Slot(places, binding, "Input", model.inputs[k], v) for k, v in feed.items()
-        ]
-        outputs = [
-            _Slot(places, binding, "Output", model.fetchable[k], v) for k, v in results.items()
-        ]
-        self._large, self._fresh = (
-            [it for it in outputs if it.nbytes > _LARGEST_COPIED],
-            deque[Any](),
-        )
-        self._readers = [
-            self._fresh.popleft if it in self._large else it.new_array().copy for it in outputs
-        ]
-        self.nbytes = sum(it.nbytes for it in outputs if it not in self._large)
-        arguments = model.handle, model.default_options, binding
+        self._model, self.binding = model, new_binding(model, (), ())
+        new_slot = partial(_Slot, model.places, self.binding)
+        self._inputs = [new_slot("Input", model.inputs[name], it) for name, it in feed.items()]
+        made = [new_slot("Output", model.fetchable[name], it) for name, it in results.items()]
+        self._large, self._fresh = [it for it in made if not it.is_small], deque[Any]()
+        self._readers = [it.new_array().copy if it.is_small else self._fresh.popleft for it in made]
+        self.nbytes = sum(it.nbytes for it in self._inputs + made if it.is_small)
+        arguments = model.handle, model.default_options, self.binding
         self._start = partial(model.native_run_with_binding, *map(argument, arguments))
 
     def run(
         self, feed: dict[str, Any], options: RunOptions | None, deadline: Deadline | None
     ) -> list[Any] | None:
         """The results. None means that `feed` does not suit the frame, and nothing has run."""
+        if UNFINISHED:
+            return None
         keep = []
         for slot in self._inputs:
             value: Any = feed.get(slot.name)
-            if type(value) is list:
-                value = inputs.as_numbers(self._model.places, slot.port, value)
-            if type(value) is ndarray:
-                if (
-                    value.shape != slot.shape
-                    or (value.dtype is not slot.dtype and value.dtype != slot.dtype)
-                    or not (
-                        value.flags.carray or (value.flags.c_contiguous and value.flags.aligned)
-                    )
-                ):
+            if type(value) is ndarray or (
+                type(value) is list
+                and type(value := inputs.as_numbers(self._model.places, slot.port, value))
+                is ndarray
+            ):
+                dtype, flags = value.dtype, value.flags
+                if value.shape != slot.shape or (dtype is not slot.dtype and dtype != slot.dtype):
                     return None
-                address = ADDRESSES[id(value) >> WORD_SHIFT]
+                is_plain = flags.carray or (flags.c_contiguous and flags.aligned)
+                address = ADDRESSES[id(value) >> WORD_SHIFT] if is_plain else 0
             else:
-                value = peek_state(value) if isinstance(value, tensors.TensorHolder) else value
-                if type(value) is not tensors.TensorView:
+                value = peek_state(value) if isinstance(value, view.TensorHolder) else value
+                if type(value) is not view.TensorView:
                     return None
-                block, offset, _, shape, dtype, _ = value
+                block, offset, _, shape, element, _ = value
                 if (
                     shape != slot.shape
-                    or dtype is not slot.port.dtype
+                    or element is not slot.port.dtype
                     or block.memory_type is not CPU
                 ):
                     return None
                 address = block.address + offset
-            if address != slot.address:
-                slot.move_to(address)
+            if address != slot.address and not slot.take(value, address):
+                return None
             keep.append(value)
-        if UNFINISHED:
-            return None
-        for slot in self._large:
-            self._fresh.append(slot.new_array())
+        if self._large:
+            self._fresh += map(_Slot.new_array, self._large)
 
         if deadline is not None:
             status = deadline(self.start_with, options, keep)

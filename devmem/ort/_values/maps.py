@@ -83,15 +83,7 @@ def map_reader(api: Api, value: Handle, kind: ValueType) -> Callable[[], dict[An
 
 def _list_reader(api: Api, tensor: Handle, dtype: DataType | None) -> Callable[[int], list[Any]]:
     if dtype is DataType.BYTES:
-        read_bytes, known = strings.Reader(api, tensor).contents, [(None, [""])]
-
-        def read_strings(count: int) -> list[str]:
-            found = read_bytes(count)
-            if found != known[0][0]:  # every row of a classifier has the same labels
-                known[0] = found, strings.decode(*found)  # type: ignore[assignment]
-            return known[0][1]
-
-        return read_strings
+        return strings.Reader(api, tensor).texts
 
     data = POINTER(_C_TYPES.get(dtype, c_void_p))()
     get_data = partial(api.unchecked("GetTensorMutableData"), tensor, byref(data))

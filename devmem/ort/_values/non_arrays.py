@@ -2,33 +2,41 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable
+from typing import TYPE_CHECKING, Any, Callable
 
+from devmem._core import lazy
 from devmem._core.handle import Handle, peek_state
 from devmem._memory import UNFINISHED
-from devmem._tensor import arrays, handover
+from devmem._tensor import arrays
 from devmem._tensor.view import TensorHolder, TensorView
 from devmem.dtypes import BYTES, CPU
-from devmem.ort._values import inputs, items, native, results, strings
-from devmem.ort._values.items import Item
+from devmem.ort._values import results
 from devmem.ort._values.results import Result
 from devmem.ort._values.slots import ADDRESSES, WORD_SHIFT, Output, Window
+
+if TYPE_CHECKING:
+    from devmem._tensor import handover
+    from devmem.ort._values import inputs, items, native, strings
+    from devmem.ort._values.items import Item
+else:  # a run on host Buffers needs none of these
+    handover = lazy.module("devmem._tensor.handover", globals())
+    inputs, items, native, strings = lazy.modules(
+        globals(), __package__, "inputs items native strings"
+    )
 
 
 class _Converted:
     """An input that needed a native value of its own: strings, a sequence, a map or an optional."""
 
-    def __init__(self, item: Item, value: Handle) -> None:
+    def __init__(self, item: Item, value: Any) -> None:
         self.item, self.value = item, value
 
 
-def fill(slot: Window, value: Any, is_ordered: bool) -> Any:
+_NO_ITEM = _Converted(None, None)
+
+
+def fill(slot: Window, value: Any) -> Any:
     """Puts an input in its slot, and returns what the caller must hold until the run is over."""
-    if type(value) is list and slot.array_type and not UNFINISHED:
-        value = inputs.as_numbers(slot.places, slot.port, value)
-        if type(value) is slot.array_type:
-            slot.point_at((ADDRESSES[id(value) >> WORD_SHIFT], value.shape))
-            return value
     view = peek_state(value) if isinstance(value, TensorHolder) else value
     if type(view) is TensorView and not UNFINISHED:
         block, offset, _, shape, dtype, _ = view
@@ -39,21 +47,30 @@ def fill(slot: Window, value: Any, is_ordered: bool) -> Any:
             elif place != slot.place:
                 slot.point_at(place)
             return view
-    item = check(slot, "input", value, is_ordered)
+    elif slot.writer and slot.writer.put(value):
+        return _NO_ITEM
+    elif type(value) is list and slot.array_type:
+        value = inputs.as_numbers(slot.places, slot.port, value)
+        if type(value) is slot.array_type:
+            slot.point_at((ADDRESSES[id(value) >> WORD_SHIFT], value.shape))
+            return value
+    item = check(slot, "input", value)
     if slot.port.dtype:
         return item
     converted = _Converted(item, native.to_native(slot.places, item, slot.port.type))
     slot.pointer.value = converted.value.value
+    if slot.writer is None and slot.port.type.element is BYTES:
+        slot.writer = strings.Writer(slot.places.api, slot.port, slot.pointer)
     return converted
 
 
-def check(slot: Window, role: str, value: Any, is_ordered: bool) -> Any:
+def check(slot: Window, role: str, value: Any) -> Any:
     """Checks a value in full, and points the slot at it if it is a tensor of numbers.
 
-    Unless the run `is_ordered` by its caller, this first waits until the run may use the memory.
+    If the slot `waits`, this first waits until the run may use the memory.
     """
     item: Any = inputs.check(slot.places, role, slot.port, value)
-    if not is_ordered and (tensors := items.tensors_in(item)):
+    if slot.waits and (tensors := items.tensors_in(item)):
         handover.wait_until_ready(tensors, tensors if role == "output" else ())
     if slot.port.dtype:
         slot.point_at((item.address, item.shape), slot.places.of(item))

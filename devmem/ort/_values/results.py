@@ -35,10 +35,10 @@ class Reader:
         self._get_shape = shape_query(api, slot, self._lengths, self._rank)
 
     def take(self) -> Any:
-        dtype, slot = self._dtype, self._slot
-        if status := self._get_data() or self._get_shape():
+        dtype, slot, get_data, get_shape = self._dtype, self._slot, self._get_data, self._get_shape
+        if status := get_data() or get_shape():
             return take_sparse(self._places, slot, dtype, status)
-        address, shape = place = self._data.value or 0, (*self._lengths[: self._rank.value],)
+        address, shape = place = self._data.value or 0, tuple(self._lengths[: self._rank.value])
         result = Result(self._release, self._keep)
         result.place, result.dtype = place, dtype
         value, slot.value = slot.value, None

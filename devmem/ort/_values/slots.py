@@ -70,12 +70,15 @@ class Window:
         place: The address and shape of the host memory that it shows, or None.
         array_type, array_dtype: What an array must have to go in as it is. Both are None until
             there can be such an array.
+        waits: Whether filling the slot waits until the run may use the memory.
+        writer: For an input of strings, what puts a few of them in the slot.
     """
 
-    def __init__(self, places: Places, port: Port, pointer: c_void_p) -> None:
-        self.places, api = places, places.api
+    def __init__(self, places: Places, port: Port, pointer: c_void_p, waits: bool = True) -> None:
+        self.places, self.waits, api = places, waits, places.api
         self.port, self.name, self.pointer = port, port.name, pointer
         self.place: Any = None
+        self.writer: Any = None
         self._release = api.release_instantly
         self._create = api.unchecked("CreateTensorWithDataAsOrtValue")
         self.value, self._address = Handle(self._release), c_void_p()
@@ -119,7 +122,7 @@ class Output:
         self.places, self.port, self.name, self.value = places, port, port.name, value
         if value is not None:
             value.__init__(places.api.ReleaseValue)
-        self.as_array: tuple[Any, ...] = (None,) * 5
+        self.as_array: Any = None
         self.take: Callable[[], Any] | None = None
 
     def read_arrays(self, calls: tuple[Any, ...], copies: bool) -> bool:

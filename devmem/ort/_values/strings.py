@@ -6,24 +6,32 @@ finds or inserts those. Few strings, long ones, and any that hold a NUL themselv
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
-import struct
-from ctypes import POINTER, byref, c_char, c_char_p, c_int64, c_size_t, c_void_p
+from collections.abc import Iterator
+from ctypes import POINTER, byref, c_char, c_char_p, c_int64, c_size_t, c_void_p, sizeof
 from functools import partial
 from itertools import compress, count, repeat
 from math import prod
 from operator import contains
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from devmem._core import lazy
 from devmem._core.handle import Handle
-from devmem._tensor import strings
+from devmem._tensor import python, strings
 from devmem._tensor.view import TensorView
 from devmem.dtypes import BYTES, array_type
 from devmem.ort._native.api import Api, argument
-from devmem.ort._native.types import ELEMENT_CODES, shape_query
+from devmem.ort._native.types import ELEMENT_CODES, Port, shape_query
+
+if TYPE_CHECKING:
+    import numpy as np
+else:
+    np = lazy.module("numpy", globals())
 
 _MANY, _SHORT = 64, 256
+"""From this many strings, with a mean length below that, numpy repays the cost of calling it."""
+_ROOM = 8 * 1024
+"""The bytes that a slot keeps for a few strings."""
 
 
 class Strings:
@@ -43,18 +51,14 @@ class Strings:
 
     def to_native(self, api: Api) -> Handle:
         """A native value with copies of the strings."""
-        parts, rank, value = self._encoded, len(self.shape), Handle(api.ReleaseValue)
-        layout = struct.pack(f"{rank}q", *self.shape), argument(rank), ELEMENT_CODES[BYTES]
-        create = api.unchecked("CreateTensorAsOrtValue")
-        api.check(create(argument(api.allocator), *layout, byref(value)))
-        total, fill = prod(self.shape), api.unchecked("FillStringTensor")
+        parts, total, value = self._encoded, prod(self.shape), _new_tensor(api, self.shape)
         if type(parts) is not list:
             starts = _starts_in(parts, total)
-            api.check(fill(value, byref(c_char.from_buffer(starts)), argument(total)))
+            api.FillStringTensor(value, byref(c_char_p.from_buffer(starts)), total)
             return value
         pointers = (c_char_p * total)()
         pointers[:] = parts
-        api.check(fill(value, pointers, argument(total)))
+        api.FillStringTensor(value, pointers, total)
         for index in compress(count(), map(contains, parts, repeat(0))):  # that stopped at a NUL
             place, part = c_void_p(), parts[index]
             api.GetResizedStringTensorElementBuffer(value, index, len(part), byref(place))
@@ -62,65 +66,119 @@ class Strings:
         return value
 
 
+class Writer:
+    """Puts a few strings at a time in an input's slot, by refilling one native value."""
+
+    def __init__(self, api: Api, port: Port, pointer: c_void_p) -> None:
+        self._api, self._port, self._pointer = api, port, pointer
+        self._shape: Any = None
+
+    def put(self, value: Any) -> bool:
+        """Returns False unless `value` is an array or a list of a few plain, short `str`s."""
+        try:
+            if type(value) is list and len(value) < _MANY:
+                shape, items, _ = python.flatten(value)
+            elif type(value) is array_type() and 0 < value.size < _MANY:
+                shape, items = value.shape, value.ravel().tolist()
+            else:
+                return False
+            parts: list[Any] = list(map(str.encode, items)) if len(items) < _MANY else []
+        except (TypeError, ValueError):
+            return False
+        if not parts or len(whole := b"".join(parts)) > _ROOM or 0 in whole:
+            return False
+        if shape != self._shape:
+            if not self._port.fits(shape):
+                return False
+            self._value, self._pointers = _new_tensor(self._api, shape), (c_char_p * len(parts))()
+            arguments = map(argument, (self._value, self._pointers, len(parts)))
+            self._fill = partial(self._api.unchecked("FillStringTensor", True), *arguments)
+            self._shape = shape
+        self._pointers[:] = parts
+        if status := self._fill():
+            raise self._api.error(status)
+        self._pointer.value = self._value.value
+        return True
+
+
 class Reader:
     """Reads whichever string tensor `value` holds at the time."""
 
     def __init__(self, api: Api, value: Handle) -> None:
-        self._api, self._value = api, value
+        self._api, self._value, self._release = api, value, api.ReleaseValue
         self._lengths, self._rank, self._size = POINTER(c_int64)(), c_size_t(), c_size_t()
         self._get_shape = shape_query(api, value, self._lengths, self._rank)
         self._get_size = partial(
             api.unchecked("GetStringTensorDataLength", keeps_gil=True), value, byref(self._size)
         )
         self._get_content = partial(api.unchecked("GetStringTensorContent", keeps_gil=True), value)
-
-    def contents(self, total: int) -> tuple[bytearray, bytearray]:
-        """The `total` strings end to end, and as `size_t`s the offset of each and of their end."""
-        size, offsets = self._size, bytearray((total + 1) * _SIZE_T.size)
-        self._api.check(self._get_size() if total else None)
-        text = bytearray(size.value + 1 if total else 1)
-        _SIZE_T.pack_into(offsets, total * _SIZE_T.size, len(text) - 1)
-        if total:
-            arguments = _pointer_to(text), size, _pointer_to(offsets), argument(total)
-            self._api.check(self._get_content(*arguments))
-        return text, offsets
+        self._room_for_few = _room(_ROOM, _MANY)
 
     def take(self) -> Any:
         """An object array of str. It releases the value."""
-        import numpy as np
-
-        self._api.check(self._get_shape())
+        if status := self._get_shape():
+            raise self._api.error(status)
         shape = self._lengths[: self._rank.value]
-        total = prod(shape)
-        text, offsets = self.contents(total)
-        self._api.ReleaseValue(self._value.disown())
-        return np.fromiter(decode(text, offsets), object, total).reshape(shape)
+        texts = self.texts(prod(shape))
+        old, self._value.value = self._value.value, None
+        self._release(old)
+        found = np.fromiter(texts, object, len(texts))
+        return found if len(shape) == 1 else found.reshape(shape)
+
+    def texts(self, total: int) -> list[str]:
+        """The tensor's `total` strings, decoded."""
+        data, bounds = self._contents(total)
+        try:
+            if total == 1:
+                return [str(data, "utf-8")]
+            if _is_bulk(total, len(data)) and (found := _split_in_bulk(data, bounds)):
+                return found
+            return list(map(str, _split(data, bounds), repeat("utf-8")))
+        except UnicodeError:
+            return strings.decode(self.raw(total))  # which says which it is
+
+    def raw(self, total: int) -> list[bytes]:
+        return list(map(bytes, _split(*self._contents(total))))
+
+    def _contents(self, total: int) -> tuple[memoryview, memoryview]:
+        """The strings end to end, and the offset of each and of their end. Use them at once."""
+        if total and (status := self._get_size()):
+            raise self._api.error(status)
+        size = self._size.value if total else 0
+        is_few = total < _MANY and size <= _ROOM
+        data, bounds, to_data, to_bounds = self._room_for_few if is_few else _room(size, total)
+        if total and (status := self._get_content(to_data, self._size, to_bounds, c_size_t(total))):
+            raise self._api.error(status)
+        bounds[total] = size
+        return data[:size], bounds[: total + 1]
 
 
-_SIZE_T = struct.Struct("N")
+def _new_tensor(api: Api, shape: tuple[int, ...]) -> Handle:
+    layout = (c_int64 * len(shape))(*shape), len(shape), ELEMENT_CODES[BYTES]
+    return api.new("Value", api.CreateTensorAsOrtValue, api.allocator, *layout)
 
 
-def split(text: Any, offsets: bytearray) -> list[Any]:
-    """The parts of `text` that lie between one of the `offsets` and the next."""
-    bounds = memoryview(offsets).cast("P").tolist()
-    return list(map(text.__getitem__, map(slice, bounds, bounds[1:])))
+def _room(size: int, total: int) -> tuple[Any, ...]:
+    """Memory for `size` bytes and for `total` offsets and one more, and a pointer to each."""
+    data, bounds = bytearray(size + 1), bytearray((total + 1) * sizeof(c_size_t))
+    pointers = (byref(c_char.from_buffer(it)) for it in (data, bounds))
+    return memoryview(data), memoryview(bounds).cast("P"), *pointers
 
 
-def decode(text: bytearray, offsets: bytearray) -> list[str]:
-    """The strings in what `Reader.contents` gave."""
-    total = len(offsets) // _SIZE_T.size - 1
-    if _is_bulk(total, len(text)) and text.find(0) == len(text) - 1:
-        import numpy as np
+def _split(data: memoryview, bounds: memoryview) -> Iterator[memoryview]:
+    offsets = bounds.tolist()
+    return map(data.__getitem__, map(slice, offsets, offsets[1:]))
 
-        is_text = np.ones(len(text) + total - 1, bool)
-        is_text[np.frombuffer(offsets, np.intp)[1:] + np.arange(total)] = False
-        joined = np.zeros(len(is_text), np.uint8)
-        joined[is_text] = np.frombuffer(text, np.uint8)[:-1]
-        with contextlib.suppress(UnicodeError):  # which is raised below, with its element
-            return str(joined.data[:-1], "utf-8").split("\0")
-    if text.isascii():
-        return split(text.decode(), offsets)
-    return strings.decode(split(bytes(text), offsets))
+
+def _split_in_bulk(data: memoryview, bounds: memoryview) -> list[str] | None:
+    """The strings, decoded as one text. None if any holds a NUL."""
+    total = len(bounds) - 1
+    is_text = np.ones(len(data) + total - 1, bool)
+    is_text[np.frombuffer(bounds, np.intp)[1:-1] + np.arange(total - 1)] = False
+    joined = np.zeros(len(is_text), np.uint8)
+    joined[is_text] = np.frombuffer(data, np.uint8)
+    found = str(joined.data, "utf-8").split("\0")
+    return found if len(found) == total else None
 
 
 def _is_bulk(total: int, length: int) -> bool:
@@ -141,8 +199,6 @@ def _joined(items: list[Any]) -> bytes | None:
 
 def _starts_in(joined: bytes, total: int) -> Any:
     """An array of the address of each string in `joined`."""
-    import numpy as np
-
     data, starts = np.frombuffer(joined, np.uint8), np.zeros(total, np.uintp)
     starts[1:] = np.flatnonzero(data == 0) + 1
     starts += np.uintp(data.ctypes.data)

@@ -57,5 +57,4 @@ def copy_of(api: Api, value: Handle) -> TensorView:
 
 
 def read_strings(api: Api, value: Handle, shape: tuple[int, ...]) -> TensorView:
-    text, offsets = strings.Reader(api, value).contents(math.prod(shape))
-    return frame(strings.split(bytes(text), offsets), shape)
+    return frame(strings.Reader(api, value).raw(math.prod(shape)), shape)
