@@ -54,7 +54,7 @@ else:
             "ranges": "ranges",
         },
     )
-    _atexit.register(_lazy.import_all, __name__)  # finalizers that run later cannot import
+    _atexit.register(_lazy.import_all, __name__)
 del TYPE_CHECKING
 
 __version__ = "0.2.0"

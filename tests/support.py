@@ -74,6 +74,17 @@ def python_calls(function, *arguments):
     return events.count("call")
 
 
+def runs_in(file, function, *arguments):
+    """Whether the call runs any code of the module with that `file` name."""
+    files = set()
+    sys.setprofile(lambda frame, *_: files.add(os.path.basename(frame.f_code.co_filename)))
+    try:
+        function(*arguments)
+    finally:
+        sys.setprofile(None)
+    return file in files
+
+
 def dtype_param(dtype, *marks):
     """A DataType as the parameter of a test that makes numpy arrays of it."""
     is_plain = is_numpys_own(dtype) or dtype.kind == "bytes"

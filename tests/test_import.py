@@ -54,6 +54,45 @@ def test_buffers_and_sessions_work_without_numpy():
     assert run_python(source) == "[2.0, 4.0, 6.0, 8.0] ['é']"
 
 
+def test_runs_on_arrays_import_nothing_of_buffers():
+    source = """
+        import sys, numpy, tiny_models
+        from devmem import ort
+        session = ort.InferenceSession(tiny_models.double())
+        for rows in (1, 1, 1, 9999, 9999, 9999):
+            session.run(None, {"x": numpy.ones((rows, 4), "f4")})
+        unused = "devmem.buffer", "devmem._tensor", "devmem.mr", "devmem.ort._values.inputs"
+        print([it for it in unused if it in sys.modules])
+    """
+    assert run_python(source) == "[]"
+
+
+def test_a_finalizer_at_exit_can_be_the_first_to_feed_a_list():
+    source = """
+        import numpy, tiny_models
+        from devmem import ort
+
+        class Last:
+            session = ort.InferenceSession(tiny_models.double())
+            session.run(None, {"x": numpy.ones((2, 4), "f4")})
+
+            def __del__(self):
+                print({self.session.run(None, {"x": [[1, 2, 3, 4]]})[0].item(0) for _ in range(4)})
+
+        last = Last()
+    """
+    assert run_python(source) == "{2.0}"
+
+
+def test_exit_does_not_import_numpy():
+    source = """
+        import atexit, sys
+        atexit.register(lambda: print("numpy" in sys.modules))
+        import devmem.ort
+    """
+    assert run_python(source) == "False"
+
+
 def test_telemetry_is_off_unless_asked_for():
     source = """
         import os, sys

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import atexit
 import sys
 
 TYPE_CHECKING = False  # `import devmem` imports this, and typing would take most of its time
 if TYPE_CHECKING:
     from typing import Any, Callable
 
-_AT_EXIT: dict[str, Any] = {}
+_STAND_INS: list[_StandIn] = []
 
 
 def on_demand(
@@ -54,9 +53,8 @@ def module(name: str, namespace: dict[str, Any]) -> Any:
 
     After that it costs nothing, unlike an import inside a function.
     """
-    if name.startswith("devmem."):
-        atexit.register(_import_if_there, name)  # finalizers that run later cannot import
-    return _StandIn(name, namespace)
+    _STAND_INS.append(stand_in := _StandIn(name, namespace))
+    return stand_in
 
 
 def modules(namespace: dict[str, Any], package: str, names: str) -> list[Any]:
@@ -66,33 +64,38 @@ def modules(namespace: dict[str, Any], package: str, names: str) -> list[Any]:
 
 class _StandIn:
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
-        self._name, self._namespace = name, namespace
+        self.stands_for, self._namespace = name, namespace
 
-    def __getattr__(self, attribute: str) -> Any:
-        # `__import__` waits for another thread's import, but does not work at the end of exit.
-        found = (sys.is_finalizing() and _AT_EXIT.get(self._name)) or _import(self._name)
+    def give_way(self) -> Any:
+        found = _import(self.stands_for)
         for key, value in self._namespace.copy().items():
             if value is self:
                 self._namespace[key] = found
-        return getattr(found, attribute)
+        return found
+
+    def __getattr__(self, attribute: str) -> Any:
+        return getattr(self.give_way(), attribute)
 
 
 def _import(name: str) -> Any:
     return __import__(name, fromlist=["__name__"])
 
 
-def _import_if_there(name: str) -> None:
+def import_all(package: str) -> None:
+    """Imports each name that `package` has put off, and each of its modules that has a stand-in.
+
+    Call it at exit, since finalizers that run later cannot import. The files may have gone.
+    """
+    owner = sys.modules.get(package)
+    for name in dir(owner):
+        _unless_gone(getattr, owner, name)
+    for stand_in in _STAND_INS:  # which grows meanwhile
+        if stand_in.stands_for.startswith(package) or sys.modules.get(stand_in.stands_for):
+            _unless_gone(stand_in.give_way)
+
+
+def _unless_gone(function: Callable[..., object], *arguments: object) -> None:
     try:  # noqa: SIM105 (contextlib is slow to import)
-        _AT_EXIT[name] = _import(name)
+        function(*arguments)
     except ImportError:
         pass
-
-
-def import_all(package: str) -> None:
-    """Imports each name that `package` has put off, if its files are still there."""
-    module = sys.modules.get(package)
-    for name in dir(module):
-        try:  # noqa: SIM105 (contextlib is slow to import)
-            getattr(module, name)
-        except ImportError:
-            pass

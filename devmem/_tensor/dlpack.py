@@ -177,8 +177,10 @@ def _resolve_torch(torch: Any, tensor: Any, in_place: bool) -> Any:
 def _request(producer: Any, in_place: bool, **stream: int) -> object:
     try:
         return producer.__dlpack__(max_version=_VERSION, copy=False if in_place else None, **stream)
-    except TypeError:  # it predates these keywords
-        return producer.__dlpack__(**stream)
+    except TypeError as error:
+        if type(error) is not TypeError:  # a library's own, about the data
+            raise
+    return producer.__dlpack__(**stream)  # it predates these keywords
 
 
 def _describe(described: Any, flags: int, owner: Handle, in_place: bool) -> TensorView:

@@ -2,14 +2,18 @@
 
 import numpy as np
 import onnxruntime
+import pandas as pd
+import pyarrow as pa
 import pytest
 from skl2onnx import to_onnx
 from sklearn.datasets import load_iris
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
-from devmem import ort
-from tests.support import ROOT, run_python
+import classifiers
+from devmem import DataType, ort
+from tests.ort import models
+from tests.support import ROOT, python_calls, run_python
 
 MAGIKA = """
     import pathlib, sys
@@ -57,3 +61,30 @@ def test_a_scikit_learn_classifier_gives_the_same_labels_and_probabilities(
     assert probabilities == official[1]
     rows = [list(row.values()) for row in probabilities]
     np.testing.assert_allclose(rows, classifier.predict_proba(x), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("export", "make"),
+    [
+        (classifiers.lightgbm_model, classifiers.table),
+        (classifiers.text_model, classifiers.sentences),
+    ],
+)
+def test_a_real_export_gives_the_official_bits_from_arrays_and_from_pandas(export, make):
+    model, (x, _) = export(), make(500, seed=1)
+    ours, official = ort.InferenceSession(model), onnxruntime.InferenceSession(model)
+    for batch in (*x[:20, None], x):
+        labels, maps = official.run(None, {"x": batch})
+        frame = pd.DataFrame(batch)
+        for form in (batch, frame, frame.astype(object), [it for _, it in frame.iterrows()]):
+            got = ours.run(None, {"x": form})
+            assert (got[0].tolist(), got[1]) == (labels.tolist(), maps)
+    assert python_calls(ours.run, None, {"x": x[1:]}) < len(x)
+
+
+def test_a_pyarrow_array_runs_or_is_refused_with_the_cause():
+    words, floats = (ort.InferenceSession(models.identity(DataType.of(it))) for it in (str, "f4"))
+    assert words.run(None, {"x": pa.array(["a", "é"])})[0].tolist() == ["a", "é"]
+    assert floats.run(None, {"x": pa.array([1.5], pa.float32())})[0].tolist() == [1.5]
+    with pytest.raises(ort.InvalidArgument, match=r"input 'x'.*nulls"):
+        floats.run(None, {"x": pa.array([1.5, None], pa.float32())})

@@ -12,7 +12,7 @@ import tiny_models
 from devmem import Buffer, ClosedError, DataTypeError, RangeError, mr, ort
 from tests.ort import models
 from tests.ort.test_lifetimes import PRELUDE
-from tests.support import python_calls, run_python
+from tests.support import run_python, runs_in
 
 # It appends table[i] to what it has seen, and fails for an index past the table.
 HISTORY = """g (float[T] seen, float[3] table, int64[1] i) => (float[U] more, float total) {
@@ -259,8 +259,7 @@ def test_a_state_in_fixed_memory_acts_like_any_other(size, events):
 def test_a_state_whose_shape_is_fixed_gets_memory_that_stays(load):
     stepper = load(RUNNING_SUM).stepper({"new": "sum"}, {"sum": np.zeros(2, "f4")}, {"n": [2]})
     feeds = {"x": np.ones(2, "f4"), "i": np.int64([0])}
-    work = [python_calls(stepper.step, feeds) for _ in range(4)]
-    assert work[3] < work[1] / 2
+    assert [runs_in("frame.py", stepper.step, feeds) for _ in range(4)] == [True] * 3 + [False]
 
 
 def test_a_state_whose_shape_a_step_decides_may_change_it_at_any_time(load):

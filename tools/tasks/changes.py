@@ -48,6 +48,7 @@ COVERED_BY = {
     "tools/benchmark.py": ["tooling", "examples"],
     "tools/benchmarks": ["tooling", "examples"],
     "tools/check_abi.py": ["tooling", "abi"],
+    "tools/classifiers.py": ["interop"],
     "tools/conformance.py": ["conformance"],
     "tools/gpu.py": ["tooling", "rehearsal"],
     "tools/mutants.py": ["tooling", "mutants"],

@@ -58,10 +58,10 @@ def _edited(model: bytes) -> tuple[bytes, dict[str, ZipMap]]:
     }
     outputs, found = wire.names(graph, wire.GRAPH_OUTPUT, wire.VALUE_NAME), {}
     for name in outputs:
-        node = _maker(makers, name, "Identity")
+        node = _maker(makers, name)
         if wire.operator(node) == f"{ML}.ZipMap":
             (scores,), labels = wire.texts(node, wire.NODE_INPUT), _labels(node)
-            if len({*labels}) == len(labels) > 0 and _keeps_its_bits(makers, scores):
+            if len({*labels}) == len(labels) > 0:
                 columns = sorted(range(len(labels)), key=labels.__getitem__)
                 found[name] = ZipMap(scores, scores not in outputs, (*sorted(labels),), (*columns,))
     kind = wire.field(wire.VALUE_TYPE, one_node.tensor(DataType.FLOAT32))
@@ -73,21 +73,14 @@ def _edited(model: bytes) -> tuple[bytes, dict[str, ZipMap]]:
     return model + wire.field(wire.MODEL_GRAPH, b"".join(added)), found
 
 
-def _maker(makers: dict[str, wire.Message], name: str, *skipped: str) -> wire.Message:
-    """The node that makes the value `name`, or the first before it that is not of `skipped`."""
+def _maker(makers: dict[str, wire.Message], name: str) -> wire.Message:
+    """The node that makes the value `name`, or the first before it that is not an Identity."""
     node = makers.get(name, {})
     for _ in makers:  # and no more, in case they form a cycle
-        if wire.operator(node) not in skipped:
+        if wire.operator(node) != "Identity":
             break
         node = makers.get("".join(wire.texts(node, wire.NODE_INPUT)), {})
     return node
-
-
-def _keeps_its_bits(makers: dict[str, wire.Message], scores: str) -> bool:
-    """The library may skip a rounding to float16 or integers, but not on the way to an output."""
-    last = wire.operator(_maker(makers, scores, "Identity"))
-    origin = wire.operator(_maker(makers, scores, "Identity", "Cast"))
-    return origin.startswith(ML) or not last.endswith(("Cast", "CastLike", "DequantizeLinear"))
 
 
 def _labels(node: wire.Message) -> list[Any]:

@@ -166,10 +166,9 @@ class _Frames:
             self._misses = 0
             return results
 
-        # The longer that looking has been in vain, the more seldom it is done.
-        self._misses += 1
-        self.skips = min(self._misses // 8, _MOST_SKIPS)
         results = self.general.run(feed, options, None, deadline)
+        self._misses += 1  # the longer that looking has been in vain, the more seldom it is done
+        self.skips = min(self._misses // 8, _MOST_SKIPS)
         if (digest := hash(shapes)) not in self._seen:
             if len(self._seen) >= _MAX_SEEN:
                 self._seen = set()

@@ -8,12 +8,10 @@ from ctypes import c_void_p, memmove
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from numpy import empty, ndarray, uint8
-
 from devmem._core import lazy
 from devmem._core.handle import Handle, peek_state
 from devmem._memory import UNFINISHED
-from devmem.dtypes import CPU, INTEGER_KINDS, array_dtype
+from devmem.dtypes import CPU, INTEGER_KINDS
 from devmem.ort._native.api import argument
 from devmem.ort._native.types import Port
 from devmem.ort._run.frame import Deadline
@@ -25,9 +23,12 @@ from devmem.ort._values.slots import ADDRESSES, WORD_SHIFT, Window
 from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from devmem._tensor import view
     from devmem.ort._values import inputs
 else:
+    np = lazy.module("numpy", globals())
     view, inputs = lazy.modules(globals(), "devmem", "_tensor.view ort._values.inputs")
 
 _LARGEST_STAGED = 32 * 1024
@@ -46,7 +47,9 @@ def suits(model: LoadedModel, results: Mapping[str, Any]) -> bool:
     """Whether a StaticFrame can repeat a run, if the shapes of its `results` have been proved."""
     return all(
         # The library refuses memory whose shape is not the declared one.
-        type(it) is ndarray and it.nbytes <= _LARGEST_BOUND and model.fetchable[name].fits(it.shape)
+        type(it) is np.ndarray
+        and it.nbytes <= _LARGEST_BOUND
+        and model.fetchable[name].fits(it.shape)
         for name, it in results.items()
     )
 
@@ -55,13 +58,14 @@ class _Slot:
     """One tensor of a binding. `address` is the caller's memory, if that is what is bound."""
 
     def __init__(self, places: Places, binding: Handle, role: str, port: Port, like: Any) -> None:
+        element: Any = port.dtype
         self._places, self.port, self.name, self.address = places, port, port.name, -1
-        self.shape, self.nbytes, self.dtype = like.shape, like.nbytes, array_dtype(port.dtype)
+        self.shape, self.nbytes, self.dtype = like.shape, like.nbytes, element.numpy_dtype
         function = places.api.unchecked(f"Bind{role}", keeps_gil=True)
         self._bind = partial(function, argument(binding), port.c_name)
         self._bound: Any = None
         self.is_small, self._copies_left = like.nbytes <= _LARGEST_STAGED, 0
-        self._mask = 0 if port.dtype and port.dtype.kind in INTEGER_KINDS else _ALIGNMENT - 1
+        self._mask = 0 if element.kind in INTEGER_KINDS else _ALIGNMENT - 1
         self._staging: Any = None
         # By address and by offset in `_staging`: a call that binds it, its window, and any array.
         self._known: dict[int, tuple[Any, ...]] = {}
@@ -74,7 +78,7 @@ class _Slot:
             self._copies_left -= bool(address)
             offset = address & self._mask
             found = self._copies.get(offset) or self._stage(offset)
-            if type(value) is ndarray:
+            if type(value) is np.ndarray:
                 found[2][...] = value
             else:
                 memmove(ADDRESSES[id(found[2]) >> WORD_SHIFT], address, self.nbytes)
@@ -92,13 +96,13 @@ class _Slot:
 
     def _stage(self, offset: int) -> tuple[Any, ...]:
         memory, start = self._staging = self._staging or _aligned(self.nbytes + _ALIGNMENT)
-        array = ndarray(self.shape, self.dtype, memory, start + offset)
+        array = np.ndarray(self.shape, self.dtype, memory, start + offset)
         self._copies[offset] = *self._window_on(ADDRESSES[id(array) >> WORD_SHIFT], ()), array
         return self._copies[offset]
 
     def new_array(self) -> Any:
         """Binds a new array, and returns it."""
-        array = ndarray(self.shape, self.dtype, *_aligned(self.nbytes))
+        array = np.ndarray(self.shape, self.dtype, *_aligned(self.nbytes))
         self.take(array, ADDRESSES[id(array) >> WORD_SHIFT])
         return array
 
@@ -110,7 +114,7 @@ class _Slot:
 
 def _aligned(nbytes: int) -> Any:
     """New memory, and the offset in it of `nbytes` aligned bytes."""
-    memory = empty(nbytes + _ALIGNMENT, uint8)
+    memory = np.empty(nbytes + _ALIGNMENT, np.uint8)
     return memory, -ADDRESSES[id(memory) >> WORD_SHIFT] % _ALIGNMENT
 
 
@@ -146,10 +150,10 @@ class StaticFrame:
         keep = []
         for slot in self._inputs:
             value: Any = feed.get(slot.name)
-            if type(value) is ndarray or (
+            if type(value) is np.ndarray or (
                 type(value) is list
                 and type(value := inputs.as_numbers(self._model.places, slot.port, value))
-                is ndarray
+                is np.ndarray
             ):
                 dtype, flags = value.dtype, value.flags
                 if value.shape != slot.shape or (dtype is not slot.dtype and dtype != slot.dtype):

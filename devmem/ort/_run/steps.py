@@ -8,13 +8,13 @@ from ctypes import c_int
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from devmem._core import lazy
 from devmem._core.handle import Finalizer, Handle, OverlapGuard
 from devmem._tensor import arrays, handover, memory
 from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
 from devmem.dtypes import CPU, array_type
 from devmem.errors import OrtError
+from devmem.ort._run import static
 from devmem.ort._run.frame import Frame, Plan
 from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.options import follower_of
@@ -25,10 +25,7 @@ from devmem.ort.errors import Fail, InvalidValue
 from devmem.ort.run_options import RunOptions
 
 if TYPE_CHECKING:
-    from devmem.ort._run import static
     from devmem.ort.memory_info import MemoryInfo
-else:
-    static = lazy.module("devmem.ort._run.static", globals())  # which imports numpy
 
 _MAX_FRAMES = 16
 # The steps at which to see whether the state can have fixed memory. Looking costs several steps.

@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Callable
 
 from devmem import ranges
+from devmem._core import lazy
 from devmem._core.cpython import HAS_PYTHON_API
 from devmem._core.handle import Handle, handle_to_bytes
 from devmem._core.process import after_fork
@@ -20,7 +21,11 @@ from devmem.ort._native.types import ELEMENT_CODES, Port, shape_query
 from devmem.ort._values.places import Places
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from devmem.ort.memory_info import MemoryInfo
+else:
+    np = lazy.module("numpy", globals())
 
 LARGEST_COPY = 4 * 1024
 """A result of up to this many bytes is copied, which is quicker than sharing it."""
@@ -139,7 +144,7 @@ class Output:
             return False
         get_data = partial(api.unchecked("GetTensorMutableData"), self.value, byref(data))
         get_shape = shape_query(api, self.value, lengths, rank)
-        self.as_array = array_type(), numpy_dtype, self.value, get_data, get_shape
+        self.as_array = np.ndarray, numpy_dtype, self.value, get_data, get_shape
         # PyPy's arrays do not hold a base that is a ctypes array.
         self._copies, self.is_plain = (
             copies,

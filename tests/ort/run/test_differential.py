@@ -2,6 +2,7 @@
 
 Each call is repeated with fresh data of one shape, so that whatever the session caches comes into
 play. Inputs are overwritten after a call, and earlier results are checked after every rule.
+`test_differential_bits.py` has rounding, strings and maps.
 """
 
 import asyncio
@@ -85,14 +86,21 @@ def unaligned(array):
     return moved
 
 
+def misaligned(array):
+    """Aligned for its elements, but not for a vector of them."""
+    return np.concatenate([np.zeros(1, array.dtype), array.ravel()])[1:].reshape(array.shape)
+
+
 LAYOUTS = {
     "array": lambda it: it,
     "strided": lambda it: np.stack([it, it], axis=-1)[..., 0],
     "column-major": lambda it: it.copy(order="F"),
     "read-only": read_only,
     "unaligned": unaligned,
+    "misaligned": misaligned,
     "byte-swapped": lambda it: it.astype(it.dtype.newbyteorder()),
     "list": lambda it: it.tolist() if 0 < it.size < 1000 else it,
+    "list of arrays": lambda it: list(it) if it.ndim and 0 < len(it) < 1000 else it,
     "Buffer": Buffer.wrap,
     "OrtValue": ort.OrtValue.ortvalue_from_numpy,
 }

@@ -4,20 +4,22 @@ import asyncio
 import contextlib
 import cProfile
 import gc
+import itertools
 import tracemalloc
-from collections import UserDict
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from onnx import helper, numpy_helper
 
 import tiny_models
 from devmem import AccessError, Buffer, ClosedError, MemoryType, OrtError, mr, ort
 from devmem.ort._run import runner
 from tests.ort import models
-from tests.support import eventually, python_calls, run_python
+from tests.support import eventually, run_python, runs_in
 
 GRAPH = """g (float[N] a, float[M] b) => (float[N] sum, int64[1, ?] where, float[M] b, float total)
 {
@@ -63,10 +65,14 @@ def describe(results):
     st.sampled_from([1, 1, 20_000]),
     st.sampled_from([None, None, MemoryType.CPU]),
 )
-def test_any_sequence_of_runs_matches_runs_that_are_checked_in_full(runs, scale, memory):
+def test_any_sequence_of_runs_matches_runs_that_reuse_no_frame(runs, scale, memory):
     options = ort.SessionOptions()
     options.log_severity_level, options.intra_op_num_threads = 4, 1
-    with ort.InferenceSession(tiny_models.build(GRAPH), options) as session:
+    model = tiny_models.build(GRAPH)
+    with (
+        ort.InferenceSession(model, options) as session,
+        ort.InferenceSession(model, options) as fresh,
+    ):
         got, expected = [], []
         for step, (wanted, *inputs, random) in enumerate(runs * 5):
             pairs = random.sample(list(zip("ab", inputs)), 2)
@@ -75,29 +81,23 @@ def test_any_sequence_of_runs_matches_runs_that_are_checked_in_full(runs, scale,
                 for name, (it, form) in pairs
             }
             got.append(outcome(session, wanted, feed, output_memory=memory))
-            expected.append(outcome(session, wanted, feed, output_memory=memory, out={}))
+            fresh.trim()
+            expected.append(outcome(fresh, wanted, feed, output_memory=memory))
         assert list(map(describe, got)) == list(map(describe, expected))
 
 
 @pytest.mark.parametrize("form", [np.asarray, Buffer.from_array])
 def test_a_repeated_run_is_not_checked_again(double, form):
     double.run(None, {"x": form(np.zeros((1, 4), "f4"))})
-    double.run(None, {"x": form(np.zeros((9, 4), "f4"))})
     for rows in (2, 100_000, 3):
-        feed = {"x": form(np.ones((rows, 4), "f4"))}
-        # Any mapping but a dict has its names and values checked in full.
-        checked = python_calls(double.run, None, UserDict(feed))
-        assert python_calls(double.run, None, feed) < checked * 0.6
+        assert not runs_in("model.py", double.run, None, {"x": form(np.ones((rows, 4), "f4"))})
     for rows in (1, 2, 100_000, 1, 1, 1):
         assert (double.run(None, {"x": form(np.ones((rows, 4), "f4"))})[0] == 2).all()
 
 
-def is_staged(session):
-    """Whether a run of one row takes much less work than one of a new shape."""
-    work = [
-        python_calls(session.run, None, {"x": np.ones((rows, 4), "f4")}) for rows in (1, 77, 78)
-    ]
-    return work[0] < work[2] * 0.6
+def is_staged(session, rows=1):
+    """Whether a run of that many rows goes without the general frame."""
+    return not runs_in("frame.py", session.run, None, {"x": np.ones((rows, 4), "f4")})
 
 
 def test_a_shape_that_keeps_coming_back_is_staged(double):
@@ -105,6 +105,27 @@ def test_a_shape_that_keeps_coming_back_is_staged(double):
         double.run(None, {"x": np.zeros((1, 4), "f4")})
     assert is_staged(double)
     assert double.run(None, {"x": np.ones((1, 4), "f4")})[0].tolist() == [[2] * 4]
+
+
+def test_a_shape_is_staged_even_after_many_that_never_came_back(double):
+    for rows in range(2, 1000):
+        double.run(None, {"x": np.zeros((rows, 4), "f4")})
+    for _ in range(100):
+        double.run(None, {"x": np.zeros((1, 4), "f4")})
+    assert is_staged(double)
+
+
+def test_a_sparse_constant_is_an_output_at_every_run(load):
+    values, indices = map(numpy_helper.from_array, (np.float32([1, 2]), np.int64([0, 3])), "vi")
+    model = onnx.load_from_string(
+        tiny_models.build("g (float[4] x) => (float[4] y, float[2, 2] s) { y = Neg(x) }")
+    )
+    sparse = helper.make_sparse_tensor(values, indices, [2, 2])
+    model.graph.node.append(helper.make_node("Constant", [], ["s"], sparse_value=sparse))
+    session = load(model.SerializeToString())
+    for _ in range(6):
+        y, constant = session.run(None, {"x": np.ones(4, "f4")})
+        assert (y.tolist(), constant.values().tolist()) == ([-1] * 4, [1, 2])
 
 
 def test_a_declared_shape_is_not_trusted(load):
@@ -162,7 +183,7 @@ def test_a_large_run_overwrites_no_result(double):
     inputs = [np.full((20_000, 4), value, "f4") for value in range(8)]
     double.run(None, {"x": inputs[0]})
     results = [double.run(None, {"x": x})[0] for x in inputs]
-    assert results[-1].flags.owndata  # so it was written in place, as for a shape that repeats
+    assert is_staged(double, 20_000)
     assert [np.unique(it).tolist() for it in results] == [[2 * it] for it in range(8)]
 
 
@@ -205,14 +226,58 @@ def allocated_by_devmem():
     return sum(it.size for it in tracemalloc.take_snapshot().filter_traces([ours]).traces)
 
 
-def test_the_cache_is_bounded_in_bytes_and_trim_empties_it(double, live_handles, monkeypatch):
+@pytest.fixture
+def small_budget(monkeypatch):
     monkeypatch.setattr(runner, "MAX_BYTES", 2**20)
+    monkeypatch.setattr(runner, "_BUDGET", type(runner._BUDGET)())
+
+
+def fill_budget(session):
+    for rows in range(700, 1000):  # staging them all would take 8 MiB
+        for _ in range(4):
+            assert (session.run(None, {"x": np.ones((rows, 4), "f4")})[0] == 2).all()
+
+
+def test_all_sessions_share_one_budget(load, small_budget):
+    sessions = [load(tiny_models.double()) for _ in range(8)]
+    tracemalloc.start()
+    try:
+        for session in sessions:
+            fill_budget(session)
+        held = allocated_by_devmem()
+    finally:
+        tracemalloc.stop()
+    assert held < 2 * 2**20
+
+
+@pytest.mark.parametrize("closes", [True, False])
+def test_a_busy_session_gets_the_share_of_one_that_is_idle_or_gone(load, small_budget, closes):
+    idle, busy = load(tiny_models.double()), load(tiny_models.double())
+    fill_budget(idle)
+    if closes:
+        idle.close()
+    for _ in range(100 if closes else 40_000):
+        busy.run(None, {"x": np.ones((1, 4), "f4")})
+    assert is_staged(busy)
+
+
+def test_the_frames_for_many_sets_of_names_are_in_the_budget_too(load, small_budget):
+    session, feed = load(tiny_models.mix()), dict.fromkeys("abc", np.ones((1, 4), "f4"))
+    tracemalloc.start()
+    try:
+        for names in itertools.product(["total", "product"], repeat=9):
+            session.run(names, feed)
+        held = allocated_by_devmem()
+    finally:
+        tracemalloc.stop()
+    assert held < 2**20
+
+
+def test_the_cache_is_bounded_in_bytes_and_trim_empties_it(double, live_handles, small_budget):
     handles = len(live_handles())
     tracemalloc.start()
     try:
-        for rows in range(700, 1000):  # staging them all would take 8 MiB
-            for _ in range(4):
-                assert (double.run(None, {"x": np.ones((rows, 4), "f4")})[0] == 2).all()
+        fill_budget(double)
         held = allocated_by_devmem()
         double.run(None, {"x": np.ones((1, 4), "f4")}, timeout=60)
         double.trim()
@@ -220,7 +285,7 @@ def test_the_cache_is_bounded_in_bytes_and_trim_empties_it(double, live_handles,
         left = allocated_by_devmem()
     finally:
         tracemalloc.stop()
-    assert 2**19 < held < 3 * 2**20
+    assert 2**18 < held < 2 * 2**20
     assert left < held / 3
     assert eventually(lambda: len(live_handles()) == handles)
 
