@@ -64,13 +64,16 @@ def modules(namespace: dict[str, Any], package: str, names: str) -> list[Any]:
 
 class _StandIn:
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
-        self.stands_for, self._namespace = name, namespace
+        self._name, self._namespace = name, namespace
+        self.stands_for: str | None = name
+        """None once it has given way."""
 
     def give_way(self) -> Any:
-        found = _import(self.stands_for)
+        found = _import(self._name)
         for key, value in self._namespace.copy().items():
             if value is self:
                 self._namespace[key] = found
+        self.stands_for = None
         return found
 
     def __getattr__(self, attribute: str) -> Any:
@@ -82,19 +85,23 @@ def _import(name: str) -> Any:
 
 
 def import_all(package: str) -> None:
-    """Imports each name that `package` has put off, and each of its modules that has a stand-in.
-
-    Call it at exit, since finalizers that run later cannot import. The files may have gone.
-    """
+    """Imports what `package` has put off. Call it at exit: finalizers that run later cannot."""
     owner = sys.modules.get(package)
     for name in dir(owner):
         _unless_gone(getattr, owner, name)
-    for stand_in in _STAND_INS:  # which grows meanwhile
-        if stand_in.stands_for.startswith(package) or sys.modules.get(stand_in.stands_for):
+    replace_stand_ins()
+
+
+def replace_stand_ins() -> None:
+    """Imports each of devmem's modules that has a stand-in, or waits for the thread that is."""
+    for stand_in in _STAND_INS:  # which may grow meanwhile
+        name = stand_in.stands_for
+        if name and (name.startswith("devmem.") or sys.modules.get(name)):
             _unless_gone(stand_in.give_way)
 
 
 def _unless_gone(function: Callable[..., object], *arguments: object) -> None:
+    """Calls a function that imports, and ignores files that have been removed."""
     try:  # noqa: SIM105 (contextlib is slow to import)
         function(*arguments)
     except ImportError:

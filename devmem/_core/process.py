@@ -17,7 +17,7 @@ from operator import attrgetter
 from types import CodeType, FrameType
 from typing import Any, Callable, TypeVar, cast
 
-from devmem._core import pool_threads
+from devmem._core import lazy, pool_threads
 from devmem._core.blocks import contextmanager
 from devmem._core.interrupts import FORK_CALLS, HELD, is_interrupt, shield, uninterrupted
 from devmem.errors import ForkError
@@ -251,6 +251,7 @@ class _Forks:
     @uninterrupted
     def before(self) -> None:
         try:
+            lazy.replace_stand_ins()  # a child would wait for ever on an import that was under way
             self._begin().wait_until_quiet()
         except BaseException as error:
             fork = self._begin()

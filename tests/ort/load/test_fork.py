@@ -329,3 +329,38 @@ def test_a_child_keeps_off_the_shared_arena_if_a_thread_may_have_held_its_lock(i
         stop.terminate = True
     """
     assert run(source) == [str(not is_busy)]
+
+
+def test_a_fork_waits_for_an_import_that_a_run_has_begun():
+    source = """
+        import os, signal, sys, threading, time, warnings, tiny_models
+        from devmem import ort
+
+        class Slow:
+            def create_module(self, spec):
+                importing.set(), time.sleep(0.3)
+
+            def exec_module(self, module):
+                self.real.exec_module(module)
+
+            def find_spec(self, name, *arguments):
+                if name == "devmem.ort._values.inputs":
+                    sys.meta_path.remove(self)
+                    spec = __import__("importlib.util").util.find_spec(name)
+                    self.real, spec.loader = spec.loader, self
+                    return spec
+
+        def run():
+            return session.run(None, {"x": [[1, 2, 3, 4]]})[0].item(0)
+
+        warnings.simplefilter("ignore", DeprecationWarning)
+        session, importing = ort.InferenceSession(tiny_models.double()), threading.Event()
+        sys.meta_path.insert(0, Slow())
+        threading.Thread(target=run).start()
+        importing.wait()
+        if not os.fork():
+            signal.alarm(20)
+            os._exit(int(run()))
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+    """
+    assert run_python(source) == "2"

@@ -244,6 +244,7 @@ def test_all_sessions_share_one_budget(load, small_budget):
     try:
         for session in sessions:
             fill_budget(session)
+        gc.collect(), gc.collect()  # with no GIL, freeing may be put off
         held = allocated_by_devmem()
     finally:
         tracemalloc.stop()

@@ -263,6 +263,8 @@ def test_interrupts_never_leave_a_run_with_a_timeout_stuck_or_going():
     source = """
         import random, signal
         session, y = ort.InferenceSession(model, options), x.copy()
+        for out in ({"y": y}, None, None):  # since Python can drop an interrupt during an import
+            session.run(None, {"x": x}, out=out, timeout=60)
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         random.seed(0)
         for turn in range(1500):
