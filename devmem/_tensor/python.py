@@ -58,7 +58,7 @@ def from_list(value: Any, dtype: DataType | None = None) -> TensorView:
     """
     shape, items, types = flatten(value, keeps_arrays=dtype is not BYTES)
     if any(map(_is_array, types)):
-        stacked = None if any(map(_is_row, types)) else _stack(items, shape, dtype)
+        stacked = None if any(map(_is_row, types)) else _stack(items, types, shape, dtype)
         if stacked is not None:
             return stacked
         shape, items, types = flatten(value)
@@ -115,9 +115,10 @@ def pack(items: list[Any], types: set[type], dtype: DataType) -> bytes | None:
 
 
 def _is_array(cls: type) -> bool:
-    """Whether numpy can take an instance in one step. Its own scalars are such, but for strings."""
-    is_text = issubclass(cls, (str, bytes))
-    return issubclass(cls, (array.array, memoryview)) or (hasattr(cls, "__array__") and not is_text)
+    """Whether numpy can take an instance in one step. That includes most of its own scalars."""
+    is_pythons = issubclass(cls, (str, bytes, float))
+    has_array = hasattr(cls, "__array__") and not is_pythons
+    return has_array or issubclass(cls, (array.array, memoryview))
 
 
 def _is_row(cls: type) -> bool:
@@ -138,10 +139,14 @@ def _unwrapped(value: Any) -> Any:
     return found.tolist()
 
 
-def _stack(items: list[Any], outer: tuple[int, ...], dtype: DataType | None) -> TensorView | None:
+def _stack(
+    items: list[Any], types: set[type], outer: tuple[int, ...], dtype: DataType | None
+) -> TensorView | None:
     """One tensor of arrays that fill the shape `outer`. None if numpy would change a value."""
     import numpy as np
 
+    if len(types) == 1 and issubclass(next(iter(types)), (np.number, np.bool_)):
+        return _stack([np.array(items).reshape(outer)], {np.ndarray}, (), dtype)
     rows = arrays.as_arrays(items)
     inner, *others = {*map(attrgetter("shape"), rows)}
     for other in others:
@@ -184,7 +189,9 @@ def _converted(
         if dtype in TYPECODES:
             packed = struct.pack(f"={len(numbers)}{TYPECODES[dtype]}", *numbers)
             return TensorView.of_bytes(packed, shape, dtype)
-    except OverflowError:
+    except (ValueError, ArithmeticError) as error:
+        if not isinstance(error, OverflowError):  # a Decimal that is a signalling NaN
+            raise DataTypeError(f"an element does not convert to {dtype}: {error}") from None
         largest = max((it for it in items if it == it and abs(it) != math.inf), key=abs)
         shown = ranges.show(largest) if isinstance(largest, int) else largest
         raise DataTypeError(f"{shown} does not fit {dtype}") from None

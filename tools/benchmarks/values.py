@@ -23,6 +23,7 @@ def cases() -> Iterator[Case]:
         (1000, "words", "word"),
         (500_000, "words", "word"),
         (1000, "sentences", "Une phrase de quelques mots, écrite en français. " * 2),
+        (1000, "paragraphs", "A paragraph of plain text. " * 6),
         (1000, "pages", "A page of text. " * 125),
     ):
         strings = np.array([f"{text}{it}" for it in range(count)], object)

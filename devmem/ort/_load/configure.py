@@ -90,14 +90,17 @@ class Configured:
             return api.new("Session", function, api.env, *given, self.native, keep=keep)
 
     def create_for_runs(
-        self, source: str | bytes, config: dict[str, str]
+        self, source: str | bytes, config: dict[str, str], finds_files: bool = False
     ) -> tuple[Handle, dict[str, ZipMap]]:
-        """`create`, and how to make a classifier's maps from scores, which it adds as outputs."""
+        """`create`, and how to make a classifier's maps from scores, which it adds as outputs.
+
+        `finds_files` says that the options give the folder of any external data.
+        """
         # Another provider, or the options, may save the model, and it must be the user's own.
         if self.cpu_only and not self._saves_model and model_file.imports_ml(source):
             from devmem.ort._onnx import zipmaps
 
-            edited, found = zipmaps.expose_scores(source)
+            edited, found = zipmaps.expose_scores(source, finds_files)
             if found:
                 with contextlib.suppress(OrtError):  # it is raised below, about the user's model
                     return self.create(edited, config), found

@@ -10,10 +10,12 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from devmem import ranges
 from devmem.dtypes import DataType
 from devmem.ort._onnx import identity, one_node, wire
 from devmem.ort._onnx.model_file import ML, opened
+
+_LARGEST = 64 * 2**20
+"""The edited model is in memory while it loads, and a larger one's runs dwarf its maps."""
 
 
 class ZipMap(NamedTuple):
@@ -27,15 +29,16 @@ class ZipMap(NamedTuple):
     columns: tuple[int, ...]
 
 
-def expose_scores(source: str | bytes) -> tuple[str | bytes, dict[str, ZipMap]]:
+def expose_scores(source: str | bytes, finds_files: bool) -> tuple[str | bytes, dict[str, ZipMap]]:
     """The model with its scores among its outputs, and a ZipMap for each output made from them.
 
-    A model that cannot be edited so comes back as it is, with none.
+    One that cannot be edited comes back as it is, with none. That includes a model with external
+    data, unless the library `finds_files` without the model's path.
     """
     with contextlib.suppress(OSError, ValueError), opened(source) as data:
-        if data.size < ranges.MAX_INT // 2 and _gives_a_sequence(data):
-            has_files = any(identity.locations(data))  # which are found from the model's path
-            return (source, {}) if has_files else _edited(data[0 : data.size])
+        if data.size <= _LARGEST and _gives_a_sequence(data):
+            needs_path = not finds_files and any(identity.locations(data))
+            return (source, {}) if needs_path else _edited(data[0 : data.size])
     return source, {}
 
 

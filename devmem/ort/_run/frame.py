@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Callable, NamedTuple
 from devmem._core import lazy
 from devmem._core.handle import Handle
 from devmem._memory import UNFINISHED
+from devmem.dtypes import array_type
 from devmem.errors import DevmemError
 from devmem.ort._native.api import argument, c_strings
 from devmem.ort._native.refusals import about
@@ -109,7 +110,7 @@ class Frame:
         the previous tensor's. Anything but an array goes to `non_arrays`.
         """
         create, drop, release, host, address, data, lengths, rank = self._calls
-        keep, last = [], None
+        keep, packed_shape = [], None
         if self._must_finish:
             ordering.refuse_capture(self.model)
         for slot in self._inputs:
@@ -130,9 +131,9 @@ class Frame:
                 window = slot.value  # the rest is as in `Window.point_at`
                 old, window.value, address.value = window.value, None, place[0]
                 drop(old)
-                if shape != last:
+                if shape != packed_shape:
                     pack, axes = SHAPES[len(shape)]
-                    packed, last = pack(*shape), shape
+                    packed, packed_shape = pack(*shape), shape
                 if status := create(host, address, ANY_SIZE, packed, axes, slot.code, slot.created):
                     raise self.model.api.error(status)
                 slot.pointer.value, slot.place = window.value, place
@@ -146,7 +147,7 @@ class Frame:
         if status:
             raise self.error(status, keep)
 
-        results, last, last_dtype = [], None, None
+        results, last_shape, last_dtype = [], None, None
         for output in self._outputs:
             if output.as_array is None:
                 results.append(take() if (take := output.take) else out[output.name])
@@ -156,20 +157,20 @@ class Frame:
                 results.append(non_arrays.take_sparse(output, status))
                 continue
             shape = lengths[: rank.value]
-            if shape != last or dtype is not last_dtype:
+            if shape != last_shape or dtype is not last_dtype:
                 if (nbytes := prod(shape) * output.itemsize) <= LARGEST_COPY:
                     results.append(ndarray(shape, dtype, bytearray(data[:nbytes])))
                     old, value.value = value.value, None
                     release(old)
                     continue
-                last, last_dtype, new_owner = shape, dtype, OWNERS.get((tuple(shape), dtype))
+                last_shape, last_dtype, new_owner = shape, dtype, OWNERS.get((tuple(shape), dtype))
             if new_owner and output.is_plain:
                 owner = new_owner(address.value)
                 owner.value, value.value = value.value, None
                 results.append(ndarray(shape, dtype, owner))
             else:
                 results.append(output.share(address.value, tuple(shape)))
-                last = None  # since there may be an owner for the next
+                last_shape = None  # since there may be an owner for the next
         if self._given and self._given.copied:
             self._given.copy_in(results, out, keep)
         return results
@@ -236,7 +237,8 @@ class Frame:
         slot = Output(model.places, port, element(self.pointers_out, index, Handle))
         if index < len(plan.outputs):
             is_echo = port.name in self._fed  # so its result is that input's own memory
-            as_item = plan.as_items or port.name in plan.given
+            spares_numpy = port.name not in model.outputs and not array_type()  # hidden scores
+            as_item = plan.as_items or port.name in plan.given or spares_numpy
             is_on_host = port.name not in self._devices and (model.cpu_only or not is_echo)
             if as_item or not (is_on_host and slot.read_arrays(self._calls, is_echo)):
                 slot.take = non_arrays.taker(slot, as_item, is_echo, is_on_host)

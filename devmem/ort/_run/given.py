@@ -106,14 +106,6 @@ def check_outputs(
     return given  # type: ignore[no-any-return]
 
 
-def held(model: LoadedModel, names: Iterable[str], results: Iterable[Item]) -> list[Any]:
-    """The `results` of the outputs with those `names`, each as `OrtValue()` takes it."""
-    return [
-        it if type(it) is TensorView else items.Held(it, str(model.outputs[name].type))
-        for name, it in zip(names, results)
-    ]
-
-
 def check_apart(
     outputs: Mapping[str, TensorView], inputs: Mapping[str, Item], may_update: bool = False
 ) -> None:

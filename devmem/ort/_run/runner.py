@@ -27,11 +27,13 @@ _SLOT_BYTES = 3 * 1024
 """About what a slot takes, without any tensor."""
 _MAX_REFUSALS = 1_000
 """A full budget is emptied only after this many, since refilling it costs more than they do."""
-_FEW_PLANS = 8
-"""A session keeps the general frames of this many plans, even when the budget is full."""
+_OWN_SHARE, _FEW_PLANS = 16, 8
+"""While it is full, a session may keep a sixteenth as much, or the frames of this many plans."""
 _MAX_SEEN = 256
 """A set of shapes gets a static frame if it comes again within about this many others."""
-_MOST_SKIPS, _NEVER = 31, -1
+_MOST_SKIPS = 31
+_NEVER = -1
+"""The skips of a plan that no static frame can run. Counting down, they never reach 0."""
 _MOST_STAGED = 32
 """With more tensors than this, the time to build a frame for each set of shapes is not repaid."""
 
@@ -45,6 +47,7 @@ class Runner:
         """How many inputs each run has, if their names are the same for all."""
         self._spare_options: deque[RunOptions] = deque(maxlen=16)
         self._idle: dict[Any, deque[_Frames]] = {}
+        _BUDGET.runners.add(self)
 
     def trim(self) -> None:
         """Lets go of every idle frame."""
@@ -101,8 +104,10 @@ class Runner:
         model = self.model
         names, fed = model.check_names(wanted), model.check_feed(feed)
         given = model.check_given(out or {}, names)
-        if _BUDGET.is_full() and len(self._idle) >= _FEW_PLANS:
-            self.trim()
+        if len(self._idle) >= _FEW_PLANS and _BUDGET.is_full():
+            own = sum(it.nbytes for idle in self._idle.copy().values() for it in idle.copy())
+            if own > MAX_BYTES // _OWN_SHARE:
+                self.trim()
         plan = (template or Plan())._replace(inputs=(*fed,), given=(*given,))
         return _Frames(model, plan, names)
 
@@ -117,8 +122,8 @@ class _Frames:
     """
 
     def __init__(self, model: LoadedModel, plan: Plan, names: list[str]) -> None:
-        usable = model.zipmaps if plan.as_items or array_type() else {}
-        zipmaps = {k: it for k, it in usable.items() if it.scores not in plan.given}
+        given = {*plan.given}
+        zipmaps = {k: it for k, it in model.zipmaps.items() if given.isdisjoint((k, it.scores))}
         fetched = [zipmaps[it].scores if it in zipmaps else it for it in names]
         position = {name: index for index, name in enumerate(dict.fromkeys(fetched))}
         order = [(position[it], zipmaps.get(name)) for name, it in zip(names, fetched)]
@@ -126,26 +131,20 @@ class _Frames:
         self._model, self.general = model, Frame(model, plan._replace(outputs=(*position,)))
         self._array_type, self._misses = array_type(), 0
         self.skips = 0 if may_stage(model, self.general.plan) else _NEVER
-        self._slot_bytes = _SLOT_BYTES * (len(plan.inputs) + len(position))
-        self.forget_shapes()
-        _BUDGET.add(self)
-
-    def forget_shapes(self) -> None:
         self._static: dict[tuple[Any, ...], Any] = {}
         """A StaticFrame for each set of shapes that has come again, or None if none suits it."""
         self._seen: set[int] = set()
         self.steady: Any = None
         self._last: Any = None
-
-    def nbytes(self) -> int:
-        return self._slot_bytes + sum(map(self._nbytes_of, self._static.copy().values()))
-
-    def _nbytes_of(self, frame: Any) -> int:
-        return int(self._slot_bytes + frame.nbytes) if frame else _SLOT_BYTES
+        self.nbytes, self._slot_bytes = 0, _SLOT_BYTES * (len(plan.inputs) + len(position))
+        self._spend(self._slot_bytes)
+        _BUDGET.frames.add(self)
 
     def replace_last_used(self) -> None:
         """Call this after a run that raised, which may have left its frame half filled."""
-        self._static = {k: it for k, it in self._static.items() if it is not self._last}
+        if self._last:
+            self._static = {k: it for k, it in self._static.items() if it is not self._last}
+            self.nbytes -= self._slot_bytes + self._last.nbytes
         self.steady = self._last = None
         self.general = Frame(self._model, self.general.plan)
 
@@ -185,7 +184,11 @@ class _Frames:
         elif static.suits(model, results):
             frame, self._misses, self.skips = static.StaticFrame(model, feed, results), 0, 0
         self._static[shapes] = frame
-        _BUDGET.spent += self._nbytes_of(frame)
+        self._spend(self._slot_bytes + frame.nbytes if frame else _SLOT_BYTES)
+
+    def _spend(self, nbytes: int) -> None:
+        self.nbytes += nbytes
+        _BUDGET.spent += nbytes
 
 
 def may_stage(model: LoadedModel, plan: Plan) -> bool:
@@ -201,21 +204,19 @@ class _Budget:
     """What all frames hold. `spent` only grows between counts, so it errs on the high side."""
 
     def __init__(self) -> None:
-        self._holders: WeakValues[_Frames] = WeakValues()
+        self.runners: WeakValues[Runner] = WeakValues()
+        self.frames: WeakValues[_Frames] = WeakValues()
         self.spent = self._refusals = 0
 
-    def add(self, frames: _Frames) -> None:
-        self._holders.add(frames)
-        self.spent += frames.nbytes()
-
     def is_full(self) -> bool:
-        if self.spent >= MAX_BYTES:
-            refusals, self._refusals = self._refusals, (self._refusals + 1) % _MAX_REFUSALS
-            for frames in self._holders.values() if not self._refusals else ():
-                frames.forget_shapes()
-            if not self._refusals or not refusals % 16:  # some sessions may have gone
-                self.spent = sum(it.nbytes() for it in self._holders.values())
-        return self.spent >= MAX_BYTES
+        if self.spent >= MAX_BYTES and not self._refusals % 16:  # some sessions may have gone
+            self.spent = sum(it.nbytes for it in self.frames.values())
+        self._refusals = self._refusals + 1 if self.spent >= MAX_BYTES else 0
+        if self._refusals >= _MAX_REFUSALS:
+            for runner in self.runners.values():
+                runner.trim()
+            self.spent = self._refusals = 0
+        return self._refusals > 0
 
 
 _BUDGET = _Budget()

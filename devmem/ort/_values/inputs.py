@@ -6,9 +6,12 @@ A new kind of Python object that holds a tensor goes in `_tensor.convert`, which
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
+from devmem._core import lazy
 from devmem._core.handle import peek_state
+from devmem._memory import UNFINISHED
 from devmem._tensor import arrays, python, strings
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorHolder, TensorView
@@ -21,6 +24,11 @@ from devmem.ort._values.items import Item, ItemHolder, Map, as_array, tensors_in
 from devmem.ort._values.places import Places
 from devmem.ort._values.strings import Strings
 from devmem.ort.signature import ValueType
+
+if TYPE_CHECKING:
+    import numpy as np
+else:
+    np = lazy.module("numpy", globals())
 
 
 def check(places: Places, role: str, port: Port, value: Any, in_place: bool = False) -> Item:
@@ -51,6 +59,10 @@ def as_numbers(places: Places, port: Port, value: Any) -> Any:
             shape, elements, types = python.flatten(value, True)
             if (packed := python.pack(elements, types, dtype)) is not None:
                 return ndarray(shape, dtype.numpy_dtype, packed)
+            is_batch = types == {ndarray} and not UNFINISHED
+            layouts = {*map(attrgetter("dtype", "shape"), elements)} if is_batch else None
+            if layouts and layouts == {(dtype.numpy_dtype, elements[0].shape)}:
+                return np.array(elements).reshape(shape + elements[0].shape)
         except ValueError:  # which is raised again below, with the input's name
             pass
     return check(places, "input", port, value)

@@ -34,8 +34,12 @@ def arranged(results: list[Any], order: list[tuple[int, ZipMap | None]]) -> list
 def _from_scores(scores: Any, zipmap: ZipMap) -> list[dict[Any, float]]:
     flat = elements.flat(scores) if type(scores) is TensorView else scores.ravel().tolist()
     width = len(zipmap.labels)
-    if len(flat) == width:
-        return [dict(zip(zipmap.labels, map(flat.__getitem__, zipmap.columns)))]
+    if len(flat) <= width * width:  # with few rows, each is made in one step; else each column
+        rows = []
+        for start in range(0, len(flat), width):
+            row = flat[start : start + width]
+            rows.append(dict(zip(zipmap.labels, map(row.__getitem__, zipmap.columns))))
+        return rows
     rows = list(map(dict.copy, repeat(dict.fromkeys(zipmap.labels, 0.0), len(flat) // width)))
     for label, column in zip(zipmap.labels, zipmap.columns):
         deque(map(setitem, rows, repeat(label), flat[column::width]), 0)

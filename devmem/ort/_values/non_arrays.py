@@ -49,6 +49,10 @@ def fill(slot: Window, value: Any) -> Any:
             return view
     elif slot.writer and slot.writer.put(value):
         return _NO_ITEM
+    elif type(value) is slot.array_type and value.dtype == slot.array_dtype and not UNFINISHED:
+        value = value.copy()  # since it is strided or unaligned
+        slot.point_at((ADDRESSES[id(value) >> WORD_SHIFT], value.shape))
+        return value
     elif type(value) is list and slot.array_type:
         value = inputs.as_numbers(slot.places, slot.port, value)
         if type(value) is slot.array_type:

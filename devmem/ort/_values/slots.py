@@ -46,7 +46,12 @@ whatever is set as its `value`. Its class is slow to make, so that waits until t
 """
 _MAX_OWNERS = 512
 _seen: set[tuple[Any, ...]] = set()
-forget_owners = after_fork(OWNERS.clear)
+
+
+@after_fork
+def forget_owners() -> None:
+    _seen.clear()
+    OWNERS.clear()
 
 
 def frame_calls(api: Api) -> tuple[Any, ...]:
@@ -156,8 +161,7 @@ class Output:
         """An array of a large result, for which `OWNERS` has nothing."""
         release, dtype = self.places.api.ReleaseValue, self.as_array[1]
         if len(_seen) >= _MAX_OWNERS:
-            _seen.clear()
-            OWNERS.clear()
+            forget_owners()
         if self.is_plain and (result := (shape, dtype)) in _seen:
             nbytes = math.prod(shape) * self.itemsize
             OWNERS[result] = handle_to_bytes(nbytes, release, result=result).from_address

@@ -29,7 +29,9 @@ else:
     np = lazy.module("numpy", globals())
 
 _MANY, _SHORT = 64, 256
-"""From this many strings, with a mean length below that, numpy repays the cost of calling it."""
+"""From this many strings, with a mean length below that, joining them repays calling numpy."""
+_WORD, _PAGE = 64, 1000
+"""Results are split in bulk below the first mean length, and decoded at once below the second."""
 _ROOM = 8 * 1024
 """The bytes that a slot keeps for a few strings."""
 
@@ -47,14 +49,13 @@ class Strings:
 
     def framed(self) -> TensorView:
         parts = self._encoded
-        return strings.frame(parts if type(parts) is list else parts.split(b"\0"), self.shape)
+        return strings.frame(parts if type(parts) is list else parts[0].split(b"\0"), self.shape)
 
     def to_native(self, api: Api) -> Handle:
         """A native value with copies of the strings."""
         parts, total, value = self._encoded, prod(self.shape), _new_tensor(api, self.shape)
         if type(parts) is not list:
-            starts = _starts_in(parts, total)
-            api.FillStringTensor(value, byref(c_char_p.from_buffer(starts)), total)
+            api.FillStringTensor(value, byref(c_char_p.from_buffer(parts[1])), total)
             return value
         pointers = (c_char_p * total)()
         pointers[:] = parts
@@ -131,8 +132,10 @@ class Reader:
         try:
             if total == 1:
                 return [str(data, "utf-8")]
-            if _is_bulk(total, len(data)) and (found := _split_in_bulk(data, bounds)):
+            if _is_bulk(total, len(data), _WORD) and (found := _split_in_bulk(data, bounds)):
                 return found
+            if len(data) < total * _PAGE and len(whole := str(data, "utf-8")) == len(data):
+                return list(_split(whole, bounds))  # it is ASCII, so the offsets hold for it
             return list(map(str, _split(data, bounds), repeat("utf-8")))
         except UnicodeError:
             return strings.decode(self.raw(total))  # which says which it is
@@ -165,7 +168,7 @@ def _room(size: int, total: int) -> tuple[Any, ...]:
     return memoryview(data), memoryview(bounds).cast("P"), *pointers
 
 
-def _split(data: memoryview, bounds: memoryview) -> Iterator[memoryview]:
+def _split(data: Any, bounds: memoryview) -> Iterator[Any]:
     offsets = bounds.tolist()
     return map(data.__getitem__, map(slice, offsets, offsets[1:]))
 
@@ -181,29 +184,28 @@ def _split_in_bulk(data: memoryview, bounds: memoryview) -> list[str] | None:
     return found if len(found) == total else None
 
 
-def _is_bulk(total: int, length: int) -> bool:
-    return total >= _MANY and length < total * _SHORT and array_type() is not None
+def _is_bulk(total: int, length: int, mean: int) -> bool:
+    return total >= _MANY and length < total * mean and array_type() is not None
 
 
-def _joined(items: list[Any]) -> bytes | None:
-    """The strings with NULs between them, if they are many and short, and have no other NUL."""
+def _joined(items: list[Any]) -> tuple[bytes, Any] | None:
+    """The strings with NULs between them, and an array of the address of each in that.
+
+    None unless they are many and short, and hold no NUL themselves.
+    """
     try:
         sample = items[:: len(items) // _MANY] if len(items) >= _MANY else ()
-        if not _is_bulk(len(sample), sum(map(len, sample))):
+        if not _is_bulk(len(sample), sum(map(len, sample)), _SHORT):
             return None
-        joined = b"\0".join(items) if type(items[0]) is bytes else "\0".join(items).encode()
+        are_bytes = type(items[0]) is bytes and {*map(type, items)} == {bytes}
+        joined = b"\0".join(items) if are_bytes else "\0".join(items).encode()
     except (TypeError, UnicodeError):
         return None
-    return joined if joined.count(0) == len(items) - 1 else None
-
-
-def _starts_in(joined: bytes, total: int) -> Any:
-    """An array of the address of each string in `joined`."""
-    data, starts = np.frombuffer(joined, np.uint8), np.zeros(total, np.uintp)
-    starts[1:] = np.flatnonzero(data == 0) + 1
+    data = np.frombuffer(joined, np.uint8)
+    ends = np.flatnonzero(data == 0)
+    if len(ends) != len(items) - 1:
+        return None
+    starts = np.zeros(len(items), np.uintp)
+    starts[1:] = ends + 1
     starts += np.uintp(data.ctypes.data)
-    return starts
-
-
-def _pointer_to(data: bytearray) -> object:
-    return byref(c_char.from_buffer(data))
+    return joined, starts

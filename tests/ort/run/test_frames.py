@@ -17,6 +17,7 @@ from onnx import helper, numpy_helper
 
 import tiny_models
 from devmem import AccessError, Buffer, ClosedError, MemoryType, OrtError, mr, ort
+from devmem._core import lazy
 from devmem.ort._run import runner
 from tests.ort import models
 from tests.support import eventually, run_python, runs_in
@@ -228,6 +229,7 @@ def allocated_by_devmem():
 
 @pytest.fixture
 def small_budget(monkeypatch):
+    lazy.replace_stand_ins()  # so that no import is counted
     monkeypatch.setattr(runner, "MAX_BYTES", 2**20)
     monkeypatch.setattr(runner, "_BUDGET", type(runner._BUDGET)())
 
@@ -239,7 +241,7 @@ def fill_budget(session):
 
 
 def test_all_sessions_share_one_budget(load, small_budget):
-    sessions = [load(tiny_models.double()) for _ in range(8)]
+    sessions = [load(tiny_models.double()) for _ in range(12)]
     tracemalloc.start()
     try:
         for session in sessions:
@@ -248,7 +250,7 @@ def test_all_sessions_share_one_budget(load, small_budget):
         held = allocated_by_devmem()
     finally:
         tracemalloc.stop()
-    assert held < 2 * 2**20
+    assert held < 3 * 2**20
 
 
 @pytest.mark.parametrize("closes", [True, False])
@@ -260,6 +262,16 @@ def test_a_busy_session_gets_the_share_of_one_that_is_idle_or_gone(load, small_b
     for _ in range(100 if closes else 40_000):
         busy.run(None, {"x": np.ones((1, 4), "f4")})
     assert is_staged(busy)
+
+
+def test_idle_sessions_do_not_make_another_build_its_frames_again(load, small_budget):
+    x = np.ones((1, 3, 1, 64), "f4")
+    for idle in [load(tiny_models.decoder(20)) for _ in range(10)]:  # which fill the budget
+        idle.run(None, {it.name: x for it in idle.get_inputs()})
+    session, feed = load(tiny_models.double()), {"x": np.ones((1, 4), "f4")}
+    for _ in range(2):  # a new frame asks the model to check its names
+        built = [runs_in("model.py", session.run, ["y"] * it, feed) for it in range(1, 11)]
+    assert built == [False] * 10
 
 
 def test_the_frames_for_many_sets_of_names_are_in_the_budget_too(load, small_budget):
@@ -274,7 +286,7 @@ def test_the_frames_for_many_sets_of_names_are_in_the_budget_too(load, small_bud
     assert held < 2**20
 
 
-def test_the_cache_is_bounded_in_bytes_and_trim_empties_it(double, live_handles, small_budget):
+def test_the_cache_is_bounded_in_bytes_and_trim_empties_it(small_budget, double, live_handles):
     handles = len(live_handles())
     tracemalloc.start()
     try:
@@ -286,7 +298,7 @@ def test_the_cache_is_bounded_in_bytes_and_trim_empties_it(double, live_handles,
         left = allocated_by_devmem()
     finally:
         tracemalloc.stop()
-    assert 2**18 < held < 2 * 2**20
+    assert 2**18 < held < 3 * 2**20
     assert left < held / 3
     assert eventually(lambda: len(live_handles()) == handles)
 

@@ -1,5 +1,8 @@
 """A classifier's maps are made from its scores, which stay hidden."""
 
+import sys
+from pathlib import Path
+
 import numpy as np
 import onnx
 import pytest
@@ -44,6 +47,29 @@ def test_the_work_does_not_grow_with_the_rows(load, path, source):
         assert [list(it.items()) for it in session.run(["y"], {"x": X})[0]] == [
             list(it.items()) for it in MAPS
         ]
+
+
+@pytest.mark.since(23)
+def test_a_cached_model_with_large_weights_is_as_quick_and_shares_them(load, tmp_path):
+    model = onnx.load_from_string(
+        tiny_models.build("""g (float[N, 2] x) => (seq(map(int64, float)) y) {
+            wide = MatMul(x, up)
+            positive = Relu(wide)
+            scores = MatMul(positive, down)
+            y = ai.onnx.ml.ZipMap<classlabels_int64s = [0, 1]>(scores)
+        }""")
+    )
+    for name, shape in (("up", (2, 5000)), ("down", (5000, 2))):
+        model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones(shape, "f4"), name))
+    session = load(model.SerializeToString(), cache=tmp_path)
+    assert is_in_bulk(session)
+    assert session.run(None, {"x": X[:1]}) == [[{0: 15_000, 1: 15_000}]]
+    assert sys.platform != "linux" or str(tmp_path) in Path("/proc/self/maps").read_text()
+
+
+def test_maps_cannot_be_written_in_place(load, path):
+    with pytest.raises(ort.InvalidArgument, match=r"output 'y'.*in place"):
+        load(path).run(None, {"x": X}, out={"y": np.zeros_like(X)})
 
 
 def test_the_scores_are_no_output(load, path):
@@ -126,5 +152,10 @@ def test_maps_need_no_numpy(path):
         session = ort.InferenceSession(sys.argv[1])
         for keywords in ({}, {"output_memory": MemoryType.CPU}):
             print(session.run(["y"], {"x": [[1, 2]]}, **keywords), "numpy" in sys.modules)
+        import numpy
+        feed, calls = {"x": numpy.ones((999, 2), "f4")}, []
+        sys.setprofile(lambda _, event, __: calls.append(event))
+        session.run(["y"], feed)
+        assert calls.count("call") < 999
     """
     assert run_python(source, path).splitlines() == ["[[{'a': -2.0, 'b': -1.0}]] False"] * 2

@@ -67,8 +67,10 @@ def load(
         if entry.refusal:
             raise NotCached(entry.refusal)
         _check_unchanged(recipe)
-        configured = configure(_as_saved(recipe.options))
-        return configured.create_for_runs(folder.model_path(key), recipe.config), None
+        path, options = folder.model_path(key), _as_saved(recipe.options)
+        if finds_files := api.version >= 23:
+            options.add_session_config_entry(FOLDER_OPTION, os.path.dirname(path))
+        return configure(options).create_for_runs(path, recipe.config, finds_files), None
     except ModelLoadCanceled:
         raise
     except (DevmemError, OSError) as error:
