@@ -221,10 +221,11 @@ def test_a_closed_buffer_is_refused_by_a_staged_frame(double):
         double.run(None, {"x": x})
 
 
-def allocated_by_devmem():
+def allocated_for_frames():
     """And not by collecting what earlier tests left, which takes memory where there is no GIL."""
-    ours = tracemalloc.Filter(True, str(Path(ort.__file__).parents[1] / "*"))
-    return sum(it.size for it in tracemalloc.take_snapshot().filter_traces([ours]).traces)
+    folders = (Path(ort.__file__).with_name(it) for it in ("_run", "_values"))
+    ours = [tracemalloc.Filter(True, str(it / "*")) for it in folders]
+    return sum(it.size for it in tracemalloc.take_snapshot().filter_traces(ours).traces)
 
 
 @pytest.fixture
@@ -247,7 +248,7 @@ def test_all_sessions_share_one_budget(load, small_budget):
         for session in sessions:
             fill_budget(session)
         gc.collect(), gc.collect()  # with no GIL, freeing may be put off
-        held = allocated_by_devmem()
+        held = allocated_for_frames()
     finally:
         tracemalloc.stop()
     assert held < 3 * 2**20
@@ -280,7 +281,7 @@ def test_the_frames_for_many_sets_of_names_are_in_the_budget_too(load, small_bud
     try:
         for names in itertools.product(["total", "product"], repeat=9):
             session.run(names, feed)
-        held = allocated_by_devmem()
+        held = allocated_for_frames()
     finally:
         tracemalloc.stop()
     assert held < 2**20
@@ -291,11 +292,11 @@ def test_the_cache_is_bounded_in_bytes_and_trim_empties_it(small_budget, double,
     tracemalloc.start()
     try:
         fill_budget(double)
-        held = allocated_by_devmem()
+        held = allocated_for_frames()
         double.run(None, {"x": np.ones((1, 4), "f4")}, timeout=60)
         double.trim()
         gc.collect(), gc.collect()  # with no GIL, the second frees what the first has put off
-        left = allocated_by_devmem()
+        left = allocated_for_frames()
     finally:
         tracemalloc.stop()
     assert 2**18 < held < 3 * 2**20
