@@ -66,6 +66,14 @@ def test_copying_from_an_earlier_host_view_waits(gpu, share, step):
     assert Buffer.from_array(view).get_owned_slice() == ONES[::step]
 
 
+@pytest.mark.parametrize("other_row", [np.zeros(SIZE, "u1"), [0] * SIZE], ids=["array", "list"])
+def test_a_list_of_earlier_host_views_waits(gpu, other_row):
+    pinned = Buffer.alloc(SIZE, "uint8", MemoryType.PINNED)
+    rows = [pinned.as_numpy(), other_row]
+    arriving(gpu, pinned)
+    assert Buffer.from_array(rows, dtype="uint8").get_owned_slice(0, SIZE) == ONES
+
+
 @pytest.mark.parametrize("queued", [False, True])
 def test_a_write_waits_for_a_queued_read(gpu, resource, queued):
     source, target = Buffer.from_array(ONES, resource), on_gpu(gpu, bytes(SIZE))

@@ -11,8 +11,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 import classifiers
-from devmem import DataType, ort
-from tests.ort import models
+import tiny_models
+from devmem import ort
 from tests.support import ROOT, python_calls, run_python
 
 MAGIKA = """
@@ -83,7 +83,8 @@ def test_a_real_export_gives_the_official_bits_from_arrays_and_from_pandas(expor
 
 
 def test_a_pyarrow_array_runs_or_is_refused_with_the_cause():
-    words, floats = (ort.InferenceSession(models.identity(DataType.of(it))) for it in (str, "f4"))
+    graphs = (f"g ({it}[N] x) => ({it}[N] y) {{ y = Identity(x) }}" for it in ("string", "float"))
+    words, floats = (ort.InferenceSession(tiny_models.build(it)) for it in graphs)
     assert words.run(None, {"x": pa.array(["a", "é"])})[0].tolist() == ["a", "é"]
     assert floats.run(None, {"x": pa.array([1.5], pa.float32())})[0].tolist() == [1.5]
     with pytest.raises(ort.InvalidArgument, match=r"input 'x'.*nulls"):

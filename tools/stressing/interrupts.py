@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import signal
+import sys
 from random import Random
 from types import FrameType
 from typing import Callable
 
+from devmem._core.interrupts import HELD
 from stressing.world import WrongResultError
 
 _FRAGILE = {"threading", "logging", "importlib._bootstrap", __name__}
@@ -31,6 +33,8 @@ class Interrupter:
             finally:
                 self._delays = []
                 signal.setitimer(signal.ITIMER_REAL, 0)
+            if HELD and not getattr(sys, "_is_gil_enabled", lambda: True)():
+                raise HELD.pop()  # with no GIL, Python may raise it a few calls late
         except WrongResultError:
             raise
         except BaseException:

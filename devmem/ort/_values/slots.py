@@ -31,7 +31,7 @@ LARGEST_COPY = 4 * 1024
 """A result of up to this many bytes is copied, which is quicker than sharing it."""
 # In numpy's C ABI, an array's data pointer comes straight after the object header. Reading it
 # there, as `ADDRESSES[id(array) >> WORD_SHIFT]`, takes a fifth of the time of any other way.
-ADDRESSES: Any = cast(object.__basicsize__, POINTER(c_size_t))
+ADDRESSES: Any = cast(object.__basicsize__, POINTER(c_size_t)) if HAS_PYTHON_API else None
 WORD_SHIFT = sizeof(c_size_t).bit_length() - 1
 SHAPES = [(struct.Struct(f"{it}q").pack, argument(it)) for it in range(ranges.MAX_RANK + 1)]
 """For each rank, what packs a shape for the library, and that rank as an argument."""
