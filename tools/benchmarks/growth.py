@@ -12,7 +12,7 @@ import numpy as np
 
 import tiny_models
 from benchmarks import Case
-from devmem import Buffer, mr, ort
+from devmem import Buffer, MemoryType, mr, ort
 
 _OPERATIONS = 1000
 
@@ -57,6 +57,7 @@ def _per_input(
     costs = []
     for it in (baseline, session):
         feed = {node.name: form(np.ones((1, 4), np.float32)) for node in it.get_inputs()}
-        run = partial(it.run, None, feed)
+        # With Buffers as results, few inputs take the general frame as many do.
+        run = partial(it.run, None, feed, output_memory=MemoryType.CPU)
         costs.append(min(timeit.repeat(run, number=5, repeat=5)) * 1e6 / 5)
     return (costs[1] - costs[0]) / (len(feed) - 1), run()

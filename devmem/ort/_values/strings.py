@@ -31,7 +31,7 @@ else:
 _MANY, _SHORT = 64, 256
 """From this many strings, with a mean length below that, joining them repays calling numpy."""
 _WORD, _PAGE = 64, 1000
-"""Results are split in bulk below the first mean length, and decoded at once below the second."""
+"""Between these mean lengths, ASCII results are quicker to decode at once and then slice."""
 _ROOM = 8 * 1024
 """The bytes that a slot keeps for a few strings."""
 
@@ -132,7 +132,9 @@ class Reader:
         try:
             if total == 1:
                 return [str(data, "utf-8")]
-            if _is_bulk(total, len(data), _WORD) and (found := _split_in_bulk(data, bounds)):
+            is_short = _is_bulk(total, len(data))
+            is_bulk = is_short and (len(data) < total * _WORD or np.asarray(data).max() > 127)
+            if is_bulk and (found := _split_in_bulk(data, bounds)):
                 return found
             if len(data) < total * _PAGE and len(whole := str(data, "utf-8")) == len(data):
                 return list(_split(whole, bounds))  # it is ASCII, so the offsets hold for it
@@ -184,8 +186,8 @@ def _split_in_bulk(data: memoryview, bounds: memoryview) -> list[str] | None:
     return found if len(found) == total else None
 
 
-def _is_bulk(total: int, length: int, mean: int) -> bool:
-    return total >= _MANY and length < total * mean and array_type() is not None
+def _is_bulk(total: int, length: int) -> bool:
+    return total >= _MANY and length < total * _SHORT and array_type() is not None
 
 
 def _joined(items: list[Any]) -> tuple[bytes, Any] | None:
@@ -195,7 +197,7 @@ def _joined(items: list[Any]) -> tuple[bytes, Any] | None:
     """
     try:
         sample = items[:: len(items) // _MANY] if len(items) >= _MANY else ()
-        if not _is_bulk(len(sample), sum(map(len, sample)), _SHORT):
+        if not _is_bulk(len(sample), sum(map(len, sample))):
             return None
         are_bytes = type(items[0]) is bytes and {*map(type, items)} == {bytes}
         joined = b"\0".join(items) if are_bytes else "\0".join(items).encode()
