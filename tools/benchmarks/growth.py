@@ -60,4 +60,4 @@ def _per_input(
         # With Buffers as results, few inputs take the general frame as many do.
         run = partial(it.run, None, feed, output_memory=MemoryType.CPU)
         costs.append(min(timeit.repeat(run, number=5, repeat=5)) * 1e6 / 5)
-    return (costs[1] - costs[0]) / (len(feed) - 1), run()
+    return (costs[1] - costs[0]) / (len(feed) - 1), run()[0].tolist()
