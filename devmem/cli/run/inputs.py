@@ -194,7 +194,7 @@ class Inputs:
                 item = convert(_with_integer_keys(value, kind), kind)
                 self.reserve(sum(it.nbytes for it in items.tensors_in(item)))
                 try:
-                    self.values[key] = items.to_python(item, arrays.copy_out)
+                    self.values[key] = items.to_python(item, self._copy_out)
                 except ValueError as error:  # numpy 1 stops at 32 dimensions
                     raise CommandError(str(error)) from None
 
@@ -226,6 +226,12 @@ class Inputs:
             raise CommandError(
                 f"the inputs would take {total}, and the limit is {limit}: {_RAISE_IT}"
             )
+
+    def _copy_out(self, tensor: TensorView) -> Any:
+        """`tensors_in` leaves out an item's strings, so they are counted here."""
+        if tensor.holds_strings:
+            self.reserve(tensor.nbytes)
+        return arrays.copy_out(tensor)
 
     def reserve(self, nbytes: int) -> None:
         """Counts `nbytes` more against the limit, or raises CommandError."""

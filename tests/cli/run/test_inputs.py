@@ -246,6 +246,15 @@ def test_the_size_limit_counts_all_inputs_once_converted(devmem):
     assert "input 'c': the inputs would take 12 KiB" in message
 
 
+def test_the_size_limit_counts_strings_from_json(devmem):
+    graph = "g (string[N] a, string[N] b) => (string[M] y) { y = Concat<axis = 0>(a, b) }"
+    Path("join.onnx").write_bytes(tiny_models.build(graph))
+    given = [f'{name}=["{"x" * 600}"]' for name in "ab"]
+    devmem("run", "join.onnx", *given, "--max-input-size=2K").ok()
+    message = devmem("run", "join.onnx", *given, "--max-input-size=1K").refused()
+    assert "input 'b': the inputs would take" in message
+
+
 @pytest.mark.parametrize(
     ("size", "words"),
     [(limits.INPUT_BYTES + 1, "limit of 2 GiB"), (limits.JSON_BYTES + 1, "JSON is 64 MiB")],
