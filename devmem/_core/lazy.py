@@ -64,16 +64,14 @@ def modules(namespace: dict[str, Any], package: str, names: str) -> list[Any]:
 
 class _StandIn:
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
-        self._name, self._namespace = name, namespace
-        self.stands_for: str | None = name
-        """None once it has given way."""
+        self.stands_for, self.has_given_way, self._namespace = name, False, namespace
 
     def give_way(self) -> Any:
-        found = _import(self._name)
+        found = _import(self.stands_for)
         for key, value in self._namespace.copy().items():
             if value is self:
                 self._namespace[key] = found
-        self.stands_for = None
+        self.has_given_way = True
         return found
 
     def __getattr__(self, attribute: str) -> Any:
@@ -96,7 +94,7 @@ def replace_stand_ins() -> None:
     """Imports each of devmem's modules that has a stand-in, or waits for the thread that is."""
     for stand_in in _STAND_INS:  # which may grow meanwhile
         name = stand_in.stands_for
-        if name and (name.startswith("devmem.") or sys.modules.get(name)):
+        if not stand_in.has_given_way and (name.startswith("devmem.") or sys.modules.get(name)):
             _unless_gone(stand_in.give_way)
 
 

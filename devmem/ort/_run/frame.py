@@ -90,6 +90,7 @@ class Frame:
         ]
         self._fed, self._devices = {it.name for it in ports_in}, dict(plan.devices)
         slots = [self._output(index, it) for index, it in enumerate(ports_out)]
+        # The carried slots are never read, but must own their values until the stepper takes them.
         self._outputs, self._carried = slots[: len(plan.outputs)], slots[len(plan.outputs) :]
 
         if plan.devices:

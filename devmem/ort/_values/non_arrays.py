@@ -49,15 +49,15 @@ def fill(slot: Window, value: Any) -> Any:
             return view
     elif slot.writer and slot.writer.put(value):
         return _NO_ITEM
-    elif type(value) is slot.array_type and value.dtype == slot.array_dtype and not UNFINISHED:
-        value = value.copy()  # since it is strided or unaligned
-        slot.point_at((ADDRESSES[id(value) >> WORD_SHIFT], value.shape))
-        return value
-    elif type(value) is list and slot.array_type:
-        value = inputs.as_numbers(slot.places, slot.port, value)
-        if type(value) is slot.array_type:
-            slot.point_at((ADDRESSES[id(value) >> WORD_SHIFT], value.shape))
-            return value
+    elif slot.array_type:
+        array: Any = None
+        if type(value) is list:
+            array = value = inputs.as_numbers(slot.places, slot.port, value)
+        elif type(value) is slot.array_type and value.dtype == slot.array_dtype and not UNFINISHED:
+            array = value.copy()  # since it is strided or unaligned
+        if type(array) is slot.array_type:
+            slot.point_at((ADDRESSES[id(array) >> WORD_SHIFT], array.shape))
+            return array
     item = check(slot, "input", value)
     if slot.port.dtype:
         return item
