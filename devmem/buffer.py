@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Callable, SupportsIndex, TypeVar, overload
 
 from devmem import dtypes, ranges
+from devmem._core import lazy
 from devmem._core.interrupts import HELD, raise_held
 from devmem._memory import UNFINISHED, ordering
 from devmem._memory.allocation import LARGE_COPY
@@ -27,7 +28,9 @@ from devmem.mr import SynchronousResource
 from devmem.ranges import ShapeLike
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    import numpy.typing as npt
+else:
+    npt = lazy.module("numpy.typing", globals())
 
 _Self = TypeVar("_Self", bound="Buffer")
 
@@ -374,7 +377,7 @@ class Buffer(TensorHolder):
         self._quick = quick = slices.shortcut_to(tensor)
         return quick
 
-    def to_numpy(self) -> NDArray[Any]:
+    def to_numpy(self) -> npt.NDArray[Any]:
         """Copies the elements, from any kind of memory, into an array that owns them.
 
         Strings become an object array of str, and packed types take a byte for each element.
@@ -485,7 +488,7 @@ class Buffer(TensorHolder):
         """
         return arrays.memoryview_of(self._use())
 
-    def as_numpy(self) -> NDArray[Any]:
+    def as_numpy(self) -> npt.NDArray[Any]:
         """Returns an array that shares the bytes, and keeps them alive.
 
         It first waits for queued copies. Raises AccessError for GPU or OPAQUE memory, and
@@ -493,7 +496,7 @@ class Buffer(TensorHolder):
         """
         return arrays.share(self._use())
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
         tensor = self._use()
         must_copy = copy or (copy is None and not arrays.can_share(tensor))
         array = arrays.copy_out(tensor) if must_copy else arrays.share(tensor)

@@ -11,8 +11,11 @@ from typing import Callable, Generic, NamedTuple, TypeVar, Union
 from devmem._core.locks import GlobalLock
 from devmem.errors import LibraryError
 
-PathLike = Union[str, "os.PathLike[str]"]
+PathLike = Union[str, os.PathLike[str]]
 _Bound = TypeVar("_Bound")
+
+SHIM_NOTE = "devmem.txt"
+"""The file that `devmem shim` puts beside its links to the library."""
 
 _WINDOWS = sys.platform == "win32"
 _MACOS = sys.platform == "darwin"
@@ -214,7 +217,7 @@ def searches(spec: Spec, attempts: list[Attempt]) -> Iterator[tuple[str, list[st
     """
     yield "already loaded in this process", loaded_copies(spec)
     wheels = [os.path.join(root, it) for root in import_roots() for it in spec.wheel_folders]
-    yield "installed wheels", _within(spec, wheels)
+    yield "installed wheels", [it for it in _within(spec, wheels) if not _is_the_shims(it)]
     if _FROZEN:
         yield "beside the frozen program", _within(spec, [os.path.dirname(sys.executable)])
     try:
@@ -274,6 +277,15 @@ def _refuse_if_it_would_abort(spec: Spec, path: str) -> None:
                 f"it crashes as it loads, and {os.path.dirname(_CPU_LISTS[0])}, where it reads "
                 "about the processor, is missing here: mount /sys, or use another release"
             )
+
+
+def _is_the_shims(path: str) -> bool:
+    """Whether `devmem shim` put it there. Such a link follows the search, and must not steer it."""
+    capi = os.path.dirname(path)
+    # An official package may have been installed over the shim. Windows has copies, not links.
+    return os.path.exists(os.path.join(capi, SHIM_NOTE)) and (
+        os.path.islink(path) or not os.path.exists(os.path.join(capi, "__init__.py"))
+    )
 
 
 def _is_part_of_windows(folder: str) -> bool:

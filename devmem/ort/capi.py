@@ -10,7 +10,6 @@ here, and those of `devmem.ort`.
 
 from __future__ import annotations
 
-import enum
 from collections.abc import Mapping, Sequence
 from ctypes import c_char_p, c_int, c_int32, c_size_t, c_uint32, c_void_p
 from functools import partial
@@ -19,6 +18,7 @@ from typing import Any
 from devmem._discovery.loader import PathLike
 from devmem.ort._load.provider_options import normalize
 from devmem.ort._native.api import Api, c_path, c_string, get_api
+from devmem.ort._native.enums import Choice
 from devmem.ort._native.providers import plugins_in_use
 from devmem.ort._native.refusals import TOO_NEW, unavailable, unavailable_function
 from devmem.ort._onnx import model_file
@@ -58,7 +58,7 @@ __all__ = [
 ]
 
 
-class ArenaExtendStrategy(enum.IntEnum):
+class ArenaExtendStrategy(Choice):
     """How an arena grows: by twice as much each time, or by just what is asked for."""
 
     kNextPowerOfTwo = 0
@@ -87,7 +87,7 @@ def check_and_normalize_provider_args(
     return [it.name for it in requests], [it.options for it in requests]
 
 
-class OrtCompiledModelCompatibility(enum.IntEnum):
+class OrtCompiledModelCompatibility(Choice):
     """How well a model that a provider compiled suits the provider and devices here."""
 
     EP_NOT_APPLICABLE = raw.OrtCompiledModelCompatibility_EP_NOT_APPLICABLE
@@ -98,7 +98,7 @@ class OrtCompiledModelCompatibility(enum.IntEnum):
     EP_UNSUPPORTED = raw.OrtCompiledModelCompatibility_EP_UNSUPPORTED
 
 
-class OrtDeviceEpIncompatibilityReason(enum.IntEnum):
+class OrtDeviceEpIncompatibilityReason(Choice):
     """The bits of a "reasons_bitmask": why a provider cannot use a device."""
 
     NONE = 0
@@ -206,7 +206,7 @@ class ModelPackageOptions(_Absent):
     """Chooses a model package's variant, in the official package. Raises NotImplemented."""
 
 
-class ModelPackageWriteMode(enum.IntEnum):
+class ModelPackageWriteMode(Choice):
     """How the official package's `ModelPackage` lays out what it writes."""
 
     PRESERVE = 0

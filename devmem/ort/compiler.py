@@ -38,6 +38,8 @@ class OrtCompileApiFlags(enum.IntFlag):
     ERROR_IF_NO_NODES_COMPILED = raw.OrtCompileApiFlags_ERROR_IF_NO_NODES_COMPILED
     ERROR_IF_OUTPUT_FILE_EXISTS = raw.OrtCompileApiFlags_ERROR_IF_OUTPUT_FILE_EXISTS
 
+    __str__ = enum.Flag.__str__
+
 
 class OrtExternalInitializerInfo(NamedTuple):
     """Where a weight is stored outside a model.

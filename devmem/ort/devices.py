@@ -9,6 +9,7 @@ from devmem import ranges
 from devmem._core.handle import Handle, RuntimeObject
 from devmem.errors import DataTypeError
 from devmem.ort._native.api import get_api, pairs_at
+from devmem.ort._native.enums import Choice
 from devmem.ort._native.providers import plugins_in_use
 from devmem.ort._native.refusals import as_refused
 from devmem.ort._native.serial import DEVICES
@@ -65,7 +66,8 @@ class OrtDevice:
         if len(parts) not in (3, 4):
             raise DataTypeError("an OrtDevice takes 3 or 4 numbers: use OrtDevice.make(name, id)")
         kind = ranges.bounded(parts[0], _CPU, _DML, "a device's type")
-        memory, *vendor, index = (ranges.bounded(it, 0, 2**32 - 1, "a number") for it in parts[1:])
+        memory, *vendor = (ranges.bounded(it, 0, 2**32 - 1, "a number") for it in parts[1:-1])
+        index = ranges.bounded(parts[-1], -1 if kind == _CPU else 0, 2**32 - 1, "a device's id")
         usual = next((maker for it, maker in _NAMES.values() if it == kind), None)
         maker = vendor[0] if vendor and kind != _DML else int(usual or 0)
         self._numbers = _GPU if kind == _DML else kind, memory, maker, index
@@ -93,7 +95,7 @@ class OrtDevice:
         return self._numbers[2]
 
     def device_id(self) -> int:
-        """Which device of its kind it is, counting from 0."""
+        """Which device of its kind it is, counting from 0. The CPU may also be given -1."""
         return self._numbers[3]
 
     mem_type, vendor_id = device_mem_type, device_vendor_id
@@ -190,7 +192,7 @@ class OrtSyncStream(RuntimeObject[_ProviderStream]):
         return 0, stream.address
 
 
-class OrtHardwareDeviceType(enum.IntEnum):
+class OrtHardwareDeviceType(Choice):
     """The kind of processor that an `OrtHardwareDevice` is."""
 
     CPU = raw.OrtHardwareDeviceType_CPU

@@ -15,10 +15,13 @@ from devmem._discovery.loader import PathLike
 from devmem.errors import DataTypeError, LibraryError, OrtError
 from devmem.ort._native import logs
 from devmem.ort._native.api import LIBRARY, GlobalThreads, Table, get_api, get_library
+from devmem.ort._native.providers import built_in
 from devmem.ort._native.refusals import unavailable
 from devmem.ort.errors import Fail
 from devmem.ort.providers import get_available_providers
 from devmem_raw import onnxruntime_data as raw
+
+_NAMED_IN_DEVICE = ("Dnnl", "OpenVINO", "MIGraphX", "ACL", "ArmNN", "Dml", "CANN", "WebGpu")
 
 
 def load_library(path: PathLike) -> None:
@@ -46,12 +49,15 @@ def get_build_info() -> str:
 
 
 def get_device() -> str:
-    """Returns "GPU" if the CUDA, ROCm or MIGraphX provider is available, and otherwise "CPU".
+    """Returns "GPU" or "CPU", and a suffix for some providers, as in "CPU-DML".
 
-    This tells how the library was built, and not whether the machine has a GPU.
+    "GPU" means that the CUDA, ROCm or MIGraphX provider is available. This tells how the library
+    was built, and not whether the machine has a GPU.
     """
-    gpu = {"CUDAExecutionProvider", "ROCMExecutionProvider", "MIGraphXExecutionProvider"}
-    return "GPU" if gpu.intersection(get_available_providers()) else "CPU"
+    available = {it.removesuffix("ExecutionProvider") for it in get_available_providers()}
+    own = {it.removesuffix("ExecutionProvider") for it in built_in(get_library())}
+    suffixes = [it.upper().replace("VINO", "VINO_CPU") for it in _NAMED_IN_DEVICE if it in own]
+    return "-".join(["GPU" if available & {"CUDA", "ROCM", "MIGraphX"} else "CPU", *suffixes])
 
 
 def has_collective_ops() -> bool:

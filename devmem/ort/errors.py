@@ -98,6 +98,10 @@ class Refused(InvalidValue, RuntimeError):
     """A mistake for which the official package raises a plain RuntimeError."""
 
 
+class HostOnly(NotImplemented, RuntimeError):
+    """A sparse tensor was to be put on a device."""
+
+
 class NoAdapterFile(NoSuchFile, RuntimeError):
     """An adapter's file does not exist."""
 

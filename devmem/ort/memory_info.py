@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from devmem import ranges
 from devmem.dtypes import MemoryType
 from devmem.ort._native.api import Api, c_string, get_api
+from devmem.ort._native.enums import Choice
 from devmem.ort._native.refusals import as_refused
 from devmem.ranges import member_of
 from devmem_raw import onnxruntime_data as raw
@@ -42,7 +43,7 @@ _DEVICES = {it.value: it for it in AllocationDevice} | {
 }
 
 
-class OrtAllocatorType(enum.IntEnum):
+class OrtAllocatorType(Choice):
     """How an allocator works: directly on the device, from an arena, or for read-only weights."""
 
     INVALID = raw.OrtInvalidAllocator
@@ -51,7 +52,7 @@ class OrtAllocatorType(enum.IntEnum):
     ORT_READ_ONLY_ALLOCATOR = raw.OrtReadOnlyAllocator
 
 
-class OrtMemType(enum.IntEnum):
+class OrtMemType(Choice):
     """Whether memory is a provider's own (DEFAULT), or host memory for its inputs or outputs."""
 
     CPU_INPUT = raw.OrtMemTypeCPUInput
@@ -60,7 +61,7 @@ class OrtMemType(enum.IntEnum):
     DEFAULT = raw.OrtMemTypeDefault
 
 
-class OrtMemoryInfoDeviceType(enum.IntEnum):
+class OrtMemoryInfoDeviceType(Choice):
     """The kind of device that memory belongs to."""
 
     CPU = raw.OrtMemoryInfoDeviceType_CPU
@@ -69,7 +70,7 @@ class OrtMemoryInfoDeviceType(enum.IntEnum):
     NPU = raw.OrtMemoryInfoDeviceType_NPU
 
 
-class OrtDeviceMemoryType(enum.IntEnum):
+class OrtDeviceMemoryType(Choice):
     """Whether a device's memory is its usual kind, or one that the host can access too."""
 
     DEFAULT = raw.OrtDeviceMemoryType_DEFAULT
@@ -102,7 +103,7 @@ class MemoryInfo:
     Args:
         name: An `AllocationDevice`, or its string, such as "Cuda".
         allocator_type: How the memory is allocated.
-        device_id: Which device of that kind, from 0 to 32,767.
+        device_id: Which device of that kind, from 0 to 32,767. For the CPU, -1 is taken as 0.
         mem_type: Whether it is the provider's own memory, or host memory that it uses.
 
     Raises:
@@ -119,11 +120,12 @@ class MemoryInfo:
         device_id: int = 0,
         mem_type: OrtMemType = OrtMemType.DEFAULT,
     ) -> None:
+        least = -1 if name == AllocationDevice.CPU else 0  # which is torch's number for the CPU
         self._create(
             "CreateMemoryInfo",
             c_string(name, "name"),
             member_of(OrtAllocatorType, allocator_type, "allocator_type"),
-            ranges.bounded(device_id, 0, _MAX_DEVICE_ID, "device_id"),
+            max(0, ranges.bounded(device_id, least, _MAX_DEVICE_ID, "device_id")),
             member_of(OrtMemType, mem_type, "mem_type"),
         )
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Callable, cast
 
-from devmem import ranges
+from devmem import ort, ranges
+from devmem._core import lazy
 from devmem._core.handle import state_of
 from devmem._memory.resources import innermost
 from devmem._tensor import arrays, dlpack, memory, slices
@@ -25,9 +26,9 @@ from devmem.ort.memory_info import MemoryInfo
 from devmem.ranges import ShapeLike
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from devmem.ort.sparse import SparseTensor
+    import numpy.typing as npt
+else:
+    npt = lazy.module("numpy.typing", globals())
 
 
 class OrtValue(ItemHolder):
@@ -117,7 +118,7 @@ class OrtValue(ItemHolder):
             OutOfMemoryError: There is not enough memory.
         """
         info = memory_info or memory_of(device_type, device_id, vendor_id)
-        return OrtValue(zeros(shape, element_type, _memory_for(info)))
+        return cls(zeros(shape, element_type, _memory_for(info)))
 
     # The compiled module's names, whose third argument is an OrtDevice or a MemoryInfo.
     ortvalue_from_shape_and_onnx_type = ortvalue_from_shape_and_type
@@ -125,18 +126,18 @@ class OrtValue(ItemHolder):
     ortvalue_from_shape_and_type_for_memory_info = ortvalue_from_shape_and_type
 
     @classmethod
-    def ort_value_from_sparse_tensor(cls, sparse_tensor: SparseTensor) -> OrtValue:
+    def ort_value_from_sparse_tensor(cls, sparse_tensor: ort.SparseTensor) -> OrtValue:
         """Makes a value that holds `sparse_tensor`. Nothing is copied."""
         if not isinstance(sparse_tensor, SparseHolder):
             raise DataTypeError(f"expected a SparseTensor, not {type(sparse_tensor).__name__}")
         return cls(Held(sparse_tensor, sparse_tensor.data_type()))
 
-    def as_sparse_tensor(self) -> SparseTensor:
+    def as_sparse_tensor(self) -> ort.SparseTensor:
         """The SparseTensor that it holds. Raises DataTypeError if it holds anything else."""
         item: Any = self._item()
         if not isinstance(item, SparseHolder):
             raise WrongKind(f"this OrtValue is a {self.data_type()}, and not a sparse tensor")
-        return cast("SparseTensor", item)
+        return cast("ort.SparseTensor", item)
 
     @classmethod
     def from_dlpack(cls, data: Any, /) -> OrtValue:
@@ -226,7 +227,7 @@ class OrtValue(ItemHolder):
             raise UpdateShapeError(f"shape {source.shape} does not fill a value of {target.shape}")
         target.copy_from(source)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
         on_host = self._use().allocation.memory_type.host_accessible
         return Buffer.wrap(self._use()).__array__(dtype, copy if on_host or copy is False else True)
 

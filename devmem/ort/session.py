@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_size_t, c_uint64
 from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
-from devmem import ranges
+from devmem import ort, ranges
 from devmem._core import lazy
 from devmem._core.handle import RuntimeObject, state_of
 from devmem._core.locks import GlobalLock
@@ -16,7 +16,7 @@ from devmem._core.process import PROCESS, delays_exit
 from devmem._discovery.loader import PathLike
 from devmem.errors import DataTypeError, OrtError
 from devmem.ort._load.load import SessionState, load, load_after_fork, without_model_bytes
-from devmem.ort._load.provider_options import Provider
+from devmem.ort._load.provider_options import Provider, with_defaults
 from devmem.ort._native.api import c_entries
 from devmem.ort._native.cancellation import cancellation_of
 from devmem.ort._native.refusals import as_refused, unavailable
@@ -33,12 +33,6 @@ from devmem.ranges import ShapeLike
 if TYPE_CHECKING:
     from devmem.ort._run import job
     from devmem.ort._values import items
-    from devmem.ort.binding import IOBinding, PreparedCall
-    from devmem.ort.devices import OrtDevice, OrtEpDevice
-    from devmem.ort.memory_info import MemoryInfo
-    from devmem.ort.metadata import MemoryStats, ModelMetadata, OrtEpAssignedSubgraph
-    from devmem.ort.ortvalue import OrtValue
-    from devmem.ort.stepper import Stepper
 else:
     job, items = lazy.modules(globals(), "devmem.ort", "_run.job _values.items")
 
@@ -208,28 +202,26 @@ class InferenceSession(RuntimeObject[SessionState]):
         output_names: Sequence[str] | None,
         input_dict_ort_values: Mapping[str, Any],
         run_options: RunOptions | None = None,
-    ) -> list[OrtValue]:
+    ) -> list[ort.OrtValue]:
         """Like `run`, but each result is an OrtValue, which can be fed back without a copy.
 
         `input_dict_ort_values` takes whatever `run`'s inputs do. `output_names`, `run_options` and
         the errors are as in `run`.
         """
-        from devmem.ort.ortvalue import OrtValue
-
         model, runner, *_ = self._use()
         names = model.check_names(output_names)
         feed = with_adapters(input_dict_ort_values, run_options)
         results = runner.run(names, feed, run_options, None, None, AS_ITEMS)
-        return list(map(OrtValue, items.held(model.outputs, names, results)))
+        return list(map(ort.OrtValue, items.held(model.outputs, names, results)))
 
     def run_with_ortvaluevector(
         self,
         run_options: RunOptions | None,
         feed_names: Sequence[str],
-        feeds: Sequence[OrtValue],
+        feeds: Sequence[ort.OrtValue],
         fetch_names: Sequence[str],
-        fetches: list[OrtValue],
-        fetch_devices: Sequence[OrtDevice],
+        fetches: list[ort.OrtValue],
+        fetch_devices: Sequence[ort.OrtDevice],
     ) -> None:
         """Runs the model on `feeds`, named by `feed_names`, and puts the results in `fetches`.
 
@@ -256,23 +248,21 @@ class InferenceSession(RuntimeObject[SessionState]):
         fetches[:] = [results[name] for name in fetch_names]
 
     @delays_exit
-    def prepare(self, inputs: Mapping[str, Any], outputs: Mapping[str, Any]) -> PreparedCall:
+    def prepare(self, inputs: Mapping[str, Any], outputs: Mapping[str, Any]) -> ort.PreparedCall:
         """Checks a run once, and returns a call that repeats it on the same memory.
 
         `inputs` and `outputs` are arrays or Buffers by name, which the call keeps alive, and reads
         and writes in place. So each must be contiguous, and outputs follow the rules of `run`'s
         `out`. Raises InvalidArgument otherwise.
         """
-        from devmem.ort.binding import PreparedCall
-
-        return PreparedCall((self._use().model, inputs, outputs))
+        return ort.PreparedCall((self._use().model, inputs, outputs))
 
     def stepper(
         self,
         carry: Mapping[str, str],
         initial: Mapping[str, Any],
         constants: Mapping[str, Any] | None = None,
-    ) -> Stepper:
+    ) -> ort.Stepper:
         """A Stepper, which feeds some of each run's outputs to the next, as a decoder needs.
 
         Args:
@@ -283,29 +273,23 @@ class InferenceSession(RuntimeObject[SessionState]):
         Raises:
             InvalidArgument: A name or a value is wrong, or an output does not suit its input.
         """
-        from devmem.ort.stepper import Stepper
+        return ort.Stepper(self._use(), carry, initial, {} if constants is None else constants)
 
-        return Stepper(self._use(), carry, initial, {} if constants is None else constants)
-
-    def io_binding(self) -> IOBinding:
+    def io_binding(self) -> ort.IOBinding:
         """A new, empty IOBinding, for `run_with_iobinding`."""
-        from devmem.ort.binding import IOBinding
-
-        return IOBinding(self)
+        return ort.IOBinding(self)
 
     @delays_exit
     def run_with_iobinding(
-        self, iobinding: IOBinding, run_options: RunOptions | None = None
+        self, iobinding: ort.IOBinding, run_options: RunOptions | None = None
     ) -> None:
         """Runs the model on what is bound in `iobinding`, which then holds the results.
 
         `run_options` and the errors are as in `run`. It also raises InvalidArgument for another
         session's binding, and Fail for one that is running already.
         """
-        from devmem.ort.binding import IOBinding
-
         model = self._use().model
-        if not isinstance(iobinding, IOBinding):
+        if not isinstance(iobinding, ort.IOBinding):
             raise DataTypeError(f"expected an IOBinding, not {type(iobinding).__name__}")
         bound = state_of(iobinding)
         if bound.model is not model:
@@ -326,7 +310,7 @@ class InferenceSession(RuntimeObject[SessionState]):
         """The inputs that have a default in the model, which a run may give or leave out."""
         return list(self._use().model.initializer_nodes)
 
-    def get_modelmeta(self) -> ModelMetadata:
+    def get_modelmeta(self) -> ort.ModelMetadata:
         """The model's producer, description, version and custom metadata."""
         from devmem.ort._native import metadata
 
@@ -339,23 +323,22 @@ class InferenceSession(RuntimeObject[SessionState]):
         return list(self._use().providers)
 
     def get_provider_options(self) -> dict[str, dict[str, str]]:
-        """A copy of the options that each provider was given, by its name."""
-        return copy.deepcopy(self._use().providers)
+        """Each provider's options by its name, with the defaults of one that reports them."""
+        loaded = self._use()
+        return {k: with_defaults(loaded.model.api, k, it) for k, it in loaded.providers.items()}
 
     def get_session_options(self) -> SessionOptions:
         """A copy of the options that the session was built with."""
         options: SessionOptions = self._use().options
         return copy.copy(options)
 
-    def get_memory_stats(self, memory_info: MemoryInfo | None = None) -> MemoryStats | None:
+    def get_memory_stats(self, memory_info: ort.MemoryInfo | None = None) -> ort.MemoryStats | None:
         """The bytes in use, reserved and at peak in the session's arena for `memory_info`.
 
         By default that is the CPU's. Returns None if the library keeps no such figures: before
         ONNX Runtime 1.23, or with no arena. Raises InvalidArgument if no provider uses that memory.
         """
-        from devmem.ort.allocator import Allocator
-
-        with Allocator(self, memory_info) as allocator:
+        with ort.Allocator(self, memory_info) as allocator:
             return allocator.get_memory_stats()
 
     def get_profiling_start_time_ns(self) -> int:
@@ -363,35 +346,33 @@ class InferenceSession(RuntimeObject[SessionState]):
         model = self._use().model
         return int(model.api.get(c_uint64, model.api.SessionGetProfilingStartTimeNs, model.handle))
 
-    def get_input_memory_infos(self) -> list[MemoryInfo]:
+    def get_input_memory_infos(self) -> list[ort.MemoryInfo]:
         """For each of `get_inputs()`, the memory in which it needs no copy. Needs 1.23."""
         return self._memory_infos("Input", len(self._use().model.input_nodes))
 
-    def get_output_memory_infos(self) -> list[MemoryInfo]:
+    def get_output_memory_infos(self) -> list[ort.MemoryInfo]:
         """For each of `get_outputs()`, the memory in which it is computed. Needs 1.23."""
         return self._memory_infos("Output", len(self._use().model.output_nodes))
 
-    def _memory_infos(self, role: str, count: int) -> list[MemoryInfo]:
+    def _memory_infos(self, role: str, count: int) -> list[ort.MemoryInfo]:
         from devmem.ort._native.metadata import pointer_for_each
-        from devmem.ort.memory_info import MemoryInfo
 
         model = self._use().model
         function = getattr(model.api, f"SessionGetMemoryInfoFor{role}s")
         total = model.api.get(c_size_t, getattr(model.api, f"SessionGet{role}Count"), model.handle)
         pointers = pointer_for_each(function, model.handle, total)[:count]  # less hidden outputs
-        return [MemoryInfo.from_address(it) if it else MemoryInfo() for it in pointers]
+        return [ort.MemoryInfo.from_address(it) if it else ort.MemoryInfo() for it in pointers]
 
-    def get_input_epdevices(self) -> list[OrtEpDevice | None]:
+    def get_input_epdevices(self) -> list[ort.OrtEpDevice | None]:
         """For each of `get_inputs()`, the device that reads it, or else None. Needs 1.23."""
         from devmem.ort._native.metadata import pointer_for_each
-        from devmem.ort.devices import OrtEpDevice
 
         model = self._use().model
         function, count = model.api.SessionGetEpDeviceForInputs, len(model.input_nodes)
         pointers = pointer_for_each(function, model.handle, count)
-        return [OrtEpDevice.from_address(it) if it else None for it in pointers]
+        return [ort.OrtEpDevice.from_address(it) if it else None for it in pointers]
 
-    def get_provider_graph_assignment_info(self) -> list[OrtEpAssignedSubgraph]:
+    def get_provider_graph_assignment_info(self) -> list[ort.OrtEpAssignedSubgraph]:
         """Which nodes each provider took. Needs ONNX Runtime 1.24.
 
         Raises Fail unless the config entry "session.record_ep_graph_assignment_info" is "1".
@@ -504,7 +485,7 @@ class InferenceSession(RuntimeObject[SessionState]):
         device_type: str,
         device_id: int = 0,
         vendor_id: int = -1,
-    ) -> OrtValue:
+    ) -> ort.OrtValue:
         """A zeroed tensor from this session's allocator for a device.
 
         `shape`, `element_type`, `device_type`, `device_id` and `vendor_id` are as in
@@ -512,11 +493,9 @@ class InferenceSession(RuntimeObject[SessionState]):
         session uses that device.
         """
         from devmem.ort._values.devices import memory_of, zeros
-        from devmem.ort.allocator import Allocator
-        from devmem.ort.ortvalue import OrtValue
 
-        allocator = Allocator(self, memory_of(device_type, device_id, vendor_id))
-        return OrtValue(zeros(shape, element_type, allocator))
+        allocator = ort.Allocator(self, memory_of(device_type, device_id, vendor_id))
+        return ort.OrtValue(zeros(shape, element_type, allocator))
 
     @delays_exit
     def trim(self) -> None:

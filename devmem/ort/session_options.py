@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import enum
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Callable, NoReturn
 
-from devmem import ranges
+from devmem import ort, ranges
 from devmem._core import lazy
 from devmem._discovery.loader import PathLike
 from devmem.dtypes import DataType
 from devmem.errors import DataTypeError
 from devmem.ort._load.provider_options import normalize
 from devmem.ort._native.cancellation import Cancellation, cancellation_of
+from devmem.ort._native.enums import Choice
 from devmem.ort._native.option_entries import attributes_for
 from devmem.ort._native.refusals import TOO_NEW, unavailable
 from devmem.ort._native.settings import (
@@ -34,12 +34,11 @@ from devmem_raw import onnxruntime_data as raw
 
 if TYPE_CHECKING:
     from devmem._tensor import convert
-    from devmem.ort.devices import OrtEpDevice
 else:
     convert = lazy.module("devmem._tensor.convert", globals())
 
 
-class GraphOptimizationLevel(enum.IntEnum):
+class GraphOptimizationLevel(Choice):
     """How far the library rewrites a graph as it loads it. Each level includes those before it.
 
     BASIC folds constants and drops redundant nodes, EXTENDED fuses operators, and LAYOUT changes
@@ -53,14 +52,14 @@ class GraphOptimizationLevel(enum.IntEnum):
     ORT_ENABLE_ALL = raw.ORT_ENABLE_ALL
 
 
-class ExecutionMode(enum.IntEnum):
+class ExecutionMode(Choice):
     """Whether a run executes its operators one at a time, or independent branches in parallel."""
 
     ORT_SEQUENTIAL = raw.ORT_SEQUENTIAL
     ORT_PARALLEL = raw.ORT_PARALLEL
 
 
-class ExecutionOrder(enum.IntEnum):
+class ExecutionOrder(Choice):
     """The values of `SessionOptions.execution_order`, which is accepted and changes nothing."""
 
     DEFAULT = 0
@@ -68,7 +67,7 @@ class ExecutionOrder(enum.IntEnum):
     MEMORY_EFFICIENT = 2
 
 
-class OrtExecutionProviderDevicePolicy(enum.IntEnum):
+class OrtExecutionProviderDevicePolicy(Choice):
     """How the library is to choose providers, for `set_provider_selection_policy`.
 
     Each falls back on the CPU. MAX_PERFORMANCE prefers a GPU, and the last two prefer an NPU.
@@ -255,7 +254,7 @@ class SessionOptions(Options):
         change(self, policy=int(member_of(OrtExecutionProviderDevicePolicy, policy, "policy")))
 
     def set_provider_selection_policy_delegate(
-        self, delegate: Callable[..., Sequence[OrtEpDevice]]
+        self, delegate: Callable[..., Sequence[ort.OrtEpDevice]]
     ) -> None:
         """Like `set_provider_selection_policy`, but `delegate` chooses as each session loads.
 
@@ -283,16 +282,14 @@ class SessionOptions(Options):
         self._add("providers", *normalize([name], [options]))
 
     def add_provider_for_devices(
-        self, devices: Sequence[OrtEpDevice], options: Mapping[Any, Any]
+        self, devices: Sequence[ort.OrtEpDevice], options: Mapping[Any, Any]
     ) -> None:
         """Adds an execution provider, as `add_provider` does, to run on the given `devices`.
 
         They come from `get_ep_devices()`, and all belong to that one provider. `options` holds its
         settings. Raises InvalidArgument if the list is empty, or holds anything else.
         """
-        from devmem.ort.devices import OrtEpDevice
-
-        if not devices or not all(isinstance(device, OrtEpDevice) for device in devices):
+        if not devices or not all(isinstance(device, ort.OrtEpDevice) for device in devices):
             raise InvalidValue("devices must be a list of one or more from get_ep_devices()")
         (request,) = normalize([devices[0].ep_name], [options])
         self._add("providers", request._replace(devices=tuple(devices)))

@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-import enum
 import math
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from devmem import ranges
+from devmem._core import lazy
 from devmem._tensor import arrays
 from devmem._tensor.convert import as_tensor
 from devmem._tensor.view import TensorView
 from devmem.errors import DataTypeError
 from devmem.ort import errors
-from devmem.ort._native.refusals import unavailable
+from devmem.ort._native.enums import Choice
 from devmem.ort._native.types import SparseHolder, SparseParts, parts_of
 from devmem.ort.devices import OrtDevice
 from devmem_raw import onnxruntime_data as raw
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    import numpy.typing as npt
+else:
+    npt = lazy.module("numpy.typing", globals())
 
-_HOST_ONLY = "only the CPU provider has an operator that takes a sparse tensor"
+_HOST_ONLY = "devmem cannot provide a sparse tensor on a device: only the CPU provider takes one"
 
 
-class OrtSparseFormat(enum.IntEnum):
+class OrtSparseFormat(Choice):
     """How a sparse tensor says where its values are: by coordinates, by rows, or in blocks."""
 
     ORT_SPARSE_UNDEFINED = raw.ORT_SPARSE_UNDEFINED
@@ -49,7 +51,7 @@ class _View:
 class SparseCooView(_View):
     """The indices of a sparse tensor in the COO format, from `SparseTensor.as_coo_view`."""
 
-    def indices(self) -> NDArray[Any]:
+    def indices(self) -> npt.NDArray[Any]:
         """For each value, its position in the flattened tensor, or its row and column."""
         return arrays.share(self._indices[0])
 
@@ -57,11 +59,11 @@ class SparseCooView(_View):
 class SparseCsrView(_View):
     """The indices of a sparse matrix in the CSR format, from `SparseTensor.as_csrc_view`."""
 
-    def inner(self) -> NDArray[Any]:
+    def inner(self) -> npt.NDArray[Any]:
         """The column of each value."""
         return arrays.share(self._indices[0])
 
-    def outer(self) -> NDArray[Any]:
+    def outer(self) -> npt.NDArray[Any]:
         """Where each row starts among the values, and then the number of values."""
         return arrays.share(self._indices[1])
 
@@ -69,7 +71,7 @@ class SparseCsrView(_View):
 class SparseBlockSparseView(_View):
     """The indices of a block-sparse matrix, from `SparseTensor.as_blocksparse_view`."""
 
-    def indices(self) -> NDArray[Any]:
+    def indices(self) -> npt.NDArray[Any]:
         """Two rows, which give each block's place in the grid of blocks."""
         return arrays.share(self._indices[0])
 
@@ -174,7 +176,7 @@ class SparseTensor(SparseHolder):
         """Always "cpu"."""
         return "cpu"
 
-    def values(self) -> NDArray[Any]:
+    def values(self) -> npt.NDArray[Any]:
         """The stored elements, as a read-only array over their memory. Strings are copied."""
         tensor = self._parts.values._replace(readonly=True)
         return arrays.share(tensor) if arrays.can_share(tensor) else arrays.copy_out(tensor)
@@ -196,7 +198,7 @@ class SparseTensor(SparseHolder):
 
     def to_cuda(self, ort_device: OrtDevice) -> NoReturn:
         """Raises NotImplemented, whatever `ort_device` is: no GPU operator could take it."""
-        raise unavailable("a sparse tensor on a GPU", _HOST_ONLY)
+        raise errors.HostOnly(_HOST_ONLY)
 
     def _get_c_tensor(self) -> SparseTensor:
         """Private in the official package, but libraries that are built on it call it."""
@@ -218,7 +220,7 @@ def _shape_and_values(
     dense_shape: Any, values: Any, device: OrtDevice | None, is_flat: bool
 ) -> tuple[tuple[int, ...], TensorView]:
     if device is not None and OrtDevice(device).device_type() != OrtDevice.cpu():
-        raise unavailable("a sparse tensor on a device", _HOST_ONLY)
+        raise errors.HostOnly(_HOST_ONLY)
     shape = ranges.shape_of(_integers(dense_shape, "dense_shape").tolist())
     ranges.bounded(math.prod(shape), 0, 2**63 - 1, "the number of elements in dense_shape")
     tensor = as_tensor(values)
@@ -236,7 +238,7 @@ def _matrix(shape: tuple[int, ...]) -> tuple[int, ...]:
     return shape
 
 
-def _integers(given: Any, name: str) -> NDArray[Any]:
+def _integers(given: Any, name: str) -> npt.NDArray[Any]:
     """A copy, so that no later change can undo a check."""
     import numpy as np
 
@@ -247,7 +249,7 @@ def _integers(given: Any, name: str) -> NDArray[Any]:
     return array.astype(np.int64, order="C", copy=False)
 
 
-def _flat(indices: NDArray[Any], count: int, name: str) -> NDArray[Any]:
+def _flat(indices: npt.NDArray[Any], count: int, name: str) -> npt.NDArray[Any]:
     if indices.size != count:
         raise errors.InvalidIndices(
             f"{name} must have {count} entries, and not shape {list(indices.shape)}"
@@ -255,11 +257,11 @@ def _flat(indices: NDArray[Any], count: int, name: str) -> NDArray[Any]:
     return indices.reshape(count)
 
 
-def _check_below(indices: NDArray[Any], limit: Any, name: str) -> None:
+def _check_below(indices: npt.NDArray[Any], limit: Any, name: str) -> None:
     outside = indices[(indices < 0) | (indices >= limit)]
     if outside.size:
         raise errors.InvalidIndices(f"{name} has {outside[0]}, which is outside the tensor")
 
 
-def _frozen(indices: NDArray[Any], dtype: str) -> TensorView:
+def _frozen(indices: npt.NDArray[Any], dtype: str) -> TensorView:
     return arrays.from_array(indices.astype(dtype, copy=False))._replace(readonly=True)

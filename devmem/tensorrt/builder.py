@@ -23,7 +23,7 @@ from devmem_raw import tensorrt as raw
 from devmem_raw import tensorrt10, tensorrt11_rtx
 
 Profile = Mapping[str, Sequence[ShapeLike]]
-ModelSource = Union[str, "os.PathLike[str]", bytes, bytearray, memoryview]
+ModelSource = Union[str, os.PathLike[str], bytes, bytearray, memoryview]
 
 _MAX_OPTIMIZATION_LEVEL = 5
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from devmem import dtypes, ranges
+from devmem._core import lazy
 from devmem._tensor import slices
 from devmem._tensor.view import TensorView
 from devmem.buffer import Buffer
@@ -15,7 +16,9 @@ from devmem.triton import memory
 from devmem.triton.errors import InvalidType, as_invalid_argument
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    import numpy.typing as npt
+else:
+    npt = lazy.module("numpy.typing", globals())
 
 
 class Tensor(Buffer):
@@ -99,14 +102,14 @@ class Tensor(Buffer):
         """The official name for `nbytes`: the size in bytes, not in elements."""
         return self.nbytes
 
-    def to_string_array(self) -> NDArray[Any]:
+    def to_string_array(self) -> npt.NDArray[Any]:
         """A copy as a numpy object array of str, decoded as UTF-8.
 
         Raises InvalidArgumentError unless the dtype is BYTES.
         """
         return self._objects("utf-8")
 
-    def to_bytes_array(self) -> NDArray[Any]:
+    def to_bytes_array(self) -> npt.NDArray[Any]:
         """A copy as a numpy object array of bytes.
 
         Raises InvalidArgumentError unless the dtype is BYTES.
@@ -145,7 +148,7 @@ class Tensor(Buffer):
             place, number = memory.parse_device(device)
             return self.to(place, device_id=number)
 
-    def _objects(self, encoding: Any) -> NDArray[Any]:
+    def _objects(self, encoding: Any) -> npt.NDArray[Any]:
         import numpy as np
 
         if self.dtype is not DataType.BYTES:

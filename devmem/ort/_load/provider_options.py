@@ -5,6 +5,7 @@ An option passes through to the library by name, so only one that devmem acts on
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from ctypes import c_void_p
 from typing import Any, Union
@@ -18,7 +19,8 @@ from devmem.ort._native.refusals import unavailable
 from devmem.ort._native.settings import settings_of
 from devmem.ort.errors import EPFail, InvalidValue
 
-Provider = Union[str, "tuple[str, Mapping[Any, Any]]"]
+Provider = Union[str, tuple[str, Mapping[Any, Any]]]
+TO_FALL_BACK = f". To fall back on the CPU, also list {CPU}"
 
 # Providers that have a native options object: its name, and the end of the function that adds it.
 _WITH_OBJECT = {
@@ -105,18 +107,35 @@ def append(
         except OrtError as error:
             faults.append(f"cannot use {request.name}: {error}")
     if faults and not added:
-        raise EPFail(f"{'; '.join(faults)}. To fall back on the CPU, also list {CPU}")
+        raise EPFail("; ".join(faults) + TO_FALL_BACK)
     if faults:
         warn(f"{'; '.join(faults)}. Using {', '.join(added)}")
     return {**added, CPU: {}}
 
 
+def with_defaults(api: Api, name: str, given: dict[str, str]) -> dict[str, str]:
+    """A provider's options as it reports them, or else those that it was `given`."""
+    kind, _ = _WITH_OBJECT.get(name.removesuffix("ExecutionProvider"), (None, None))
+    text = ""
+    if kind and name in built_in(api):
+        with contextlib.suppress(OrtError):
+            report = getattr(api, f"Get{kind}ProviderOptionsAsString")
+            text = api.text(report, _options_object(api, kind, _for_built_in(given)))
+    reported = dict(it.split("=", 1) for it in text.split(";") if "=" in it)
+    return {**given, **reported, **{key: it for key, it in given.items() if ";" in it}}
+
+
+def is_dropped(provider: str, option: str) -> bool:
+    """Whether the C API would ignore an option that the official package acts on."""
+    is_tuning = option.startswith("tunable_op_") and provider == "CUDAExecutionProvider"
+    return is_tuning or option == "gpu_external_alloc"
+
+
 def _refuse_dropped_options(api: Api, request: Request) -> None:
     """This is an error and not a warning, since falling back on the CPU would be worse still."""
     for key, value in request.options.items():
-        is_tuning = key.startswith("tunable_op_") and request.name == "CUDAExecutionProvider"
         is_set = value.lower() not in ("", "0", "false")
-        if (is_tuning or key == "gpu_external_alloc") and is_set and request.name in built_in(api):
+        if is_dropped(request.name, key) and is_set and request.name in built_in(api):
             raise unavailable(f"{key} for {request.name}", "the C API would drop it: leave it out")
 
 
@@ -145,21 +164,29 @@ def _append(api: Api, native: Handle, request: Request) -> None:
 
 def _append_built_in(api: Api, native: Handle, name: str, options: dict[str, str]) -> None:
     """Adds the provider whose name is `name` followed by "ExecutionProvider"."""
-    # The library refuses an empty value, which the official package takes to be no value.
-    options = _completed({key: value for key, value in options.items() if value})
-    entries = c_entries(options, "a provider option")
+    options = _for_built_in(options)
     if name in _WITH_OBJECT:
-        kind, function = _WITH_OBJECT[name]
-        settings = api.new(f"{kind}ProviderOptions", getattr(api, f"Create{kind}ProviderOptions"))
-        getattr(api, f"Update{kind}ProviderOptions")(settings, *entries)
-        getattr(api, f"SessionOptionsAppendExecutionProvider_{function}")(native, settings)
+        add = getattr(api, f"SessionOptionsAppendExecutionProvider_{_WITH_OBJECT[name][1]}")
+        add(native, _options_object(api, _WITH_OBJECT[name][0], options))
     elif name in _EXPORTED and (
         api.version < _BY_NAME_SINCE.get(name, api.version + 1) or "flags" in options
     ):
         _call_exported(api, native, name, options)
     else:
         short = _SHORT_NAMES.get(name, name).encode()
+        entries = c_entries(options, "a provider option")
         api.SessionOptionsAppendExecutionProvider(native, short, *entries)
+
+
+def _options_object(api: Api, kind: str, options: dict[str, str]) -> Handle:
+    made = api.new(f"{kind}ProviderOptions", getattr(api, f"Create{kind}ProviderOptions"))
+    getattr(api, f"Update{kind}ProviderOptions")(made, *c_entries(options, "a provider option"))
+    return made
+
+
+def _for_built_in(options: dict[str, str]) -> dict[str, str]:
+    # The library refuses an empty value, which the official package takes to be no value.
+    return _completed({key: value for key, value in options.items() if value})
 
 
 def _completed(options: dict[str, str]) -> dict[str, str]:

@@ -24,7 +24,7 @@ from devmem_raw import onnxruntime_data as raw
 from devmem_raw.tables import api_version
 
 OLDEST_VERSION = 16
-_ERRORS: dict[int, type[OrtError]] = {
+ERRORS: dict[int, type[OrtError]] = {
     it.code: it for it in vars(errors).values() if getattr(it, "__base__", None) is OrtError
 }
 _POINTER_SIZE = ctypes.sizeof(c_void_p)
@@ -178,7 +178,7 @@ class Api(Table):
             PROCESS.end_thread_if_exiting()  # exit stops runs, and that is no failure
             message = self.GetErrorMessage(status).decode(errors="replace")
             code = self.GetErrorCode(status)
-            return _ERRORS.get(code, OrtError)(message.strip(), code)
+            return ERRORS.get(code, OrtError)(message.strip(), code)
         finally:
             self.ReleaseStatus(status)
 

@@ -98,7 +98,8 @@ class Adapter:
 
     __slots__ = ("_parameters",)
 
-    _parameters: dict[str, TensorView]
+    if TYPE_CHECKING:
+        _parameters: dict[str, TensorView]
 
 
 parameters_of: Callable[[Adapter], dict[str, TensorView]] = attrgetter("_parameters")
@@ -118,7 +119,7 @@ class Options:
 
     def _get_config(self, key: str) -> str:
         if key not in self._settings.config:
-            raise RuntimeError(f"{type(self).__name__} has no config entry {key!r}")
+            raise RuntimeError(f"{type(self).__name__} does not have configuration with key: {key}")
         return self._settings.config[key]
 
     def __deepcopy__(self, memo: object) -> Any:

@@ -18,8 +18,9 @@ from devmem.errors import DataTypeError, OrtError
 from devmem.ort._onnx import wire
 from devmem.ort.errors import InvalidProtobuf, InvalidValue, NoSuchFile
 
-ModelSource = Union[str, "os.PathLike[str]", bytes, bytearray, memoryview]
+ModelSource = Union[str, os.PathLike[str], bytes, bytearray, memoryview]
 ML = "ai.onnx.ml"
+LIBRARY_SAYS = ". The library says: "
 
 
 def retained(source: ModelSource) -> str | bytes:
@@ -59,7 +60,7 @@ def explaining(source: str | bytes) -> Iterator[None]:
             cause = _diagnose(data)
         if cause is None:
             raise
-        raise type(error)(f"{name} is {cause}. The library says: {error}", error.code) from None
+        raise type(error)(f"{name} is {cause}{LIBRARY_SAYS}{error}", error.code) from None
 
 
 def imports_ml(source: str | bytes) -> bool:
