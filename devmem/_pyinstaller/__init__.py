@@ -12,21 +12,13 @@ def hook_folders() -> list[str]:
 
 def onnxruntime_files() -> list[str]:
     """The library that devmem finds here, with its providers and the libraries that they open."""
-    from pathlib import Path
-
-    from devmem import LibraryError, ort
-    from devmem._discovery import loader
+    from devmem import LibraryError
+    from devmem.ort._standin import folder
 
     try:
-        library = loader.full_path(loader.ONNXRUNTIME, ort.get_library_path())
+        return list(map(str, folder.native_files()))
     except LibraryError:
         return []
-    folder = Path(library).parent
-    # PyInstaller cannot see what a provider opens by name, such as OpenVINO's plugins. A wheel's
-    # folder holds only what belongs to it, but any other may be shared with the whole system.
-    beside = folder.glob("*" if folder.name == "capi" else "*onnxruntime_providers_*")
-    native = (it for it in beside if it.suffix not in (".py", ".pyi") and "pybind" not in it.name)
-    return sorted({library, *(str(it) for it in native if it.is_file())})
 
 
 def subpackages_folder() -> str | None:

@@ -19,6 +19,8 @@ from devmem.cli import console
 from devmem.cli.doctor.libraries import INSTALLABLE, SPECS
 from devmem.cli.run import limits
 
+_BUILDS = "cann directml gpu migraphx openvino qnn rocm silicon"
+
 
 def dispatch(words: list[str]) -> int:
     """Runs the subcommand that `words` name, and returns its exit code."""
@@ -133,8 +135,18 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         "pip and uv then install the packages that require it, and `import onnxruntime`\n"
         "gives devmem in every process. The official package is never replaced.",
         "",
+        "--as onnxruntime-gpu",
         "--remove",
         "--wheel wheels",
+    )
+    shim.add_argument(
+        "--as",
+        dest="names",
+        action="append",
+        default=[],
+        choices=[f"onnxruntime-{it}" for it in _BUILDS.split()],
+        metavar="NAME",
+        help="also meet requirements on this build's name: %(choices)s",
     )
     option = shim.add_mutually_exclusive_group().add_argument
     option("--remove", action="store_true", help="take it out again")

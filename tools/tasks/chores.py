@@ -13,8 +13,10 @@ buffers growth"""
 
 @nox.session
 def generate(session: nox.Session) -> None:
-    """Writes bindings/devmem_raw/ from headers/."""
+    """Writes bindings/devmem_raw/ from headers/, and the stand-in's stubs from its names."""
     suites.python(session, environments.python(), "tools/generate.py", *session.posargs)
+    if not session.posargs:
+        suites.python(session, environments.python(), "tools/standin_stubs.py")
 
 
 @nox.session

@@ -138,12 +138,18 @@ def _add_threads(finding: Finding) -> None:
 
 def _add_shim(finding: Finding) -> None:
     if found := shim.find():
-        version, folder = found
-        finding.details["shim"] = f"onnxruntime {version} in {folder}"
-        if finding.version and not finding.version.startswith(version.partition("+")[0]):
+        finding.details["shim"] = (
+            f"{' and '.join(found.projects)} {found.version} in {found.folder}"
+        )
+        if finding.version and not finding.version.startswith(found.version.partition("+")[0]):
             finding.notes.append(
-                f"The shim tells pip {version}, and the library is {finding.version}. "
+                f"The shim tells pip {found.version}, and the library is {finding.version}. "
                 "To update it: devmem shim"
+            )
+        elif finding.path and not found.links_to(finding.path):
+            finding.notes.append(
+                "The shim's folder lacks this library, where packages such as onnxruntime-genai "
+                "look for it. To update it: devmem shim"
             )
     elif shim.is_damaged():
         finding.notes.append("The shim has lost its module. To mend it: devmem shim")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import posixpath
 import re
 import shutil
@@ -16,7 +17,9 @@ from devmem.cli.console import CommandError
 from devmem.cli.doctor import doctor, isolation
 from devmem.cli.doctor.libraries import SPECS
 from devmem.cli.install import download, store, wheels
-from devmem.ort._standin import distribution, subpackages
+from devmem.cli.standin import shim
+from devmem.cli.standin.wheels import MODULE
+from devmem.ort._standin import subpackages
 
 _TRIAL_SECONDS = 300
 _PROJECTS = {"onnxruntime": ("onnxruntime", "1.19"), "triton": ("nvidia-pytriton", "0.7")}
@@ -69,6 +72,9 @@ def execute(options: argparse.Namespace) -> int:
         store.make_current(install)
 
     console.show(f"Installed {wheel.project} {wheel.version} in {folder}")
+    if name == "onnxruntime" and (found := shim.find()):  # whose links may lead to the old copy
+        with contextlib.suppress(CommandError, OSError):  # the report below then says what to do
+            shim.install(found.folder, found.projects)
     # A fresh search, as the user's programs will make: another copy may come before this one.
     console.show("", *doctor.describe(name, doctor.examine(name, _TRIAL_SECONDS)))
     return 0
@@ -89,7 +95,7 @@ def unpack(name: str, wheel: wheels.Wheel, copy: Path) -> installed.Install:
 
 def _download(spec: Spec, requirement: str, folder: Path) -> wheels.Wheel:
     wheel = wheels.read(download.wheel(requirement, download.any_python(), folder, spec))
-    if wheel.version.endswith(distribution.LABEL):  # pip was given `devmem shim --wheel`'s folder
+    if MODULE in wheel.members and "py3-none-any" in wheel.tags:  # it is `devmem shim --wheel`'s
         return _download(spec, f"{requirement},!={wheel.version}", folder)
     return wheel
 

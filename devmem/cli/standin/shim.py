@@ -3,32 +3,54 @@
 from __future__ import annotations
 
 import argparse
-import base64
 import contextlib
-import hashlib
 import os
 import shutil
 import site
 import sys
 import sysconfig
-import zipfile
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import devmem
+from devmem._discovery import installed, loader
 from devmem.cli import console, signals
 from devmem.cli.console import CommandError
-from devmem.cli.standin.exec import STARTUP
-from devmem.ort._standin import distribution
+from devmem.cli.standin import wheels
+from devmem.cli.standin.wheels import MODULE
+from devmem.ort._standin import PACKAGE, distribution
+from devmem.ort._standin import folder as package
 
-_MODULE = "onnxruntime/__init__.py"
-_RECORDS = f"onnxruntime-*{distribution.LABEL}.dist-info"
-_WHEEL = "Wheel-Version: 1.0\nGenerator: devmem\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+_CAPI = f"{PACKAGE}/capi"
+_NOTE = "`devmem shim` put the library here, for other packages that look for it.\n"
 _ALTERNATIVE = "`devmem exec -- COMMAND` runs one command on devmem, and changes nothing."
 
 
+class Shim(NamedTuple):
+    """An installed shim. `projects` are the names that pip knows it by."""
+
+    version: str
+    folder: Path
+    projects: list[str]
+
+    def links_to(self, library: str) -> bool:
+        """Whether other packages find that very library in the shim's folder."""
+        link = self.folder / _CAPI / os.path.basename(library)
+        return link.exists() and (not link.is_symlink() or link.samefile(library))
+
+
 def execute(options: argparse.Namespace) -> int:
+    projects = [PACKAGE, *options.names]
+    if options.remove and options.names:
+        raise CommandError(f"--remove takes out every name. For one: pip uninstall {projects[1]}")
     if options.wheel is not None:
-        console.show(str(_write_wheel(Path(options.wheel))))
+        distribution.version()  # which fails with no library, before any folder is made
+        Path(options.wheel).mkdir(parents=True, exist_ok=True)
+        _check_writable(Path(options.wheel))
+        console.show(
+            *(str(wheels.write(it, Path(options.wheel))) for it in dict.fromkeys(projects))
+        )
     elif options.remove:
         folder = _site_packages()
         if _remove(folder):
@@ -36,115 +58,125 @@ def execute(options: argparse.Namespace) -> int:
         else:
             console.tell(f"There is no shim to remove in {folder}")
     else:
-        folder = _site_packages()
-        _install(folder)
-        console.show(f"Installed onnxruntime {distribution.version()} in {folder}")
+        install(_site_packages(), projects)
     return 0
 
 
-def find() -> tuple[str, Path] | None:
-    """The version and the folder of the shim, if that is what `import onnxruntime` finds."""
+def find() -> Shim | None:
+    """The shim, if that is what `import onnxruntime` finds."""
     for folder in _import_folders():
-        if (folder / _MODULE).exists():
-            records = [it.stem.partition("-")[2] for it in folder.glob(_RECORDS)]
-            return (records[0], folder) if records and _is_ours(folder / _MODULE) else None
+        if (folder / MODULE).exists():
+            versions = _versions(folder)
+            is_shim = PACKAGE in versions and _is_ours(folder / MODULE)
+            return Shim(versions[PACKAGE], folder, [*versions]) if is_shim else None
     return None
 
 
 def is_damaged() -> bool:
     """Whether pip lists the shim though its module is gone, which another's uninstall can do."""
-    return any(any(it.glob(_RECORDS)) and not (it / _MODULE).exists() for it in _import_folders())
+    return any(PACKAGE in _versions(it) and not (it / MODULE).exists() for it in _import_folders())
 
 
-def _files(**extra: str) -> dict[str, bytes]:
-    """The shim's files by path, with `extra` ones in its dist-info folder. RECORD is the last."""
-    info = f"onnxruntime-{distribution.version()}.dist-info"
-    texts = {"METADATA": distribution.metadata(), "WHEEL": _WHEEL, "top_level.txt": "onnxruntime\n"}
-    # Read as text, so that a clone with Windows line endings gives the same bytes.
-    files = {_MODULE: (STARTUP / "onnxruntime.py").read_text("utf-8").encode()}
-    files.update({f"{info}/{name}": text.encode() for name, text in {**texts, **extra}.items()})
-    rows = [f"{path},sha256={_digest(data)},{len(data)}\n" for path, data in files.items()]
-    return {**files, f"{info}/RECORD": "".join([*rows, f"{info}/RECORD,,\n"]).encode()}
-
-
-def _digest(data: bytes) -> str:
-    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
-
-
-def _write_wheel(folder: Path) -> Path:
-    """The same version always gives the same bytes, since lock files record a hash."""
-    files, path = _files(), folder / f"onnxruntime-{distribution.version()}-py3-none-any.whl"
-    folder.mkdir(parents=True, exist_ok=True)
-    _check_writable(folder)
-    with signals.replacing(str(path)) as file, zipfile.ZipFile(file, "w") as archive:
-        for name, data in files.items():
-            member = zipfile.ZipInfo(name)
-            member.create_system, member.external_attr = 3, 0o100644 << 16  # Unix's rw-r--r--
-            archive.writestr(member, data)
-    return path
-
-
-def _install(folder: Path) -> None:
-    """Writes the files as pip would, since an environment may have no pip."""
-    _check_for_official(folder)
+def install(folder: Path, projects: Iterable[str]) -> None:
+    """Writes the files as pip would, since an environment may have no pip. Earlier names stay."""
+    projects = [*dict.fromkeys([*projects, *_versions(folder)])]
+    _check_for_official(folder, projects)
     is_managed = os.path.isfile(os.path.join(sysconfig.get_path("stdlib"), "EXTERNALLY-MANAGED"))
     if is_managed and sys.prefix == sys.base_prefix and folder != _devmem_folder():
         raise CommandError(
             f"the system's package manager owns {folder}: use a virtual environment.\n"
             f"{_ALTERNATIVE}"
         )
-    files = _files(INSTALLER="devmem\n", REQUESTED="")
+    # The user may have put the library itself there.
+    libraries = [it for it in package.native_files() if _real(it.parent) != folder / _CAPI]
+    note = {f"{_CAPI}/{loader.SHIM_NOTE}": _NOTE.encode()} if libraries else {}
+    files: dict[str, bytes] = {}
+    for project in projects:
+        links = [*note, *(f"{_CAPI}/{it.name}" for it in libraries)] * (project == PACKAGE)
+        files |= wheels.files(project, links, INSTALLER="devmem\n", REQUESTED="")
     _check_writable(folder, f"\n{_ALTERNATIVE}")
     with signals.unwinding():
         try:
             _remove(folder)
-            for name, data in files.items():
-                (folder / name).parent.mkdir(exist_ok=True)
+            for name, data in (files | note).items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 with signals.replacing(str(folder / name)) as file:
                     file.write(data)
+            for library in libraries:
+                with contextlib.suppress(FileExistsError):  # an uninstall has left that name
+                    package.link(library, folder / _CAPI)
         except BaseException:
             _remove(folder)
-            with contextlib.suppress(OSError):
-                (folder / _MODULE).parent.rmdir()
+            _remove_empty(folder / it for it in files)
             raise
+    console.show(f"Installed {' and '.join(projects)} {distribution.version()} in {folder}")
+
+
+def _records(folder: Path) -> dict[Path, bool]:
+    """The metadata folder of each package with such a name, and whether devmem wrote it."""
+    wheel_files = {it: it / "WHEEL" for it in sorted(folder.glob(f"{PACKAGE}*.*-info"))}
+    mark = wheels.GENERATOR.encode()
+    return {it: file.is_file() and mark in file.read_bytes() for it, file in wheel_files.items()}
+
+
+def _project(record: Path) -> str:
+    return record.stem.partition("-")[0].replace("_", "-").lower()
+
+
+def _versions(folder: Path) -> dict[str, str]:
+    """The version of each of the shim's projects in `folder`."""
+    return {
+        _project(it): it.stem.partition("-")[2] for it, ours in _records(folder).items() if ours
+    }
+
+
+def _listed(record: Path) -> set[str]:
+    """The paths inside the `onnxruntime` folder that a package says are its own."""
+    file = record / "RECORD"
+    rows = file.read_text("utf-8", "replace").splitlines() if file.is_file() else ()
+    paths = (it.rsplit(",", 2)[0] for it in rows if it.startswith(f"{PACKAGE}/"))
+    return {*filter(installed.is_inside, paths)}
 
 
 def _remove(folder: Path) -> bool:
-    """Whether there was a shim. A module that another package wrote over the shim's stays."""
-    module, records = folder / _MODULE, list(folder.glob(_RECORDS))
-    is_ours = _is_ours(module)
-    if is_ours or records:
+    """Whether there was a shim. A file that another package wrote over the shim's stays."""
+    records, module = _records(folder), folder / MODULE
+    ours = [it for it in records if records[it]]
+    theirs = {MODULE}.union(*(_listed(it) for it in records if it not in ours))
+    paths = [folder / it for record in ours for it in _listed(record) - theirs]
+    if _is_ours(module):
+        paths += [*module.with_name("__pycache__").glob("__init__.*"), module]
+    if paths or ours:
         _check_writable(folder)
-    for record in records:
+    for path in paths:
+        path.unlink(missing_ok=True)
+    _remove_empty(paths)
+    for record in ours:
         shutil.rmtree(record)
-    if is_ours:
-        cache = module.with_name("__pycache__")
-        for path in [*cache.glob("__init__.*"), module]:
-            path.unlink()
-        for empty in (cache, module.parent):
-            with contextlib.suppress(OSError):
-                empty.rmdir()
-    return is_ours or bool(records)
+    return bool(paths or ours)
 
 
-def _check_for_official(target: Path) -> None:
+def _remove_empty(files: Iterable[Path]) -> None:
+    """Removes the folders of `files` that are empty."""
+    for folder in sorted({it.parent for it in files}, reverse=True):
+        with contextlib.suppress(OSError):
+            folder.rmdir()
+
+
+def _check_for_official(target: Path, projects: list[str]) -> None:
     """Refuses if the shim would overwrite another `onnxruntime`, or be hidden by one."""
     folders = _import_folders()
     for folder in [*(folders[: folders.index(target)] if target in folders else ()), target]:
-        module = folder / _MODULE
-        records = {*folder.glob("onnxruntime-*.*-info")} - {*folder.glob(_RECORDS)}
-        if records or (os.path.lexists(module) and not _is_ours(module)):
+        module, others = folder / MODULE, [it for it, ours in _records(folder).items() if not ours]
+        clashing = [it for it in others if _project(it) in projects]
+        if clashing or (os.path.lexists(module) and not _is_ours(module)):
             # onnxruntime-gpu and its like have the same folder.
-            owners = [
-                it.parent.name.partition("-")[0].replace("_", "-")
-                for it in folder.glob("onnxruntime*.dist-info/RECORD")
-                if _MODULE.encode() in it.read_bytes() and distribution.LABEL not in it.parent.name
-            ]
+            owners = [_project(it) for it in others if it in clashing or MODULE in _listed(it)]
             raise CommandError(
                 f"the official package is in {folder}, and the shim never replaces it. "
                 "To change over:\n"
                 "  devmem install onnxruntime  # the library in use may be that package's\n"
-                f"  pip uninstall {' '.join(owners) or 'onnxruntime'}\n"
+                f"  pip uninstall {' '.join(owners) or PACKAGE}\n"
                 f"  devmem shim\n{_ALTERNATIVE}"
             )
 
@@ -175,5 +207,5 @@ def _devmem_folder() -> Path:
     return _real(os.path.dirname(devmem.__path__[0]))
 
 
-def _real(path: str) -> Path:
+def _real(path: str | Path) -> Path:
     return Path(os.path.realpath(path))

@@ -189,7 +189,6 @@ def pack_fp4_weights_for_cuda_moe_gemm(q_weights: ArrayLike, N: int, K: int) -> 
     pairs = np.asarray(q_weights, np.uint8)
     if pairs.shape != (n, k // 2):
         raise InvalidShape(f"q_weights must have the shape {(n, k // 2)}, not {pairs.shape}")
-    pairs = _as_in_memory(pairs, n, k // 2)
     result = np.empty((k, n // 2), np.uint8)
     step = _ceil(_CHUNK, k)
     for left in range(0, n // 2, step):
@@ -336,16 +335,8 @@ def _source(src: ArrayLike, scales: _Array, rows: int, columns: int) -> _Array:
     # There may be rows to spare: MatMulNBitsQuantizer pads its matrices.
     if array.size < rows * columns or (array.ndim == 2 and array.shape[1] != columns):
         raise InvalidShape(f"src must be {rows} by {columns}, but has the shape {array.shape}")
-    return _as_in_memory(array, rows, columns)
-
-
-def _as_in_memory(array: _Array, rows: int, columns: int) -> _Array:
-    """The matrix that lies in memory from the first element on: official code ignores strides."""
-    size = array.itemsize
-    reach = size + sum((n - 1) * max(step, 0) for n, step in zip(array.shape, array.strides))
-    if array.size and reach < rows * columns * size:
-        raise InvalidAccess("the weights are reversed or broadcast: use np.ascontiguousarray")
-    return np.lib.stride_tricks.as_strided(array, (rows, columns), (columns * size, size))
+    # The official functions ignore strides, and so scramble a transposed matrix.
+    return array.reshape(-1)[: rows * columns].reshape(rows, columns)
 
 
 def _output(name: str, array: object, dtype: DTypeLike, *shape: int) -> _Array:

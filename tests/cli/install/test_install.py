@@ -90,9 +90,12 @@ def test_pip_finds_another_pythons_wheel_and_the_user_hears_which_copy_wins(
     assert not list(home.rglob("*.whl"))
 
 
-def test_the_shims_wheel_is_not_mistaken_for_the_makers(onnxruntime_wheel, devmem, monkeypatch):
+@pytest.mark.parametrize("version", ["1.99.0", "1.99.1", "1.99.0+devmem"])
+def test_the_shims_wheel_is_not_mistaken_for_the_makers(
+    version, onnxruntime_wheel, devmem, monkeypatch
+):
     monkeypatch.setattr(download, "any_python", lambda: ["3.13"])
-    support.wheel("onnxruntime", "1.99.0+devmem", {}, "py3-none-any")
+    support.wheel("onnxruntime", version, {"onnxruntime/__init__.py": ""}, "py3-none-any")
     assert "Installed onnxruntime 1.99.0 in" in devmem("install", "onnxruntime").ok()
 
 

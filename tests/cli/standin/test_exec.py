@@ -48,9 +48,7 @@ def test_a_python_with_neither_package_gets_the_module_and_its_metadata():
     script = 'PYTHONPATH=${PYTHONPATH%%:*} venv/bin/python -c "$0"'
     env = {"DEVMEM_ONNXRUNTIME": ort.get_library_path()}
     version = ort.get_version_string()
-    assert (
-        spawn("exec", "sh", "-c", script, code, env=env).ok() == f"{version}+devmem\n{version} 1\n"
-    )
+    assert spawn("exec", "sh", "-c", script, code, env=env).ok() == f"{version}\n{version} 1\n"
 
 
 def test_a_bare_name_is_looked_for_on_the_path_and_nowhere_else():
@@ -101,11 +99,11 @@ def test_an_existing_sitecustomize_runs_once_and_keeps_its_name(file, depth):
     path = Path("own", file).resolve()
     path.parent.mkdir(parents=True)
     path.write_text("import sys\nif sys.argv[0] == '-c': print('ran')")
-    code = "import sitecustomize, onnxruntime; print(sitecustomize.__file__, onnxruntime.Fail)"
+    code = "import sitecustomize, onnxruntime; print(sitecustomize.__file__, onnxruntime.Stepper)"
     command = [sys.executable, "-m", "devmem", "exec", "--"] * depth + [sys.executable, "-c", code]
     script = 'PYTHONPATH=$PWD/own:$PYTHONPATH "$@"'
     output = spawn("exec", "sh", "-c", script, "sh", *command).ok()
-    assert output == f"ran\n{path} {ort.Fail}\n"
+    assert output == f"ran\n{path} {ort.Stepper}\n"
 
 
 def test_a_command_that_cannot_run_has_a_shells_exit_code():

@@ -13,16 +13,17 @@ import pytest
 
 from devmem import ort
 from devmem.cli import signals
-from devmem.cli.standin import shim
+from devmem.cli.standin import shim, wheels
 from tests.cli.support import VENV_PYTHON, Result, wheel
 from tests.support import ROOT, WINDOWS, without_noise
 
-VERSION = f"{ort.get_version_string()}+devmem"
+VERSION = ort.get_version_string()
 OFFICIAL = {"onnxruntime/__init__.py": "official = True"}
 USE = """
 import importlib.metadata, onnxruntime, devmem.ort
 from onnxruntime.capi.onnxruntime_pybind11_state import Fail
-assert (onnxruntime.InferenceSession, Fail) == (devmem.ort.InferenceSession, devmem.ort.Fail)
+assert issubclass(onnxruntime.InferenceSession, devmem.ort.InferenceSession)
+assert Fail is devmem.ort.Fail
 session = onnxruntime.InferenceSession("double.onnx")
 print(importlib.metadata.version("onnxruntime"), session.run(None, {"x": [[1, 2, 3, 4]]})[0].sum())
 """
@@ -132,7 +133,8 @@ def test_pip_can_uninstall_it_or_replace_it_with_the_official_package(venv):
     venv.devmem("shim").ok()
     venv.pip("install", installable("onnxruntime", "1.99.0", OFFICIAL)).ok()
     venv.python("from onnxruntime import official").ok()
-    assert not list(venv.packages.glob("*devmem.dist-info"))
+    assert not list(venv.packages.glob(f"onnxruntime-{VERSION}*"))
+    assert {*os.listdir(venv.packages / "onnxruntime")} <= {"__init__.py", "__pycache__"}
 
 
 @pytest.mark.parametrize("project", ["onnxruntime", "onnxruntime-gpu"])
@@ -152,7 +154,8 @@ def test_removal_spares_a_package_that_was_installed_over_it(venv):
     assert "shim" not in venv.devmem("doctor", "onnxruntime").ok().split()
     venv.devmem("shim", "--remove").ok()
     venv.python("from onnxruntime import official").ok()
-    assert not list(venv.packages.glob("*devmem.dist-info"))
+    assert not list(venv.packages.glob(f"onnxruntime-{VERSION}*"))
+    assert {*os.listdir(venv.packages / "onnxruntime")} <= {"__init__.py", "__pycache__"}
 
 
 def test_a_package_earlier_on_the_path_is_a_refusal_and_a_later_one_is_not(venv):
@@ -214,9 +217,9 @@ def test_the_official_extras_bring_their_packages(venv):
 
 def test_line_endings_do_not_change_the_wheel(devmem, monkeypatch):
     usual = Path(devmem("shim", "--wheel", "a").ok().strip()).read_bytes()
-    module = (shim.STARTUP / "onnxruntime.py").read_bytes()
+    module = (wheels.STARTUP / "onnxruntime.py").read_bytes()
     Path("onnxruntime.py").write_bytes(module.replace(b"\n", b"\r\n"))
-    monkeypatch.setattr(shim, "STARTUP", Path())
+    monkeypatch.setattr(wheels, "STARTUP", Path())
     assert Path(devmem("shim", "--wheel", "b").ok().strip()).read_bytes() == usual
 
 

@@ -50,12 +50,12 @@ def outcome(module, name, src, block_size, mode, k=None, dtype=None):
     return result, outputs
 
 
-def assert_same(*arguments, **keywords):
-    result, ours = outcome(quantizers, *arguments, **keywords)
-    expected, theirs = outcome(official(), *arguments, **keywords)
+def assert_same(name, src, *arguments, **keywords):
+    result, ours = outcome(quantizers, name, src, *arguments, **keywords)
+    expected, theirs = outcome(official(), name, np.ascontiguousarray(src), *arguments, **keywords)
     assert result is expected
-    for name in "scales", "zero_points", "dst":
-        np.testing.assert_array_equal(ours[name].view(np.uint8), theirs[name].view(np.uint8), name)
+    for it in "scales", "zero_points", "dst":
+        np.testing.assert_array_equal(ours[it].view(np.uint8), theirs[it].view(np.uint8), it)
 
 
 def awkward_weights(seed, k, n, dtype, axis=1):
@@ -138,7 +138,7 @@ def test_bnb4_changes_code_exactly_where_the_official_one_does(quant_type):
     ],
     ids=["fortran", "strided", "float16", "float64", "big-endian", "read-only"],
 )
-def test_unusual_sources_are_read_as_the_official_functions_read_them(name, change):
+def test_unusual_sources_give_the_bytes_of_their_contiguous_copies(name, change):
     src = np.random.default_rng(0).normal(size=(50, 9)).astype(np.float32)
     assert_same(name, change(src), 16, False, dtype=np.float32)
 
@@ -156,7 +156,7 @@ def test_an_empty_matrix_writes_nothing(name, shape):
 def test_fp4_weights_are_packed_as_the_official_function_packs_them(n, k, order):
     codes = np.random.default_rng(0).integers(0, 256, (n, k // 2), np.uint8).copy(order)
     ours = quantizers.pack_fp4_weights_for_cuda_moe_gemm(q_weights=codes, N=n, K=k)
-    theirs = official().pack_fp4_weights_for_cuda_moe_gemm(q_weights=codes, N=n, K=k)
+    theirs = official().pack_fp4_weights_for_cuda_moe_gemm(q_weights=codes.copy(), N=n, K=k)
     np.testing.assert_array_equal(ours, theirs, strict=True)
 
 
@@ -202,8 +202,6 @@ MISTAKES = [
     *((it, *mistake) for it in ("dst", "scales", "zero_points") for mistake in OUTPUT_MISTAKES),
     ("src", lambda it: it[:-1], RangeError, "32 by 4"),
     ("src", lambda it: it.T.copy(), RangeError, "32 by 4"),
-    ("src", lambda it: it[::-1], AccessError, "reversed"),
-    ("src", lambda it: np.broadcast_to(it[0], it.shape), AccessError, "broadcast"),
     ("block_size", lambda it: 0, RuntimeError, "block size"),
     ("block_size", float, TypeError, "integer"),
     ("k", lambda it: -1, RuntimeError, "negative"),

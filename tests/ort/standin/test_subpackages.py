@@ -110,16 +110,16 @@ def test_the_wheel_describes_itself_and_without_one_its_name_is_unknown(outcome)
     assert outcome(statement, files) == "['gpu', '13.0']"
 
 
-def test_a_star_import_of_the_compiled_module_has_its_own_names(outcome):
+def test_a_star_import_of_the_compiled_module_has_its_own_names():
     statement = "from onnxruntime.capi._pybind_state import *; print(OrtValueVector(), Fail.code)"
-    assert outcome(statement) == "[] 1"
+    assert run_python(INSTALL + statement) == "[] 1"
 
 
-def test_a_compiled_quantizer_imports_and_refuses_to_run(outcome):
-    message = outcome("from onnxruntime.capi._pybind_state import quantize_matmul_4bits as f; f()")
-    assert message.startswith("NotImplemented devmem cannot provide quantize_matmul_4bits")
+def test_what_only_the_compiled_module_can_do_imports_and_refuses_to_run(outcome):
+    message = outcome("from onnxruntime.capi._pybind_state import get_all_opkernel_def as f; f()")
+    assert message.startswith("NotImplemented devmem cannot provide get_all_opkernel_def")
 
 
 def test_there_is_metadata_where_the_official_package_is_not_installed(outcome):
     statement = "import importlib.metadata as it; print(it.version('onnxruntime'))"
-    assert outcome(statement) == f"{ort.get_version_string()}+devmem"
+    assert outcome(statement) == ort.get_version_string()

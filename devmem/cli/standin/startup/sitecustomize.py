@@ -12,6 +12,18 @@ _DEVMEM_FOLDERS = os.environ.get("DEVMEM_EXEC_FOLDERS", "").split(os.pathsep)
 _IS_TOO_OLD = sys.version_info < (3, 9)
 
 
+class _Locations:
+    """The package's folder, where other packages look for the library without importing it."""
+
+    def __len__(self):
+        return 1
+
+    def __getitem__(self, index):
+        from devmem.ort._standin import folder
+
+        return [folder.find()][index]
+
+
 class _FirstFinder:
     """Finds the shim and the devmem that it belongs to, whatever else has those names."""
 
@@ -19,7 +31,9 @@ class _FirstFinder:
         if name == "onnxruntime" and _IS_TOO_OLD:
             raise ImportError("onnxruntime is devmem here, which needs Python 3.9 or later")
         if name == "onnxruntime":
-            return PathFinder.find_spec(name, [_HERE])
+            spec = PathFinder.find_spec(name, [_HERE])
+            spec.submodule_search_locations = _Locations()
+            return spec
         if name in ("devmem", "devmem_raw") and not _IS_TOO_OLD:
             return PathFinder.find_spec(name, list(filter(None, _DEVMEM_FOLDERS)))
         return None

@@ -1,0 +1,90 @@
+"""The folder of the `onnxruntime` package, in whose `capi` other packages look for the library."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections import UserList
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from devmem import ort
+from devmem._core import lazy
+from devmem._discovery import loader
+from devmem.errors import LibraryError
+
+if TYPE_CHECKING:
+    import pathlib
+else:
+    pathlib = lazy.module("pathlib", globals())
+
+
+def native_files() -> list[pathlib.Path]:
+    """The library in use, and then its providers and the libraries that those open."""
+    library = pathlib.Path(loader.full_path(loader.ONNXRUNTIME, ort.get_library_path()))
+    # A provider may open others by name, as OpenVINO does its plugins. A wheel's folder holds only
+    # what belongs to it, but any other may be shared with the whole system.
+    beside = library.parent.glob(
+        "*" if library.parent.name == "capi" else "*onnxruntime_providers_*"
+    )
+    native = (it for it in beside if it.suffix not in (".py", ".pyi") and "pybind" not in it.name)
+    return [library, *sorted(it for it in native if it != library and it.is_file())]
+
+
+def link(file: pathlib.Path, capi: pathlib.Path) -> None:
+    """Gives `file` a second name in the folder `capi`."""
+    place = capi / file.name
+    if sys.platform != "win32":
+        place.symlink_to(file)
+        return
+    try:  # only some users may make symbolic links there
+        os.link(file, place)
+    except FileExistsError:
+        raise
+    except OSError:
+        import shutil
+
+        from devmem._core import files
+
+        with files.replacing(str(place)) as target, file.open("rb") as source:
+            shutil.copyfileobj(source, target)
+
+
+def find() -> str:
+    """A folder whose `capi` has the library in use. This loads that, and never raises.
+
+    A library that is not laid out as in a wheel gets a folder of links, among the user's caches.
+    """
+    with contextlib.suppress(LibraryError, OSError):
+        files = native_files()
+        for library in (files[0], files[0].resolve()):
+            if library.parent.name == "capi":
+                return str(library.parents[1])
+        import hashlib
+
+        from devmem._discovery import installed
+
+        key = hashlib.sha256(os.fsencode(f"{library} {library.stat().st_size}")).hexdigest()[:16]
+        capi = pathlib.Path(installed.cache_folder(), "packages", key, "onnxruntime", "capi")
+        capi.mkdir(parents=True, exist_ok=True)
+        for file in files:
+            with contextlib.suppress(FileExistsError):
+                link(file, capi)
+        return str(capi.parent)
+    return os.path.dirname(__file__)
+
+
+class Locations(UserList[str]):
+    """A package's `__path__`, found when it is first read, so that importing loads no library."""
+
+    def __init__(self, known: Iterable[str] | None = None, inside: Iterable[str] = ()) -> None:
+        self._inside = inside
+        if known is not None:  # as for a slice or a sum
+            super().__init__(known)
+
+    def __getattr__(self, name: str) -> list[str]:
+        if name != "data":
+            raise AttributeError(name)
+        self.data = [os.path.join(find(), *self._inside)]
+        return self.data
