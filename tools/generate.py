@@ -38,16 +38,17 @@ def generate(
 ) -> dict[str, str]:
     """The modules for `header`, by name. With `whole_sdk`, they cover the includes beside it."""
     declared = c_declarations.read(header, include_dirs)
+    pointers = {name for name, meaning in declared.typedefs.items() if meaning.endswith("*")}
     sdk = [*header.parent.rglob("*.h")] if whole_sdk else None
     files, imported = (sdk, {}) if sdk else _share_with_included(declared, header)
     tables = {} if sdk else _tables(declared, header, files)
     parsed = _parse(header, include_dirs, files, whole_sdk)
     # A sibling module may not have been written yet, so what is judged stands alone.
-    (alone,) = Printer(parsed, {}, {}).modules(header.name, declared.macros).values()
+    (alone,) = Printer(parsed, {}, {}, pointers).modules(header.name, declared.macros).values()
     lost = _lost(declared, alone)
     if lost:
         raise HeaderError(f"ctypesgen lost or misread, in {header.name}: {', '.join(lost)}")
-    return Printer(parsed, imported, tables).modules(header.name, declared.macros)
+    return Printer(parsed, imported, tables, pointers).modules(header.name, declared.macros)
 
 
 def _parse(header: Path, include_dirs: Sequence[Path], files: list[Path], whole_sdk: bool) -> Any:
@@ -108,8 +109,8 @@ def _tables(declared: Declarations, header: Path, files: list[Path]) -> dict[str
     versions = {1, *map(int, re.findall(r"#if ORT_API_VERSION >= (\d+)", text))}
     for version in sorted(versions, reverse=True) if tables else ():
         then = c_declarations.read(header, defines=[f"ORT_API_VERSION={version}"]).records
-        for name, slots in tables.items():
-            slots.update(dict.fromkeys(then[name].members, version))
+        for name in tables.keys() & then.keys():
+            tables[name].update(dict.fromkeys(then[name].members, version))
     return tables
 
 

@@ -57,13 +57,18 @@ class Printer:
     """Enums are `c_int`, and a pointer to a struct with no members is `c_void_p`.
 
     `imported` names the sibling module of each struct that is not to be defined again. `tables` has
-    the structs that become a `Table`, with the version that added each slot.
+    the structs that become a `Table`, with the version that added each slot. `pointers` names the
+    typedefs of pointers, since ctypesgen gives a function and a pointer to one the same type.
     """
 
     def __init__(
-        self, parsed: Any, imported: Mapping[str, str], tables: Mapping[str, Mapping[str, int]]
+        self,
+        parsed: Any,
+        imported: Mapping[str, str],
+        tables: Mapping[str, Mapping[str, int]],
+        pointers: set[str],
     ) -> None:
-        self._order, self._imports, self._tables = [], [], tables
+        self._order, self._imports, self._tables, self._pointers = [], [], tables, pointers
         for kind, item in parsed.output_order:
             if item.included and not (kind.startswith("struct") and item.tag in imported):
                 self._order.append((kind, item))
@@ -203,7 +208,8 @@ class Printer:
         target = self._resolve(pointer.destination)
         spelling = self._type(target)
         if isinstance(target, ctypedescs.CtypesFunction):
-            return spelling
+            is_indirect = getattr(pointer.destination, "name", None) in self._pointers
+            return f"POINTER({spelling})" if is_indirect else spelling
         if spelling == "c_char":
             # A mutable string is the caller's to free, so it must stay an address.
             return "c_char_p" if "const" in pointer.qualifiers else "c_void_p"

@@ -45,6 +45,13 @@ def test_a_declaration_that_ctypesgen_loses_is_an_error(tmp_path):
         generate.generate(header)
 
 
+def test_a_place_for_a_callback_is_not_taken_for_the_callback(tmp_path):
+    header = tmp_path / "sample.h"
+    header.write_text("typedef int F(int); typedef int (*P)(int); void f(F *, P, P *);\n")
+    callback = "CFUNCTYPE(c_int, c_int)"
+    assert f"{callback}, {callback}, POINTER({callback})" in generate.generate(header)["sample"]
+
+
 def test_an_sdks_own_header_gives_complete_bindings(tmp_path):
     header = next(it for root in nvidia.__path__ for it in Path(root).rglob("cuda_runtime_api.h"))
     assert generate.main(["--output", str(tmp_path), str(header)]) == 0
