@@ -5,13 +5,14 @@
 #include <stdint.h>
 
 #ifndef ORT_API_VERSION
-#define ORT_API_VERSION 29
+#define ORT_API_VERSION 31
 #endif
 
 #include "onnxruntime/basics.h"
 
 #include "onnxruntime/api.h"
 #include "onnxruntime/compile.h"
+#include "onnxruntime/packages.h"
 #include "onnxruntime/plugins.h"
 
 /* The maker has separate headers for these, which some of its packages leave out. */

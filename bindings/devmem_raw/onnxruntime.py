@@ -30,6 +30,10 @@ class OrtModelEditorApi(Table):
     pass
 
 
+class OrtModelPackageApi(Table):
+    pass
+
+
 class OrtTrainingApi(Table):
     pass
 
@@ -63,6 +67,7 @@ OrtProfilingEventCategory = c_int
 OrtResourceCountKind = c_int
 OrtGraphCaptureNodeAssignmentPolicy = c_int
 OrtWeightlessSupport = c_int
+OrtEpContextDataCallbackSupportFlags = c_int
 OrtLoggingFunction = CFUNCTYPE(None, c_void_p, c_int, c_char_p, c_char_p, c_char_p, c_char_p)
 EpSelectionDelegate = CFUNCTYPE(c_void_p, POINTER(c_void_p), c_size_t, c_void_p, c_void_p, POINTER(c_void_p), c_size_t, POINTER(c_size_t), c_void_p)
 OrtWriteBufferFunc = CFUNCTYPE(c_void_p, c_void_p, c_void_p, c_size_t)
@@ -81,9 +86,12 @@ OrtThreadPoolWorkStartFn = CFUNCTYPE(None, c_void_p, c_void_p)
 OrtThreadPoolWorkStopFn = CFUNCTYPE(None, c_void_p, c_void_p)
 OrtThreadPoolWorkAbandonFn = CFUNCTYPE(None, c_void_p, c_void_p)
 OrtExperimentalFnPtr = CFUNCTYPE(None)
+OrtWriteNamedBufferFunc = CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_void_p, c_size_t)
+OrtReadNamedBufferFunc = CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_void_p, POINTER(c_void_p), POINTER(c_size_t))
 OrtApi.declare(TABLES["OrtApi"], globals())
 OrtModelEditorApi.declare(TABLES["OrtModelEditorApi"], globals())
 OrtCompileApi.declare(TABLES["OrtCompileApi"], globals())
+OrtModelPackageApi.declare(TABLES["OrtModelPackageApi"], globals())
 OrtEpApi.declare(TABLES["OrtEpApi"], globals())
 OrtInteropApi.declare(TABLES["OrtInteropApi"], globals())
 

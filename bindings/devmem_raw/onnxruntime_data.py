@@ -2,7 +2,7 @@
 
 from ctypes import c_void_p
 
-ORT_API_VERSION = 29
+ORT_API_VERSION = 31
 ORT_OK = 0
 ORT_FAIL = 1
 ORT_INVALID_ARGUMENT = 2
@@ -125,6 +125,9 @@ ORT_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE = 0
 ORT_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP = 1
 ORT_EXTERNAL_MEMORY_HANDLE_TYPE_VK_MEMORY_WIN32 = 2
 ORT_EXTERNAL_MEMORY_HANDLE_TYPE_VK_MEMORY_OPAQUE_FD = 3
+ORT_EXTERNAL_MEMORY_HANDLE_TYPE_MEMORY_WIN32 = 2
+ORT_EXTERNAL_MEMORY_HANDLE_TYPE_MEMORY_OPAQUE_FD = 3
+ORT_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION = 4
 ORT_EXTERNAL_SEMAPHORE_D3D12_FENCE = 0
 ORT_EXTERNAL_SEMAPHORE_VK_TIMELINE_SEMAPHORE_WIN32 = 1
 ORT_EXTERNAL_SEMAPHORE_VK_TIMELINE_SEMAPHORE_OPAQUE_FD = 2
@@ -155,6 +158,9 @@ OrtGraphCaptureNodeAssignmentPolicy_ALLOW_CPU_FOR_SHAPES = 1
 OrtWeightlessSupport_NONE = 0
 OrtWeightlessSupport_EXTERNAL_ONLY = 1
 OrtWeightlessSupport_ALL = 2
+OrtEpContextDataCallbackSupportFlags_NONE = 0
+OrtEpContextDataCallbackSupportFlags_READ = 1
+OrtEpContextDataCallbackSupportFlags_WRITE = 2
 COREML_FLAG_USE_NONE = 0
 COREML_FLAG_USE_CPU_ONLY = 1
 COREML_FLAG_ENABLE_ON_SUBGRAPH = 2
@@ -666,6 +672,13 @@ TABLES: dict[str, dict[int, dict[str, tuple[str, ...]]]] = {
         29: {
             "SessionOptionsSetWeightlessSourceModelBuffer": ("c_void_p", "c_void_p", "c_void_p", "c_size_t"),
         },
+        30: {
+            "KernelContext_GetPreallocatedOutput": ("c_void_p", "c_void_p", "c_size_t", "POINTER(c_void_p)"),
+        },
+        31: {
+            "SessionOptionsSetEpContextDataReadFunc": ("c_void_p", "c_void_p", "CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_void_p, POINTER(c_void_p), POINTER(c_size_t))", "c_void_p"),
+            "GetModelPackageApi": ("POINTER(OrtModelPackageApi)",),
+        },
     },
     "OrtModelEditorApi": {
         22: {
@@ -715,6 +728,31 @@ TABLES: dict[str, dict[int, dict[str, tuple[str, ...]]]] = {
         },
         29: {
             "ModelCompilationOptions_SetWeightlessEnabled": ("c_void_p", "c_void_p", "c_bool"),
+        },
+        31: {
+            "ModelCompilationOptions_SetEpContextDataWriteFunc": ("c_void_p", "c_void_p", "CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_void_p, c_size_t)", "c_void_p"),
+            "ModelCompilationOptions_SetOutputModelExternalInitializersBuffer": ("c_void_p", "c_void_p", "c_char_p", "c_size_t", "c_void_p", "POINTER(c_void_p)", "POINTER(c_size_t)"),
+            "ModelCompilationOptions_SetOutputModelExternalInitializersAlignment": ("c_void_p", "c_void_p", "c_size_t", "c_size_t"),
+        },
+    },
+    "OrtModelPackageApi": {
+        31: {
+            "CreateModelPackageOptionsFromSessionOptions": ("c_void_p", "c_void_p", "c_void_p", "POINTER(c_void_p)"),
+            "ReleaseModelPackageOptions": ("None", "c_void_p"),
+            "CreateModelPackageContext": ("c_void_p", "c_char_p", "POINTER(c_void_p)"),
+            "ReleaseModelPackageContext": ("None", "c_void_p"),
+            "ModelPackage_GetSchemaVersion": ("c_void_p", "c_void_p", "POINTER(c_int64)"),
+            "ModelPackage_GetComponentCount": ("c_void_p", "c_void_p", "POINTER(c_size_t)"),
+            "ModelPackage_GetComponentNames": ("c_void_p", "c_void_p", "POINTER(POINTER(c_char_p))", "POINTER(c_size_t)"),
+            "ModelPackage_GetVariantCount": ("c_void_p", "c_void_p", "c_char_p", "POINTER(c_size_t)"),
+            "ModelPackage_GetVariantNames": ("c_void_p", "c_void_p", "c_char_p", "POINTER(POINTER(c_char_p))", "POINTER(c_size_t)"),
+            "ModelPackage_GetVariantEpName": ("c_void_p", "c_void_p", "c_char_p", "c_char_p", "POINTER(c_char_p)"),
+            "ModelPackage_ResolveStringRef": ("c_void_p", "c_void_p", "c_char_p", "c_char_p", "c_int", "POINTER(c_char_p)"),
+            "SelectComponent": ("c_void_p", "c_void_p", "c_char_p", "c_void_p", "POINTER(c_void_p)"),
+            "ReleaseModelPackageComponentContext": ("None", "c_void_p"),
+            "ModelPackageComponent_GetSelectedVariantName": ("c_void_p", "c_void_p", "POINTER(c_char_p)"),
+            "ModelPackageComponent_GetSelectedVariantFolderPath": ("c_void_p", "c_void_p", "POINTER(c_char_p)"),
+            "CreateSession": ("c_void_p", "c_void_p", "c_void_p", "c_void_p", "POINTER(c_void_p)"),
         },
     },
     "OrtEpApi": {
@@ -801,6 +839,12 @@ TABLES: dict[str, dict[int, dict[str, tuple[str, ...]]]] = {
         },
         29: {
             "SessionOptionsGetWeightlessSourceModelBuffer": ("c_void_p", "c_void_p", "POINTER(c_void_p)", "POINTER(c_size_t)"),
+        },
+        31: {
+            "SessionOptionsGetEpContextConfig": ("c_void_p", "c_void_p", "POINTER(c_void_p)"),
+            "ReleaseEpContextConfig": ("None", "c_void_p"),
+            "EpContextConfigGetEpContextDataReadFunc": ("c_void_p", "c_void_p", "POINTER(CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_void_p, POINTER(c_void_p), POINTER(c_size_t)))", "POINTER(c_void_p)"),
+            "EpContextConfigGetEpContextDataWriteFunc": ("c_void_p", "c_void_p", "POINTER(CFUNCTYPE(c_void_p, c_void_p, c_char_p, c_void_p, c_size_t))", "POINTER(c_void_p)"),
         },
     },
     "OrtInteropApi": {

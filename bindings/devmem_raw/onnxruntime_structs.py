@@ -7,6 +7,7 @@ from .onnxruntime import OrtCompileApi
 from .onnxruntime import OrtEpApi
 from .onnxruntime import OrtInteropApi
 from .onnxruntime import OrtModelEditorApi
+from .onnxruntime import OrtModelPackageApi
 from .onnxruntime import OrtTrainingApi
 
 class OrtAllocator(Structure):
@@ -395,6 +396,7 @@ OrtEp._fields_ = [
     ("GetDefaultMemoryDevice", CFUNCTYPE(c_void_p, POINTER(OrtEp), POINTER(c_void_p))),
     ("ReleaseCapturedGraph", CFUNCTYPE(c_void_p, POINTER(OrtEp), c_int)),
     ("GetWeightlessSupport", CFUNCTYPE(c_void_p, POINTER(OrtEp), POINTER(c_int))),
+    ("GetEpContextDataCallbackSupport", CFUNCTYPE(c_void_p, POINTER(OrtEp), POINTER(c_uint32))),
 ]
 OrtEpFactory._fields_ = [
     ("ort_version_supported", c_uint32),

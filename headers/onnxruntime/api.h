@@ -636,4 +636,13 @@ struct OrtApi {
     OrtStatus *(*SessionOptionsSetWeightlessSourceModelBuffer)(OrtSessionOptions *,
         const void *source_model_data, size_t source_model_data_length);
 #endif
+#if ORT_API_VERSION >= 30
+    OrtStatus *(*KernelContext_GetPreallocatedOutput)(const OrtKernelContext *, size_t index,
+        OrtValue **);
+#endif
+#if ORT_API_VERSION >= 31
+    OrtStatus *(*SessionOptionsSetEpContextDataReadFunc)(OrtSessionOptions *,
+        OrtReadNamedBufferFunc, void *state);
+    const OrtModelPackageApi *(*GetModelPackageApi)(void);
+#endif
 };

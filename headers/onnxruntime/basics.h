@@ -21,6 +21,7 @@ typedef struct OrtEp OrtEp;
 typedef struct OrtEpApi OrtEpApi;
 typedef struct OrtEpAssignedNode OrtEpAssignedNode;
 typedef struct OrtEpAssignedSubgraph OrtEpAssignedSubgraph;
+typedef struct OrtEpContextConfig OrtEpContextConfig;
 typedef struct OrtEpDevice OrtEpDevice;
 typedef struct OrtEpFactory OrtEpFactory;
 typedef struct OrtEpGraphSupportInfo OrtEpGraphSupportInfo;
@@ -56,6 +57,10 @@ typedef struct OrtModel OrtModel;
 typedef struct OrtModelCompilationOptions OrtModelCompilationOptions;
 typedef struct OrtModelEditorApi OrtModelEditorApi;
 typedef struct OrtModelMetadata OrtModelMetadata;
+typedef struct OrtModelPackageApi OrtModelPackageApi;
+typedef struct OrtModelPackageComponentContext OrtModelPackageComponentContext;
+typedef struct OrtModelPackageContext OrtModelPackageContext;
+typedef struct OrtModelPackageOptions OrtModelPackageOptions;
 typedef struct OrtNode OrtNode;
 typedef struct OrtNodeComputeContext OrtNodeComputeContext;
 typedef struct OrtNodeComputeInfo OrtNodeComputeInfo;
@@ -212,6 +217,11 @@ typedef enum {
     ORT_EXTERNAL_MEMORY_HANDLE_TYPE_VK_MEMORY_WIN32 = 2,
     ORT_EXTERNAL_MEMORY_HANDLE_TYPE_VK_MEMORY_OPAQUE_FD = 3,
 #endif
+#if ORT_API_VERSION >= 31
+    ORT_EXTERNAL_MEMORY_HANDLE_TYPE_MEMORY_WIN32 = 2,
+    ORT_EXTERNAL_MEMORY_HANDLE_TYPE_MEMORY_OPAQUE_FD = 3,
+    ORT_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION = 4,
+#endif
 } OrtExternalMemoryHandleType;
 
 typedef enum {
@@ -267,6 +277,12 @@ typedef enum {
     OrtWeightlessSupport_ALL = 2,
 } OrtWeightlessSupport;
 #endif
+#if ORT_API_VERSION >= 31
+typedef enum {
+    OrtEpContextDataCallbackSupportFlags_NONE = 0, OrtEpContextDataCallbackSupportFlags_READ = 1,
+    OrtEpContextDataCallbackSupportFlags_WRITE = 2,
+} OrtEpContextDataCallbackSupportFlags;
+#endif
 
 typedef void (*OrtLoggingFunction)(void *context, OrtLoggingLevel, const char *category,
     const char *log_id, const char *location, const char *message);
@@ -296,4 +312,10 @@ typedef void (*OrtThreadPoolWorkAbandonFn)(void *user_context, void *enqueue_dat
 #endif
 #if ORT_API_VERSION >= 28
 typedef void (*OrtExperimentalFnPtr)(void);
+#endif
+#if ORT_API_VERSION >= 31
+typedef OrtStatus *(*OrtWriteNamedBufferFunc)(void *state, const char *name, const void *buffer,
+    size_t size);
+typedef OrtStatus *(*OrtReadNamedBufferFunc)(void *state, const char *name, OrtAllocator *,
+    void **buffer, size_t *size);
 #endif

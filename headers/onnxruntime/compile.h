@@ -73,4 +73,13 @@ struct OrtCompileApi {
     OrtStatus *(*ModelCompilationOptions_SetWeightlessEnabled)(OrtModelCompilationOptions *,
         _Bool use_weightless);
 #endif
+#if ORT_API_VERSION >= 31
+    OrtStatus *(*ModelCompilationOptions_SetEpContextDataWriteFunc)(OrtModelCompilationOptions *,
+        OrtWriteNamedBufferFunc, void *state);
+    OrtStatus *(*ModelCompilationOptions_SetOutputModelExternalInitializersBuffer)(
+        OrtModelCompilationOptions *, const char *file_name, size_t size_threshold, OrtAllocator *,
+        void **buffer, size_t *buffer_size);
+    OrtStatus *(*ModelCompilationOptions_SetOutputModelExternalInitializersAlignment)(
+        OrtModelCompilationOptions *, size_t alignment, size_t minimum_size);
+#endif
 };

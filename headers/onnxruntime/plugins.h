@@ -117,6 +117,15 @@ struct OrtEpApi {
     OrtStatus *(*SessionOptionsGetWeightlessSourceModelBuffer)(const OrtSessionOptions *,
         const void **source_model_data, size_t *source_model_data_length);
 #endif
+#if ORT_API_VERSION >= 31
+    OrtStatus *(*SessionOptionsGetEpContextConfig)(const OrtSessionOptions *,
+        OrtEpContextConfig **);
+    void (*ReleaseEpContextConfig)(OrtEpContextConfig *);
+    OrtStatus *(*EpContextConfigGetEpContextDataReadFunc)(const OrtEpContextConfig *,
+        OrtReadNamedBufferFunc *, void **state);
+    OrtStatus *(*EpContextConfigGetEpContextDataWriteFunc)(const OrtEpContextConfig *,
+        OrtWriteNamedBufferFunc *, void **state);
+#endif
 };
 
 struct OrtInteropApi {

@@ -131,6 +131,9 @@ struct OrtEp {
 #if ORT_API_VERSION >= 29
     OrtStatus *(*GetWeightlessSupport)(const OrtEp *, OrtWeightlessSupport *);
 #endif
+#if ORT_API_VERSION >= 31
+    OrtStatus *(*GetEpContextDataCallbackSupport)(const OrtEp *, uint32_t *flags);
+#endif
 };
 
 struct OrtEpFactory {

@@ -1,7 +1,8 @@
 /* A provider plugin for an imaginary NPU, whose memory is really the host's.
  *
  * It takes each Neg node, and compiles it to an EPContext node. Its result is multiplied by the
- * dynamic option "scale", so that a test can tell it from the CPU's. */
+ * dynamic option "scale", so that a test can tell it from the CPU's. That scale is also its
+ * compiled data, which goes to the options' write function and comes from their read function. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,14 +15,16 @@
 
 static const OrtApi *api;
 static const OrtEpApi *ep_api;
+static int has_callbacks;
 static OrtMemoryInfo *memory;
-int live_streams;
+int live_streams, found_output;
 
 typedef struct {
     OrtEp base;
     OrtNodeComputeInfo compute;
     float scale;
     int saves_context, captures, has_run;
+    OrtEpContextConfig *config;
 } Provider;
 
 /* Memory and streams */
@@ -94,14 +97,16 @@ static void release_state(OrtNodeComputeInfo *self, void *state) {}
 
 static OrtStatus *compute(OrtNodeComputeInfo *self, void *state, OrtKernelContext *context) {
     const OrtValue *input;
-    OrtValue *output;
+    OrtValue *output = NULL;
     const float *x;
     float *y;
     size_t size;
     TRY(api->KernelContext_GetInput(context, 0, &input));
     TRY(api->GetTensorSizeInBytes(input, &size));
     int64_t length = size / sizeof *x;
-    TRY(api->KernelContext_GetOutput(context, 0, &length, 1, &output));
+    if (has_callbacks) TRY(api->KernelContext_GetPreallocatedOutput(context, 0, &output));
+    found_output = output != NULL;
+    if (!output) TRY(api->KernelContext_GetOutput(context, 0, &length, 1, &output));
     TRY(api->GetTensorData(input, (const void **)&x));
     TRY(api->GetTensorMutableData(output, (void **)&y));
     for (int64_t i = 0; i < length; i++) y[i] = -x[i] * ((Provider *)state)->scale;
@@ -137,8 +142,36 @@ static OrtStatus *make_context_node(const OrtNode *fused, OrtNode **result) {
                                                 &output, 1, &source, 1, result);
 }
 
+static OrtStatus *read_scale(Provider *it, OrtAllocator *from) {
+    OrtReadNamedBufferFunc read = NULL;
+    void *state, *data;
+    size_t size;
+    if (it->config) TRY(ep_api->EpContextConfigGetEpContextDataReadFunc(it->config, &read, &state));
+    if (!read) return NULL;
+    if (!from) TRY(api->GetAllocatorWithDefaultOptions(&from));
+    TRY(read(state, "scale.bin", from, &data, &size));
+    if (size == sizeof it->scale) memcpy(&it->scale, data, size);
+    if (data) from->Free(from, data);
+    return NULL;
+}
+
+static OrtStatus *write_scale(Provider *it) {
+    OrtWriteNamedBufferFunc write = NULL;
+    void *state;
+    if (it->config)
+        TRY(ep_api->EpContextConfigGetEpContextDataWriteFunc(it->config, &write, &state));
+    return write ? write(state, "scale.bin", &it->scale, sizeof it->scale) : NULL;
+}
+
+static OrtStatus *callback_support(const OrtEp *self, uint32_t *flags) {
+    *flags = OrtEpContextDataCallbackSupportFlags_READ | OrtEpContextDataCallbackSupportFlags_WRITE;
+    return NULL;
+}
+
 static OrtStatus *compile(OrtEp *self, const OrtGraph **graphs, const OrtNode **fused, size_t count,
                           OrtNodeComputeInfo **computes, OrtNode **contexts) {
+    TRY(read_scale((Provider *)self, NULL));
+    TRY(write_scale((Provider *)self));
     for (size_t i = 0; i < count; i++) {
         computes[i] = &((Provider *)self)->compute;
         if (((Provider *)self)->saves_context) TRY(make_context_node(fused[i], &contexts[i]));
@@ -149,8 +182,11 @@ static void release_computes(OrtEp *self, OrtNodeComputeInfo **computes, size_t 
 
 static OrtStatus *set_options(OrtEp *self, const char *const *keys, const char *const *values,
                               size_t count) {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         if (!strcmp(keys[i], "scale")) ((Provider *)self)->scale = atof(values[i]);
+        if (!strcmp(keys[i], "read"))
+            TRY(read_scale((Provider *)self, strcmp(values[i], "device") ? NULL : &allocator));
+    }
     return NULL;
 }
 
@@ -173,7 +209,8 @@ static OrtStatus *create_provider(OrtEpFactory *self, const OrtHardwareDevice *c
                                   OrtEp **result) {
     Provider *it = malloc(sizeof *it);
     *it = (Provider){
-        {.ort_version_supported = 27, .GetName = (void *)name, .GetCapability = claim_nodes,
+        {.ort_version_supported = has_callbacks ? 31 : 27, .GetName = (void *)name,
+         .GetCapability = claim_nodes, .GetEpContextDataCallbackSupport = callback_support,
          .Compile = compile, .ReleaseNodeComputeInfos = release_computes,
          .SetDynamicOptions = set_options, .GetCompiledModelCompatibilityInfo = compatibility_info,
          .IsGraphCaptureEnabled = captures, .IsGraphCaptured = is_captured,
@@ -182,10 +219,14 @@ static OrtStatus *create_provider(OrtEpFactory *self, const OrtHardwareDevice *c
         10,
     };
     *result = &it->base;
+    if (has_callbacks) TRY(ep_api->SessionOptionsGetEpContextConfig(options, &it->config));
     TRY(api->HasSessionConfigEntry(options, "test.enableGraphCapture", &it->captures));
     return api->HasSessionConfigEntry(options, "ep.context_enable", &it->saves_context);
 }
-static void release_provider(OrtEpFactory *self, OrtEp *it) { free(it); }
+static void release_provider(OrtEpFactory *self, OrtEp *it) {
+    if (has_callbacks) ep_api->ReleaseEpContextConfig(((Provider *)it)->config);
+    free(it);
+}
 
 static OrtStatus *offer_device(OrtEpFactory *self, const OrtHardwareDevice *const *hardware,
                                size_t count, OrtEpDevice **devices, size_t most, size_t *offered) {
@@ -220,6 +261,7 @@ OrtStatus *CreateEpFactories(const char *registered_as, const OrtApiBase *base,
                              size_t *count) {
     api = base->GetApi(VERSION);
     ep_api = api->GetEpApi();
+    has_callbacks = atoi(base->GetVersionString() + strlen("1.")) >= 31;
     factories[0] = &factory;
     *count = 1;
     return api->CreateMemoryInfo_V2("TestNpu", OrtMemoryInfoDeviceType_NPU, VENDOR, 0,
