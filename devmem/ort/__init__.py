@@ -34,12 +34,7 @@ if TYPE_CHECKING:
     from devmem.ort.binding import PreparedCall as PreparedCall
     from devmem.ort.binding import SessionIOBinding as SessionIOBinding
     from devmem.ort.capi import ModelPackage as ModelPackage
-    from devmem.ort.capi import ModelPackageComponentContext as ModelPackageComponentContext
-    from devmem.ort.capi import ModelPackageContext as ModelPackageContext
-    from devmem.ort.capi import ModelPackageOptions as ModelPackageOptions
     from devmem.ort.capi import ModelPackageWriteMode as ModelPackageWriteMode
-    from devmem.ort.capi import OrtEpContextData as OrtEpContextData
-    from devmem.ort.capi import OrtEpContextDataBuffer as OrtEpContextDataBuffer
     from devmem.ort.compiler import ModelCompiler as ModelCompiler
     from devmem.ort.compiler import OrtCompileApiFlags as OrtCompileApiFlags
     from devmem.ort.compiler import OrtExternalInitializerInfo as OrtExternalInitializerInfo
@@ -65,6 +60,8 @@ if TYPE_CHECKING:
     from devmem.ort.environment import set_default_logger_verbosity as set_default_logger_verbosity
     from devmem.ort.environment import set_global_thread_pool_sizes as set_global_thread_pool_sizes
     from devmem.ort.environment import set_seed as set_seed
+    from devmem.ort.ep_context import OrtEpContextData as OrtEpContextData
+    from devmem.ort.ep_context import OrtEpContextDataBuffer as OrtEpContextDataBuffer
     from devmem.ort.errors import DeviceReset as DeviceReset
     from devmem.ort.errors import EngineError as EngineError
     from devmem.ort.errors import EPFail as EPFail
@@ -96,6 +93,9 @@ if TYPE_CHECKING:
     from devmem.ort.metadata import OrtEpAssignedSubgraph as OrtEpAssignedSubgraph
     from devmem.ort.ortvalue import OrtValue as OrtValue
     from devmem.ort.ortvalue import copy_tensors as copy_tensors
+    from devmem.ort.packages import ModelPackageComponentContext as ModelPackageComponentContext
+    from devmem.ort.packages import ModelPackageContext as ModelPackageContext
+    from devmem.ort.packages import ModelPackageOptions as ModelPackageOptions
     from devmem.ort.providers import get_all_providers as get_all_providers
     from devmem.ort.providers import get_available_providers as get_available_providers
     from devmem.ort.providers import (
@@ -123,8 +123,7 @@ _NAMES = {
     "allocator": "Allocator OrtArenaCfg create_and_register_allocator "
     "create_and_register_allocator_v2",
     "binding": "IOBinding PreparedCall SessionIOBinding",
-    "capi": "ModelPackage ModelPackageComponentContext ModelPackageContext ModelPackageOptions "
-    "ModelPackageWriteMode OrtEpContextData OrtEpContextDataBuffer",
+    "capi": "ModelPackage ModelPackageWriteMode",
     "compiler": "ModelCompiler OrtCompileApiFlags OrtExternalInitializerInfo",
     "devices": "OrtDevice OrtDeviceVendorId OrtEpDevice OrtHardwareDevice OrtHardwareDeviceType "
     "OrtSyncStream get_ep_devices",
@@ -132,6 +131,7 @@ _NAMES = {
     "get_library_path get_version_string has_collective_ops load_library preload_dlls "
     "print_debug_info set_default_logger_callback set_default_logger_severity "
     "set_default_logger_verbosity set_global_thread_pool_sizes set_seed",
+    "ep_context": "OrtEpContextData OrtEpContextDataBuffer",
     "errors": "DeviceReset EPFail EngineError Fail InvalidArgument InvalidGraph InvalidProtobuf "
     "ModelLoadCanceled ModelLoaded ModelRequiresCompilation NoModel NoSuchFile NotFound "
     "NotImplemented RuntimeException Timeout",
@@ -140,6 +140,7 @@ _NAMES = {
     "OrtMemoryInfo OrtMemoryInfoDeviceType",
     "metadata": "MemoryStats ModelMetadata OrtEpAssignedNode OrtEpAssignedSubgraph",
     "ortvalue": "OrtValue copy_tensors",
+    "packages": "ModelPackageComponentContext ModelPackageContext ModelPackageOptions",
     "providers": "get_all_providers get_available_providers register_execution_provider_library "
     "unregister_execution_provider_library",
     "run_options": "RunOptions",

@@ -20,7 +20,7 @@ from devmem.ort._load.provider_options import normalize
 from devmem.ort._native.api import Api, c_path, c_string, get_api
 from devmem.ort._native.enums import Choice
 from devmem.ort._native.providers import plugins_in_use
-from devmem.ort._native.refusals import TOO_NEW, unavailable, unavailable_function
+from devmem.ort._native.refusals import unavailable, unavailable_function
 from devmem.ort._onnx import model_file
 from devmem.ort.devices import (
     OrtEpDevice,
@@ -178,32 +178,19 @@ def _note(api: Api, function: Any, provider: str) -> str | None:
     return api.text(function, c_string(provider, "ep_type")) or None
 
 
-class _Absent:
-    """An official class that the C API cannot serve. It is here so that programs import."""
+class ModelPackage:
+    """Writes a model package, in the official package. Raises NotImplemented.
 
-    def __new__(cls, *arguments: object, **keywords: object) -> Any:
-        raise unavailable(cls.__name__, TOO_NEW)
+    The C API can only read one, which `ModelPackageContext` does.
+    """
 
-
-class ModelPackage(_Absent):
-    """Edits a folder of a model's variants, in the official package. Raises NotImplemented."""
-
-    open = staticmethod(unavailable_function("ModelPackage.open", TOO_NEW))
+    open = staticmethod(unavailable_function("ModelPackage.open"))
     compute_directory_hash = staticmethod(
-        unavailable_function("ModelPackage.compute_directory_hash", TOO_NEW)
+        unavailable_function("ModelPackage.compute_directory_hash")
     )
 
-
-class ModelPackageContext(_Absent):
-    """Reads a model package, in the official package. Raises NotImplemented."""
-
-
-class ModelPackageComponentContext(_Absent):
-    """One component of a model package, in the official package. Raises NotImplemented."""
-
-
-class ModelPackageOptions(_Absent):
-    """Chooses a model package's variant, in the official package. Raises NotImplemented."""
+    def __new__(cls, *arguments: object, **keywords: object) -> Any:
+        raise unavailable("ModelPackage")
 
 
 class ModelPackageWriteMode(Choice):
@@ -211,11 +198,3 @@ class ModelPackageWriteMode(Choice):
 
     PRESERVE = 0
     DENSE = 1
-
-
-class OrtEpContextData(_Absent):
-    """Compiled data on its way to a function, in the official package. Raises NotImplemented."""
-
-
-class OrtEpContextDataBuffer(_Absent):
-    """Compiled data on its way from a function, in the official package. Raises NotImplemented."""

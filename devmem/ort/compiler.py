@@ -8,7 +8,7 @@ import enum
 import os
 from ctypes import byref, c_size_t, c_void_p
 from functools import partial
-from typing import Any, Callable, NamedTuple, NoReturn, Optional
+from typing import Any, Callable, NamedTuple, Optional
 
 from devmem import ranges
 from devmem._core.handle import Handle
@@ -19,11 +19,11 @@ from devmem.ort._load.configure import Configured, with_default_threads
 from devmem.ort._native.api import Api, Table, c_path, get_api, path_at
 from devmem.ort._native.cancellation import cancellation_of
 from devmem.ort._native.hooks import Hook, blaming
-from devmem.ort._native.refusals import TOO_NEW, unavailable
 from devmem.ort._native.settings import switch
 from devmem.ort._onnx import model_file
 from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._values import tensors
+from devmem.ort.ep_context import OrtEpContextData, write_hook
 from devmem.ort.errors import InvalidValue
 from devmem.ort.ortvalue import OrtValue
 from devmem.ort.session_options import GraphOptimizationLevel, SessionOptions
@@ -105,6 +105,7 @@ class ModelCompiler:
         self._options, self._cancellation = copy.copy(sess_options), cancellation_of(sess_options)
         level = member_of(GraphOptimizationLevel, graph_optimization_level, "the level")
         self._options.graph_optimization_level = level
+        self._write: Callable[..., object] | None = None
         self._locate = get_initializer_location_func
         embeds = switch(embed_compiled_data_into_model, "embed_compiled_data_into_model")
         self._settings: dict[str, _Setting] = {"EpContextEmbedMode": (embeds,)}
@@ -156,12 +157,21 @@ class ModelCompiler:
         """
         self._settings["EpContextBinaryInformation"] = c_path(output_directory), c_path(model_name)
 
-    def set_ep_context_data_write_func(self, write_func: object) -> NoReturn:
-        """Raises NotImplemented, whatever `write_func` is."""
-        raise unavailable("set_ep_context_data_write_func", TOO_NEW)
+    def set_ep_context_data_write_func(
+        self, write_func: Callable[[str, OrtEpContextData], object]
+    ) -> None:
+        """Gives compiled data that is not embedded to `write_func(name, data)`, and not to a file.
+
+        `data` is an OrtEpContextData. A provider may call it on several threads at once, and one
+        that cannot use it fails the compilation. Needs ONNX Runtime 1.31.
+        """
+        if not callable(write_func):
+            raise DataTypeError(f"write_func must be a function, not {write_func!r}")
+        self._write = write_func
 
     def clear_ep_context_data_write_func(self) -> None:
-        """Changes nothing, since none can be set."""
+        """Undoes `set_ep_context_data_write_func`, for the compilations that have not begun."""
+        self._write = None
 
     def __reduce__(self) -> str:
         raise TypeError("a ModelCompiler cannot be pickled")
@@ -175,6 +185,9 @@ class ModelCompiler:
         if self._locate is not None:
             configured.hooks.append(Hook(partial(_place, api, self._locate), 5, state_at=0))
             settings["OutputModelGetInitializerLocationFunc"] = configured.hooks[-1].arguments
+        if (write := self._write) is not None:
+            configured.hooks.append(write_hook(write))
+            settings["EpContextDataWriteFunc"] = configured.hooks[-1].arguments
         native = Handle(table.ReleaseModelCompilationOptions, configured, settings)
         create = table.CreateModelCompilationOptionsFromSessionOptions
         create(api.env, configured.native, byref(native))

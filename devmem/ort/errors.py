@@ -110,6 +110,10 @@ class NotRegistered(InvalidValue, Fail):
     """No plugin has the name that was given."""
 
 
+class NoRecipe(Fail, NotImplementedError, TypeError):
+    """A session from a model package cannot be loaded again, or pickled."""
+
+
 class InvalidIndices(errors.RangeError, RuntimeError):
     """A sparse tensor's indices or values do not fit its shape."""
 

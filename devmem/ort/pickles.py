@@ -55,6 +55,8 @@ def reduce_options(options: Any) -> tuple[Any, ...]:
         recipe["files"] = [(name, Buffer.wrap(it)) for name, it in settings.files]
     if settings.policy is not None:
         recipe["policy"] = settings.policy
+    if settings.read_func:
+        recipe["read_func"] = settings.read_func
     for name in ("optimized_model_filepath", "profile_file_prefix"):
         if settings.values.get(name):
             recipe["values"][name] = anchored(settings.values[name])
@@ -66,6 +68,8 @@ def load_options(version: int, *fields: Any) -> Any:
     kind, recipe = fields
     options = kind.__new__(kind)  # a subclass's __init__ may take anything
     options._start(Settings({}, {}, policy=recipe.get("policy")))  # noqa: SLF001
+    if "read_func" in recipe:
+        options.set_ep_context_data_read_func(*recipe["read_func"])
     for key, value in recipe["config"].items():  # first, since one may set an attribute
         options.add_session_config_entry(key, value)
     for name, value in recipe["values"].items():

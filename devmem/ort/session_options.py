@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Callable, NoReturn
+from typing import TYPE_CHECKING, Any, Callable
 
 from devmem import ort, ranges
 from devmem._core import lazy
@@ -16,7 +16,6 @@ from devmem.ort._load.provider_options import normalize
 from devmem.ort._native.cancellation import Cancellation, cancellation_of
 from devmem.ort._native.enums import Choice
 from devmem.ort._native.option_entries import attributes_for
-from devmem.ort._native.refusals import TOO_NEW, unavailable
 from devmem.ort._native.settings import (
     Option,
     Options,
@@ -266,12 +265,25 @@ class SessionOptions(Options):
             raise DataTypeError(f"delegate must be a function, not {delegate!r}")
         change(self, policy=delegate)
 
-    def set_ep_context_data_read_func(self, read_func: object, max_data_size: int) -> NoReturn:
-        """Raises NotImplemented, whatever `read_func` and `max_data_size` are."""
-        raise unavailable("set_ep_context_data_read_func", TOO_NEW)
+    def set_ep_context_data_read_func(
+        self, read_func: Callable[[str, Any], object], max_data_size: int
+    ) -> None:
+        """Has `read_func(name, buffer)` supply a compiled model's data, in place of a file.
+
+        It fills `buffer`, an OrtEpContextDataBuffer, with at most `max_data_size` bytes. A provider
+        may call it on several threads at once. If it raises, the load raises Fail, with that
+        exception as the cause. Needs ONNX Runtime 1.31.
+        """
+        if not callable(read_func):
+            raise DataTypeError(f"read_func must be a function, not {read_func!r}")
+        most = ranges.bounded(max_data_size, 0, 2**64 - 1, "max_data_size")
+        if not most:
+            raise Refused("max_data_size must be more than 0")
+        change(self, read_func=(read_func, most))
 
     def clear_ep_context_data_read_func(self) -> None:
-        """Changes nothing, since none can be set."""
+        """Undoes `set_ep_context_data_read_func`."""
+        change(self, read_func=None)
 
     def add_provider(self, name: str, options: Mapping[Any, Any]) -> None:
         """Adds the execution provider `name`, less preferred than those already added.

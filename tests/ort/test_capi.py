@@ -94,11 +94,9 @@ def test_a_binding_gives_a_vector(rt):
     [
         lambda session: ort.ModelPackage(),
         lambda session: ort.ModelPackage.open("folder"),
-        lambda session: ort.ModelPackageContext("folder"),
         lambda session: ort.set_seed(1),
         lambda session: session.get_tuning_results(),
         lambda session: session.set_tuning_results([]),
-        lambda session: ort.SessionOptions().set_ep_context_data_read_func(print, 1),
     ],
 )
 def test_what_the_c_api_cannot_do_says_so_when_it_is_used(use, double):

@@ -65,6 +65,11 @@ class Configured:
             from devmem.ort._load import selection
 
             self.candidates, self.hooks = selection.apply(api, self.native, settings.policy)
+        if settings.read_func:
+            from devmem.ort import ep_context
+
+            self.hooks.append(ep_context.read_hook(api, *settings.read_func))
+            api.SessionOptionsSetEpContextDataReadFunc(self.native, *self.hooks[-1].arguments)
         is_serial = NOT_THREAD_SAFE & (asked | self.candidates)
         self._is_serial = bool(is_serial)
         self.api = WrappedApi(api, serial.DEVICES.wrap) if is_serial else api

@@ -26,7 +26,7 @@ from devmem.ort._onnx.identity import Identity, anchored_config, identify, is_sa
 from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.runner import Runner
-from devmem.ort.errors import Fail
+from devmem.ort.errors import Fail, NoRecipe
 from devmem_raw import onnxruntime_data as raw
 
 if TYPE_CHECKING:
@@ -55,8 +55,14 @@ class SessionState(NamedTuple):
     whole_texts: dict[str, Any]
     """The fields of its metadata that the C API would cut at a NUL."""
     why_not_cached: str | None
+    is_packaged: bool = False
+    """Whether the library found the model in a package, so that there is no recipe."""
 
     def model_for(self, purpose: str, error: type[Exception] = Fail) -> ModelSource:
+        if self.is_packaged:
+            raise (NoRecipe if error is Fail else error)(
+                f"{purpose} is not supported for a model package: call create_session() again"
+            )
         if self.path_or_bytes is None:
             raise error(f"{purpose} needs the model's bytes, which release_model_bytes() let go")
         return self.path_or_bytes
@@ -107,6 +113,19 @@ def load(
     return SessionState(model, Runner(model), *recipe_fields, asked, whole_texts, why_not_cached)
 
 
+def packaged(
+    session: Handle, configured: Configured, options: Any, effective: Any | None
+) -> SessionState:
+    """The state of a native session from a model package, whose file devmem does not know.
+
+    `effective` is None if the package's own options were used, which devmem cannot see either.
+    """
+    model, in_use = _model_of(session, {}, configured, effective)
+    model.fixed_outputs = partial(_fixed_outputs, None, {}, set())
+    recipe_fields: tuple[Any, ...] = None, options, in_use, [], None, {}, {}, False, {}, None
+    return SessionState(model, Runner(model), *recipe_fields)._replace(is_packaged=True)
+
+
 def without_model_bytes(state: SessionState) -> SessionState:
     """`state`, holding no copy of the model unless the library itself reads it."""
     if not isinstance(state.source, bytes):
@@ -147,13 +166,15 @@ def _model_of(
         from devmem.ort._load.selection import chosen
 
         in_use = {**{it: {} for it in chosen(api, session) if it != CPU}, **in_use}
-    if options.enable_cpu_mem_arena:
+    if options is None or options.enable_cpu_mem_arena:
         _start_arena(api, session)
-    model = LoadedModel(api, session, zipmaps, configured.cpu_only, _works_without_threads(options))
+    may_fork = options is not None and _works_without_threads(options)
+    model = LoadedModel(api, session, zipmaps, configured.cpu_only, may_fork)
+    model.hooks = configured.hooks
     if not model.cpu_only:
         from devmem.ort._native import capture
 
-        if capture.is_on(settings_of(options).config, *in_use.values()):
+        if capture.is_on(settings_of(options).config if options else {}, *in_use.values()):
             model.captures = capture.Captures()
     return model, in_use
 

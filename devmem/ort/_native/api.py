@@ -140,6 +140,10 @@ class Api(Table):
         """
         return _untyped(self._address(name), ctypes.PYFUNCTYPE if keeps_gil else _maker(name))
 
+    def wrap(self, name: str, function: Any) -> Any:
+        """`function`, which is from another table, to be called as this one's `name` would be."""
+        return function
+
     def get(self, c_type: Any, function: Any, *arguments: object) -> Any:
         """What `function` writes to its last parameter."""
         result = c_type()
@@ -205,6 +209,9 @@ class WrappedApi(Api):
 
     def unchecked(self, name: str, keeps_gil: bool = False) -> Any:
         return self._wrap(name, self._api.unchecked(name, keeps_gil))
+
+    def wrap(self, name: str, function: Any) -> Any:
+        return self._wrap(name, self._api.wrap(name, function))
 
     def error(self, status: int) -> OrtError:
         return self._api.error(status)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from ctypes import CFUNCTYPE, c_void_p
 from functools import cache
@@ -16,20 +17,23 @@ from devmem.ort._native.api import LIBRARY
 from devmem_raw import onnxruntime_data as raw
 
 _live: WeakValues[Hook] = WeakValues()
+_keys = itertools.count(1)
+"""No key is used again, since the library may have one for longer than its hook lives."""
 
 
 class Hook:
     """`function` as a C callback of `count` arguments, which are addresses or sizes.
 
-    Give the library `arguments`: the callback, and a pointer that it passes back as the argument
-    at index `state_at`. `function` gets the others. Make the native call within `blaming`.
+    Give the library `arguments`: the callback, and a key that it passes back as the argument
+    at index `state_at`. `function` gets the others, and returns None or a status from `failed`.
+    Make the native call within `blaming`.
     """
 
-    def __init__(self, function: Callable[..., None], count: int, state_at: int) -> None:
+    def __init__(self, function: Callable[..., int | None], count: int, state_at: int) -> None:
         self.function = function
         self.failure: BaseException | None = None
-        self.arguments = _entry_point(count, state_at), id(self)
-        _live.add(self)
+        self.arguments = _entry_point(count, state_at), next(_keys)
+        _live[self.arguments[1]] = self
 
 
 @contextmanager
@@ -50,18 +54,20 @@ def blaming(hooks: list[Hook]) -> Iterator[None]:
 def _entry_point(count: int, state_at: int) -> Any:
     def enter(*given: int | None) -> int:
         arguments = [it or 0 for it in given]
-        hook: Any = _live.get(arguments.pop(state_at))
+        hook = _live.get(arguments.pop(state_at))
+        if hook is None:
+            return failed("the function has gone with its session")
         try:
-            hook.function(*arguments)
+            return hook.function(*arguments) or 0
         except BaseException as error:
             hook.failure = error
-            return _failed(f"{type(error).__name__}: {error}")
-        return 0
+            return failed(f"{type(error).__name__}: {error}")
 
     prototype = CFUNCTYPE(c_void_p, *[c_void_p] * count)
-    return callbacks.make(prototype, enter, lambda *_: _failed("it was interrupted"))
+    return callbacks.make(prototype, enter, lambda *_: failed("it was interrupted"))
 
 
-def _failed(message: str) -> int:
+def failed(message: str, code: int = raw.ORT_FAIL) -> int:
+    """A status, which the library will release."""
     create_status = LIBRARY.get().unchecked("CreateStatus")
-    return int(create_status(raw.ORT_FAIL, message.encode(errors="replace")))
+    return int(create_status(code, message.encode(errors="replace")))

@@ -11,7 +11,6 @@ from devmem.errors import AccessError, DataTypeError, DevmemError, RangeError
 from devmem.ort import errors
 
 NO_C_API = "it is part of the official package's compiled module, and not of the C API"
-TOO_NEW = "it joined the C API after ONNX Runtime 1.29, which is the last that devmem binds"
 _AS_OFFICIAL: dict[type[DevmemError], type[DevmemError]] = {
     DataTypeError: errors.InvalidType,
     RangeError: errors.InvalidShape,
@@ -29,11 +28,11 @@ def about(subject: str, error: DevmemError) -> DevmemError:
 
 
 @contextmanager
-def as_refused() -> Iterator[None]:
-    """Makes the library's InvalidArgument a RuntimeError too."""
+def as_refused(kind: type[DevmemError] = errors.InvalidArgument) -> Iterator[None]:
+    """Makes the library's errors of that `kind` an InvalidArgument that is a RuntimeError too."""
     try:
         yield
-    except errors.InvalidArgument as error:
+    except kind as error:
         raise errors.Refused(*error.args) from None
 
 

@@ -91,6 +91,8 @@ class Settings(NamedTuple):
     files: tuple[tuple[str, TensorView], ...] = ()
     providers: tuple[Request, ...] = ()
     policy: int | Callable[..., Any] | None = None
+    read_func: tuple[Callable[..., object], int] | None = None
+    """What supplies a compiled model's data, and the most bytes that it may give."""
 
 
 class Adapter:

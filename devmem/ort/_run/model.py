@@ -38,9 +38,12 @@ class LoadedModel:
         fetchable: The native session's outputs. They are `outputs`, and then any hidden scores.
         fixed_outputs: Given the names of constant inputs, it returns the outputs whose shapes are
             proved to follow from those values and from the other inputs' shapes.
+        hooks: Those of its load, which a provider may still call. They may hold the session, so
+            `handle`, which hides from the cycle collector, must not hold them.
     """
 
     fixed_outputs: Callable[[tuple[str, ...]], set[str]]
+    hooks: object
 
     def __init__(
         self, api: Api, handle: Handle, zipmaps: dict[str, ZipMap], cpu_only: bool, may_fork: bool
