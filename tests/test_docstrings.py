@@ -6,10 +6,14 @@ import importlib
 import inspect
 import re
 import shutil
+import sys
+import typing
+from itertools import chain
 
 import pytest
 
 import public_api
+from devmem.ort._standin import names
 from tests.support import ROOT
 
 NAMES = public_api.public_names()
@@ -68,3 +72,14 @@ def test_each_public_name_is_explained_with_its_parameters(package):
 @pytest.mark.parametrize("package", sorted({*PACKAGES} - TESTED_APART | {"devmem.ranges"}))
 def test_each_public_package_opens_with_an_example_that_runs(package, tmp_path, monkeypatch):
     run_examples(package, tmp_path, monkeypatch)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 10), reason="it cannot evaluate `int | None`")
+def test_every_public_type_hint_resolves():
+    things = [public_api.resolve(it) for it in NAMES]
+    things += [names.find(module, it) for module in names.STUBS for it in names.homes(module)]
+    members = [vars(base).values() for it in things if inspect.isclass(it) for base in it.__mro__]
+    functions = (getattr(it, "__func__", getattr(it, "fget", it)) for it in chain(things, *members))
+    ours = [it for it in functions if inspect.isfunction(it) and it.__module__.startswith("devmem")]
+    public = {it for it in ours if it.__name__[0] != "_" or it.__name__.endswith("__")}
+    assert sum(len(typing.get_type_hints(it)) for it in public) > 1000

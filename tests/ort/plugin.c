@@ -101,6 +101,7 @@ static OrtStatus *compute(OrtNodeComputeInfo *self, void *state, OrtKernelContex
     const float *x;
     float *y;
     size_t size;
+    if (!((Provider *)state)->scale) return api->CreateStatus(ORT_EP_FAIL, "a scale of 0");
     TRY(api->KernelContext_GetInput(context, 0, &input));
     TRY(api->GetTensorSizeInBytes(input, &size));
     int64_t length = size / sizeof *x;

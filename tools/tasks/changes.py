@@ -29,7 +29,15 @@ EVERY_TASK = [
 ]
 COVERED_BY = {
     "devmem/_pyinstaller": ["applications"],
-    "devmem/cli": [*_PORTABILITY, "applications", "installs", "versions", "rehearsal", "mutants"],
+    "devmem/cli": [
+        *_PORTABILITY,
+        "applications",
+        "installs",
+        "versions",
+        "rehearsal",
+        "tooling",
+        "mutants",
+    ],
     "devmem/cuda": [*_PORTABILITY, *_ON_A_GPU, "installs", "interop"],
     "devmem/ort": [*_PORTABILITY, *_ON_ONNXRUNTIME, "installs", "rehearsal", "mutants"],
     "devmem/tensorrt": [*_PORTABILITY, *_ON_A_GPU],
@@ -37,7 +45,7 @@ COVERED_BY = {
     "examples": [*_PORTABILITY, "examples", "interop", "applications", "versions"],
     "headers": ["abi", "tooling", "versions"],
     "tests": [*_PORTABILITY, "mutants"],
-    "tests/cli": [*_PORTABILITY, "applications", "installs", "mutants"],
+    "tests/cli": [*_PORTABILITY, "applications", "installs", "tooling", "mutants"],
     "tests/cuda": [*_ON_A_GPU, "interop"],
     "tests/interop/programs": ["applications"],
     "tests/ort": [*_PORTABILITY, "versions", "mutants"],

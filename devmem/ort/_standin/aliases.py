@@ -20,6 +20,7 @@ from devmem.ort._standin import (
     errors,
     folder,
     names,
+    session,
     subpackages,
 )
 
@@ -73,7 +74,7 @@ def install_as_onnxruntime() -> None:
     vars(sys.modules[COLLECTION])["C"] = sys.modules[names.STATE]
     errors.adopt_classes()
     logs.usual = environment.log_to_stderr
-    names.find(PACKAGE, "InferenceSession")  # which a fork or exit may bar importing later
+    session.replaceable = vars(sys.modules[names.STATE])
     sys.meta_path.insert(0, subpackages.Finder())
     sys.meta_path.append(distribution.MetadataFinder())
 

@@ -70,7 +70,7 @@ class IOBinding(ort.IOBinding):
         else:
             bind(name, device_type, device_id, element_type, shape, buffer_ptr)
 
-    def get_outputs(self) -> list[ort.OrtValue]:
+    def get_outputs(self) -> list[values.OrtValue]:  # type: ignore[override]
         """The results of the last run, in the order that they were bound. Nothing is copied."""
         return values.adopted(super().get_outputs())
 

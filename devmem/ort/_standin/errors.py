@@ -37,15 +37,14 @@ def marked(error: DevmemError, words: str = "") -> Exception:
     return error
 
 
-def plain(error: DevmemError, words: str = "") -> Exception:
+def plain(error: DevmemError) -> Exception:
     """A RuntimeError, as the official package raises for most of what is not a load or a run.
 
     A wrong kind of argument stays a TypeError, and a closed object's error stays as it is.
     """
-    is_type_error = type(error) is DataTypeError and not words
-    if is_type_error or isinstance(error, ClosedError):
+    if isinstance(error, ClosedError):
         return error
-    return RuntimeError(words or str(error))
+    return (TypeError if type(error) is DataTypeError else RuntimeError)(*error.args)
 
 
 def usual(error: DevmemError) -> Exception:

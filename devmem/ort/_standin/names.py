@@ -30,6 +30,7 @@ _EVERYWHERE = {
     "binding": "IOBinding SessionIOBinding",
     "environment": "set_global_thread_pool_sizes set_seed",
     "options": "RunOptions SessionOptions",
+    "packages": "ModelPackageComponentContext ModelPackageContext",
     "session": "InferenceSession ModelMetadata",
     "values": "AdapterFormat LoraAdapter ModelCompiler OrtArenaCfg OrtValue",
 }

@@ -84,7 +84,7 @@ def get_default_session_options() -> SessionOptions:
 def for_load(options: Any, has_providers: bool) -> Any:
     """`options`, or a copy that `devmem.ort` takes as the official package would take them."""
     if not isinstance(options, ort.SessionOptions):
-        return options
+        raise TypeError(f"sess_options must be a SessionOptions, not {options!r}")
     if has_providers and options.has_providers():
         providers.warn(
             "Specified 'providers'/'provider_options' when creating InferenceSession but "

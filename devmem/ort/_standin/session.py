@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Callable, Generic, TypeVar, cast
@@ -19,7 +18,7 @@ from devmem.ort._native.providers import CPU
 from devmem.ort._native.settings import reads_config_from_model
 from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._run.frame import Frame, Plan
-from devmem.ort._standin import CAPI, COLLECTION, COMPILED, FLOAT8, errors, options, pickles
+from devmem.ort._standin import COLLECTION, COMPILED, FLOAT8, errors, options, pickles
 from devmem.ort._standin import providers as choosing
 from devmem.ranges import ShapeLike
 
@@ -31,8 +30,11 @@ else:
     capi = lazy.module("devmem.ort.capi", globals())
 
 _Value = TypeVar("_Value")
+_Session = TypeVar("_Session", bound="InferenceSession")
 _Strict = ort.InferenceSession
 _run = _Strict.run
+replaceable: dict[str, Any] = {}
+"""The namespace of the compiled module, two of whose functions programs replace with their own."""
 
 
 @errors.official(COMPILED)
@@ -62,11 +64,6 @@ class _Kept(Generic[_Value]):
         if session is None:
             return cast(_Value, self)
         return cast(_Value, vars(session).setdefault(self._name, self._read(session)))
-
-
-def _replaceable(name: str, usual: Callable[[], Any]) -> Any:
-    """Calls the compiled module's function `name`, which a program may have replaced."""
-    return vars(sys.modules.get(f"{CAPI}._pybind_state", options)).get(name, usual)()
 
 
 @errors.official(COLLECTION)
@@ -109,7 +106,9 @@ class InferenceSession(_Strict):
         self._read_config_from_model = int(reads_config) == 1
         self._enable_fallback = int(kwargs.get("enable_fallback", True)) == 1
         self._sess_options_initial = sess_options
-        chosen = sess_options or _replaceable("get_default_session_options", options.SessionOptions)
+        chosen = (
+            sess_options or replaceable.get("get_default_session_options", options.SessionOptions)()
+        )
         keywords = {it: kwargs.get(it) for it in ("disabled_optimizers", "cache")}
         load = partial(self._load_model, path_or_bytes, chosen, keywords)
         try:
@@ -130,7 +129,7 @@ class InferenceSession(_Strict):
         providers: Any,
         settings: Any,
     ) -> None:
-        available = _replaceable("get_available_providers", ort.get_available_providers)
+        available = replaceable.get("get_available_providers", ort.get_available_providers)()
         self._fallback_providers = choosing.fallback_for(providers, available)
         requests = choosing.usable(providers, settings, available)
         pairs = [it[:2] for it in requests]
@@ -142,18 +141,12 @@ class InferenceSession(_Strict):
         except OrtError as error:
             errors.marked(error, _about_the_file(source, error))
             raise
-        self._forget_what_was_read()
-        self._model_path = os.fspath(source) if isinstance(source, (str, os.PathLike)) else None
-        if self._read_config_from_model and (
-            stored := options.stored_in(self._model_meta.custom_metadata_map)
-        ):
-            if not reads_config_from_model():  # in which case the library has applied them
-                _Strict.__init__(self, source, stored, pairs, **keywords)
-            self._sess_options = stored
-
-    def _forget_what_was_read(self) -> None:
         for name in _KEPT:
             vars(self).pop(name, None)
+        self._model_path = os.fspath(source) if isinstance(source, (str, os.PathLike)) else None
+        if reads_config_from_model():
+            stored = options.stored_in(self._model_meta.custom_metadata_map)
+            self._sess_options = stored or self._sess_options
 
     # Running
 
@@ -180,12 +173,12 @@ class InferenceSession(_Strict):
             results: list[Any] = self._again(error, attempt, output_names, input_feed)
             return results
 
-    def run_with_ort_values(
+    def run_with_ort_values(  # type: ignore[override]
         self,
         output_names: Sequence[str] | None,
         input_dict_ort_values: Mapping[str, Any],
         run_options: ort.RunOptions | None = None,
-    ) -> list[ort.OrtValue]:
+    ) -> list[values.OrtValue]:
         """`run` with OrtValues, both in `input_dict_ort_values` and as the results."""
         attempt = partial(_Strict.run_with_ort_values, self, run_options=run_options)
         try:
@@ -227,7 +220,7 @@ class InferenceSession(_Strict):
         try:
             return attempt(names, feed)
         except DevmemError as last:
-            is_unusable = _is_refusal(last) and str(last).startswith("input ")
+            is_unusable = _is_refusal(last) and str(last).startswith(("input ", "output_names"))
             raise (errors.plain(last) if is_unusable else errors.marked(last)) from None
 
     @delays_exit
@@ -267,7 +260,7 @@ class InferenceSession(_Strict):
         device_type: str,
         device_id: int = 0,
         vendor_id: int = -1,
-    ) -> ort.OrtValue:
+    ) -> values.OrtValue:
         """A zeroed tensor from this session's allocator for a device."""
         create = errors.raising(errors.plain, super().create_ortvalue_from_shape_and_type)
         return values.OrtValue(create(shape, element_type, device_type, device_id, vendor_id))
@@ -292,8 +285,8 @@ class InferenceSession(_Strict):
     def get_provider_options(self) -> dict[str, dict[str, str]]:
         return self._provider_options
 
-    def get_session_options(self) -> ort.SessionOptions:
-        return self._sess_options
+    def get_session_options(self) -> options.SessionOptions:
+        return cast(options.SessionOptions, self._sess_options)
 
     get_provider_graph_assignment_info = errors.raising(
         errors.usual, _Strict.get_provider_graph_assignment_info
@@ -308,7 +301,8 @@ class InferenceSession(_Strict):
     ) -> None:
         """Loads the model again, with `providers` and `provider_options` as in the constructor."""
         loaded, path = self._use(), self._model_path
-        source, given = loaded.model_for("set_providers"), self._sess_options_initial
+        source = errors.raising(errors.marked, loaded.model_for)("set_providers")
+        given = self._sess_options_initial
         self._load_model(
             source, given or loaded.options, {"cache": loaded.cache}, providers, provider_options
         )
@@ -334,11 +328,7 @@ class InferenceSession(_Strict):
     @property
     def _sess(self) -> CompiledSession | None:
         """This very session, with the methods of the compiled module's class."""
-        if self.closed:
-            return None
-        twin = CompiledSession.__new__(CompiledSession)
-        RuntimeObject.__init__(twin, self._use())
-        return twin
+        return None if self.closed else sharing(CompiledSession, self)
 
     @_sess.setter
     def _sess(self, other: ort.InferenceSession | None) -> None:
@@ -401,6 +391,13 @@ class CompiledSession(InferenceSession):
 
 
 _KEPT = [name for name, it in vars(InferenceSession).items() if isinstance(it, _Kept)]
+
+
+def sharing(kind: type[_Session], session: ort.InferenceSession) -> _Session:
+    """A session of the class `kind`, with the model that `session` has loaded."""
+    twin = kind.__new__(kind)
+    RuntimeObject.__init__(twin, state_of(session))
+    return twin
 
 
 def _is_refusal(error: DevmemError) -> bool:

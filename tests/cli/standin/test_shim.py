@@ -27,6 +27,11 @@ assert Fail is devmem.ort.Fail
 session = onnxruntime.InferenceSession("double.onnx")
 print(importlib.metadata.version("onnxruntime"), session.run(None, {"x": [[1, 2, 3, 4]]})[0].sum())
 """
+FIND = """
+import importlib.util, pathlib
+(folder,) = importlib.util.find_spec("onnxruntime").submodule_search_locations
+print(*(it.resolve(strict=True) for it in pathlib.Path(folder, "capi").glob("libonnxruntime.so*")))
+"""
 
 
 class Environment:
@@ -213,6 +218,65 @@ def test_the_official_extras_bring_their_packages(venv):
     installable("sympy", "1", {})
     app = installable("app", "1", {}, "onnxruntime[symbolic]")
     assert "sympy-1" in venv.pip("install", "--find-links", Path(app).parent, app).ok()
+
+
+def test_it_meets_a_requirement_on_another_build_and_keeps_that_name(venv):
+    app, before = installable("app", "1", {}, "onnxruntime-gpu>=1.16"), venv.contents()
+    assert "No matching distribution" in venv.pip("install", app).err
+    assert "onnxruntime and onnxruntime-gpu" in venv.devmem("shim", "--as", "onnxruntime-gpu").ok()
+    venv.pip("install", app).ok()
+    venv.devmem("shim").ok()
+    venv.pip("check").ok()
+    assert f"onnxruntime-gpu=={VERSION}" in venv.pip("freeze").ok().split()
+    assert "and onnxruntime-gpu" in venv.devmem("doctor", "onnxruntime").ok()
+    assert "pip uninstall" in venv.devmem("shim", "--remove", "--as", "onnxruntime-gpu").refused()
+    assert "invalid choice" in venv.devmem("shim", "--as", "numpy").refused(2)
+    venv.devmem("shim", "--remove").ok()
+    assert "requires onnxruntime-gpu" in venv.pip("check").out
+
+    venv.devmem("shim", "--as", "onnxruntime-gpu", "--wheel", "wheels").ok()
+    venv.pip("install", "--find-links", "wheels", app).ok()
+    venv.python(USE).ok()
+    venv.pip("uninstall", "--yes", "app", "onnxruntime", "onnxruntime-gpu").ok()
+    assert venv.contents() == before
+
+
+def test_pip_freezes_a_pin_that_the_official_wheel_meets(venv):
+    venv.devmem("shim").ok()
+    assert f"onnxruntime=={ort.get_version_string()}" in venv.pip("freeze").ok().split()
+
+
+def test_its_folder_has_the_library_for_a_package_that_never_imports_it(venv):
+    def is_there(library, **variables):
+        notes = venv.devmem("doctor", "onnxruntime", DEVMEM_ONNXRUNTIME=str(library)).ok()
+        found = venv.python(FIND).ok().strip()
+        assert ("folder lacks this library" in notes) == (found != str(library))
+        return found == str(library)
+
+    usual = Path(ort.get_library_path()).resolve()
+    other = Path(shutil.copy(usual, ".")).resolve()
+    venv.devmem("shim").ok()
+    assert (is_there(usual), is_there(other)) == (True, False)
+    venv.devmem("shim", DEVMEM_ONNXRUNTIME=str(other)).ok()
+    assert (is_there(usual), is_there(other)) == (False, True)
+    venv.pip("uninstall", "--yes", "onnxruntime").ok()
+    assert other.exists()
+
+
+def test_its_links_follow_devmem_install_and_never_steer_the_search(venv, tmp_path):
+    def devmem(*arguments):
+        variables = {"DEVMEM_ONNXRUNTIME": "", "DEVMEM_HOME": str(tmp_path / "home")}
+        return venv.devmem(*arguments, **variables).ok()
+
+    venv.devmem("shim").ok()
+    library = Path(ort.get_library_path()).resolve()
+    members = {f"onnxruntime/capi/{library.name}": library.read_bytes()}
+    file = wheel("onnxruntime", VERSION, members, "py3-none-any")
+    for _ in range(2):
+        assert "lacks this library" not in devmem("install", "onnxruntime", "--wheel", file)
+        assert Path(venv.python(FIND).ok().strip()).is_relative_to(tmp_path / "home")
+    report = json.loads(devmem("doctor", "onnxruntime", "--json"))["libraries"]["onnxruntime"]
+    assert report["source"] == "devmem install"
 
 
 def test_line_endings_do_not_change_the_wheel(devmem, monkeypatch):

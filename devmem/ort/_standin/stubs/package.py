@@ -3,11 +3,11 @@
 from devmem.ort import (
     AllocationDevice, Allocator, DeviceReset, EPFail, EngineError, ExecutionMode, ExecutionOrder,
     Fail, GraphOptimizationLevel, InvalidArgument, InvalidGraph, InvalidProtobuf, MemoryInfo,
-    MemoryStats, ModelLoadCanceled, ModelLoaded, ModelPackage, ModelPackageComponentContext,
-    ModelPackageContext, ModelPackageOptions, ModelPackageWriteMode, ModelRequiresCompilation,
-    NoModel, NoSuchFile, NodeArg, NotFound, NotImplemented, OrtAllocatorType, OrtCompileApiFlags,
-    OrtDevice, OrtDeviceMemoryType, OrtDeviceVendorId, OrtEpAssignedNode, OrtEpAssignedSubgraph,
-    OrtEpContextData, OrtEpContextDataBuffer, OrtEpDevice, OrtExecutionProviderDevicePolicy,
+    MemoryStats, ModelLoadCanceled, ModelLoaded, ModelPackage, ModelPackageOptions,
+    ModelPackageWriteMode, ModelRequiresCompilation, NoModel, NoSuchFile, NodeArg, NotFound,
+    NotImplemented, OrtAllocatorType, OrtCompileApiFlags, OrtDevice, OrtDeviceMemoryType,
+    OrtDeviceVendorId, OrtEpAssignedNode, OrtEpAssignedSubgraph, OrtEpContextData,
+    OrtEpContextDataBuffer, OrtEpDevice, OrtExecutionProviderDevicePolicy,
     OrtExternalInitializerInfo, OrtHardwareDevice, OrtHardwareDeviceType, OrtMemType, OrtMemoryInfo,
     OrtMemoryInfoDeviceType, OrtSparseFormat, OrtSyncStream, PreparedCall, RuntimeException,
     SparseTensor, Stepper, Timeout, copy_tensors, create_and_register_allocator,
@@ -26,6 +26,9 @@ from devmem.ort._standin.environment import (
 )
 from devmem.ort._standin.options import (
     RunOptions, SessionOptions
+)
+from devmem.ort._standin.packages import (
+    ModelPackageComponentContext, ModelPackageContext
 )
 from devmem.ort._standin.session import (
     InferenceSession, ModelMetadata
