@@ -34,6 +34,13 @@ def added(accelerated_library):
 
 
 @pytest.mark.since(29)
+def test_get_device_names_the_providers_of_the_build(accelerated_library):
+    settings = {"REAL_LIBRARY": ort.get_library_path(), "DEVMEM_ONNXRUNTIME": accelerated_library}
+    found = run_python("from devmem import ort; print(ort.get_device())", env=settings)
+    assert found == "GPU-DNNL-ACL-ARMNN-CANN"
+
+
+@pytest.mark.since(29)
 def test_each_provider_is_added_by_its_own_function(added):
     expected = {
         "ACL 1": ("ACL", {"enable_fast_math": True}),

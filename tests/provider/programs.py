@@ -12,13 +12,14 @@ from devmem_raw import cudart as raw
 
 COPY = "g (uint8[N] x) => (uint8[N] y) { y = Identity(x) }"
 RESHAPE = "g (uint8[N] x, int64[2] shape) => (uint8[A, B] y) { y = Reshape(x, shape) }"
+CUDA = "CUDAExecutionProvider"
 ONES = np.ones(4, np.uint8)
 
 
 def new_session(ort, device, graph=COPY, **settings):
     options = ort.SessionOptions()
     options.add_session_config_entry("session.disable_cpu_ep_fallback", "1")
-    provider = "CUDAExecutionProvider", {"device_id": device, **settings}
+    provider = CUDA, {"device_id": device, **settings}
     return ort.InferenceSession(tiny_models.build(graph), options, providers=[provider])
 
 
@@ -77,6 +78,14 @@ class Program:
         results = [session.run(None, {"x": it * ONES})[0][0] for it in range(8)]
         return session.get_providers(), results
 
+    def provider_options(self):
+        """They have the defaults, and a session takes them back."""
+        first = new_session(self.ort, self.device, gpu_mem_limit=2**30).get_provider_options()[CUDA]
+        again = new_session(self.ort, self.device, **first).get_provider_options()[CUDA]
+        names = "gpu_mem_limit", "arena_extend_strategy", "enable_cuda_graph"
+        is_own = first["device_id"] == str(self.device)
+        return [first[it] for it in names], len(first), is_own, first == again
+
     def values(self):
         session = new_session(self.ort, self.device)
         (y,) = session.run_with_ort_values(["y"], {"x": self._upload(ONES)})
@@ -128,6 +137,7 @@ class Program:
 
 EXPECTED = {
     "arrays": [["CUDAExecutionProvider", "CPUExecutionProvider"], [*range(8)]],
+    "provider_options": [["1073741824", "kNextPowerOfTwo", "0"], 22, True, True],
     "values": ["cpu", [1] * 4],
     "output_left_on_the_gpu": ["cuda", [1] * 4],
     "input_that_the_host_needs": [[[1, 1], [1, 1]]],

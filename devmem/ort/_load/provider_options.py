@@ -41,6 +41,12 @@ _EXPORTED: dict[str, dict[str, int]] = {
     "Rknpu": {},
     "VSINPU": {},
 }
+# CUDA's options that the official package reports, and the C API does not.
+_UNREPORTED = (
+    "enable_cuda_graph",
+    *(f"gpu_external_{it}" for it in ("alloc", "empty_cache", "free")),
+)
+_SWITCHES = {"true": "1", "false": "0", "1": "1"}
 _BY_NAME_SINCE = {"CoreML": 21, "MIGraphX": 23}
 _COREML_FLAGS = {
     "COREML_FLAG_USE_CPU_ONLY": 1,
@@ -122,6 +128,8 @@ def with_defaults(api: Api, name: str, given: dict[str, str]) -> dict[str, str]:
             report = getattr(api, f"Get{kind}ProviderOptionsAsString")
             text = api.text(report, _options_object(api, kind, _for_built_in(given)))
     reported = dict(it.split("=", 1) for it in text.split(";") if "=" in it)
+    if reported and kind == "CUDA":
+        reported |= {it: _SWITCHES.get(given.get(it, "0").lower(), "0") for it in _UNREPORTED}
     return {**given, **reported, **{key: it for key, it in given.items() if ";" in it}}
 
 
@@ -211,7 +219,7 @@ def _number(key: str, value: str) -> int:
     names = {*value.replace("|", " ").replace(",", " ").split()}
     if key == "flags" and names and names <= _COREML_FLAGS.keys():  # as the official package has it
         return sum(_COREML_FLAGS[it] for it in names)
-    text = {"true": "1", "false": "0"}.get(value.lower(), value)
+    text = _SWITCHES.get(value.lower(), value)
     if not (text.isdecimal() and int(text) < 2**31):
         raise EPFail(f"its option {key} is a whole number, True or False, and not {value!r}")
     return int(text)

@@ -10,13 +10,11 @@ import time
 
 from devmem import ort, ranges
 from devmem._core import cpus
-from devmem.ort._native import logs
-from devmem.ort._native.api import get_library
-from devmem_raw import onnxruntime_data as raw
 
 _COLOURS = {2: "\033[0;93m", 3: "\033[1;31m", 4: "\033[1;37;41m"}
 pool_sizes: tuple[int, int] | None = None
 """What `set_global_thread_pool_sizes` was given."""
+random_seed: int | None = None
 
 
 def log_to_stderr(severity: int, category: str, log_id: str, location: str, message: str) -> None:
@@ -48,12 +46,11 @@ def set_global_thread_pool_sizes(
 
 
 def set_seed(seed: int) -> None:
-    """Makes `seed` that of the random operators, in a training build. Any other logs a warning."""
-    try:
-        ort.set_seed(ranges.integer(seed, "seed"))
-    except ort.NotImplemented as error:
-        if get_library().log_severity <= raw.ORT_LOGGING_LEVEL_WARNING:
-            logs.log(raw.ORT_LOGGING_LEVEL_WARNING, "onnxruntime", "Default", "devmem", str(error))
+    """Makes `seed` that of the random nodes which have none, in sessions that are made later."""
+    global random_seed
+    random_seed = ranges.integer(seed, "seed")
+    with contextlib.suppress(ort.NotImplemented):  # a training build also seeds its dropout
+        ort.set_seed(seed)
 
 
 class _DeviceNames(ctypes.Structure):

@@ -11,6 +11,9 @@ from devmem import ort, ranges
 from devmem._discovery.loader import PathLike
 from devmem.ort._native.api import c_path, get_api
 from devmem.ort._native.settings import Option, change, settings_of
+from devmem.ort._onnx import model_file
+from devmem.ort._onnx.identity import FOLDER_OPTION
+from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._standin import COMPILED, environment, errors, pickles, providers
 
 _IN_A_MODEL = """intra_op_num_threads inter_op_num_threads execution_mode graph_optimization_level
@@ -81,8 +84,8 @@ def get_default_session_options() -> SessionOptions:
     return SessionOptions()
 
 
-def for_load(options: Any, has_providers: bool) -> Any:
-    """`options`, or a copy that `devmem.ort` takes as the official package would take them."""
+def for_load(source: ModelSource, options: Any, has_providers: bool) -> tuple[ModelSource, Any]:
+    """The model and `options`, or copies that `devmem.ort` takes as the official package would."""
     if not isinstance(options, ort.SessionOptions):
         raise TypeError(f"sess_options must be a SessionOptions, not {options!r}")
     if has_providers and options.has_providers():
@@ -100,7 +103,22 @@ def for_load(options: Any, has_providers: bool) -> Any:
         options = copy.copy(options)
         options.use_per_session_threads = True
         options.intra_op_num_threads, options.inter_op_num_threads = sizes
-    return options
+    seed = environment.random_seed
+    return (
+        (source, options) if seed is None else _seeded(model_file.retained(source), options, seed)
+    )
+
+
+def _seeded(source: str | bytes, options: Any, seed: int) -> tuple[ModelSource, Any]:
+    from devmem.ort._onnx import seeds
+
+    model = seeds.with_seed(source, seed)
+    if model and isinstance(source, str) and FOLDER_OPTION not in settings_of(options).config:
+        options = copy.copy(options)  # bytes do not say where their external data is
+        options.add_session_config_entry(
+            FOLDER_OPTION, os.path.dirname(model_file.anchored(source))
+        )
+    return model or source, options
 
 
 def stored_in(metadata: Mapping[str, str]) -> SessionOptions | None:

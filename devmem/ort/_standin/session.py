@@ -133,11 +133,10 @@ class InferenceSession(_Strict):
         self._fallback_providers = choosing.fallback_for(providers, available)
         requests = choosing.usable(providers, settings, available)
         pairs = [it[:2] for it in requests]
+        model, given = options.for_load(source, given, bool(pairs))
         try:
             with choosing.blaming(requests):
-                _Strict.__init__(
-                    self, source, options.for_load(given, bool(pairs)), pairs, **keywords
-                )
+                _Strict.__init__(self, model, given, pairs, **keywords)
         except OrtError as error:
             errors.marked(error, _about_the_file(source, error))
             raise

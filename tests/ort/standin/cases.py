@@ -119,7 +119,7 @@ rt.register_execution_provider_library("a", "/absent.so")
 rt.ModelCompiler(options(), DOUBLE[:30]).compile_to_bytes()
 rt.OrtArenaCfg({"arena_extend_strategy": 11}).arena_extend_strategy
 C.get_model_compatibility_for_ep_devices([], "info")
-rt.set_seed(1)
+[(rt.set_seed(it), load(RANDOM).run(None, {"c": np.array(True)})) for it in (5, 5, 77)]
 [(str(it), f"{it}", bool(it)) for it in (rt.ExecutionMode(0), rt.OrtMemType.DEFAULT)]
 [f"{it.__module__}.{it.__name__}" for it in (rt.InferenceSession, rt.SessionOptions, C.Fail)]
 isinstance(double(), collection.Session), isinstance(double().io_binding(), rt.IOBinding)
@@ -156,6 +156,15 @@ THREADS = "session.intra_op_num_threads"
 GETTERS = "get_inputs", "get_providers", "get_modelmeta", "get_session_options"
 UNUSED = "g (float[N] x, float[N] u) => (float[N] y) { y = Neg(x) }"
 GATHER = "g (float[N] x, int64[1] i) => (float[1] y) { y = Gather(x, i) }"
+RANDOM = """g (bool c) => (float[2] a, float[2] b, float[2] own, float[2] inner) {
+    k = Constant<value = float[2] {1, 2}>()
+    a = RandomUniform<shape = [2]>()
+    b = RandomNormalLike(k)
+    own = RandomNormal<shape = [2], seed = 3.0>()
+    inner = If(c) <
+        then_branch = t () => (float[2] r) { r = RandomUniformLike(k) },
+        else_branch = e () => (float[2] r) { r = Neg(k) }>
+}"""
 TO_FLOAT8 = """<ir_version: 9, opset_import: ["": 19]>
     g (float[1, 4] x) => (float8e4m3fn[1, 4] y) { y = Cast<to = 17>(x) }"""
 VECTORIZE = """<ir_version: 8, opset_import: ["": 17, "ai.onnx.ml": 1]>

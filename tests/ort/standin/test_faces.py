@@ -12,12 +12,13 @@ import sys
 import weakref
 
 import numpy as np
+import onnx
 import pytest
 
 import standin_stubs
 import tiny_models
 from devmem import ClosedError, DataTypeError, ort
-from devmem.ort._standin import PACKAGE, names
+from devmem.ort._standin import PACKAGE, environment, names
 from devmem.ort._standin.stubs import package as face
 from tests.ort.test_packages import root, select  # noqa: F401
 from tests.ort.test_plugin import NAME
@@ -110,6 +111,22 @@ def test_an_input_that_a_device_reads_is_copied_when_it_is_bound(plugin):
 def test_a_packages_session_is_the_stand_ins(root):  # noqa: F811
     session = select(face, root).create_session()
     assert (type(session), session._providers) == (face.InferenceSession, [CPU])
+
+
+@pytest.mark.since(23)
+def test_a_seed_reaches_a_model_with_external_data(tmp_path, monkeypatch):
+    graph = "g () => (float[300] y) { r = RandomUniformLike(w) y = Add(r, w) }"
+    model, path = onnx.load_from_string(tiny_models.build(graph)), tmp_path / "m.onnx"
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.full(300, 9, "f4"), "w"))
+    onnx.save(model, path, save_as_external_data=True)
+    monkeypatch.setattr(environment, "random_seed", None)
+    draws = []
+    for seed in (1, 1, 2):
+        face.set_seed(seed)
+        session = face.InferenceSession(path)
+        draws.append(session.run(None, {})[0].tolist())
+    assert (draws[0] == draws[1] != draws[2], min(draws[0]) >= 9) == (True, True)
+    assert session._model_path == str(path)
 
 
 def test_devmems_own_keywords_and_methods_still_work():

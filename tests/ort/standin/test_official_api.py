@@ -120,6 +120,25 @@ def test_enums_have_the_official_members_and_values():
     assert compared > 15
 
 
+def test_an_enum_prints_as_its_name_and_is_always_true(rt):
+    level = rt.GraphOptimizationLevel.ORT_DISABLE_ALL
+    assert {str(level), f"{level}"} == {"GraphOptimizationLevel.ORT_DISABLE_ALL"}
+    assert (level or None, int(level)) == (level, 0)
+    assert str(rt.OrtCompileApiFlags.NONE) == "OrtCompileApiFlags.NONE"
+
+
+def test_the_cpu_may_be_device_minus_one(rt):
+    session, y = rt.InferenceSession(tiny_models.double()), np.zeros_like(X)
+    binding = session.io_binding()
+    binding.bind_input("x", "cpu", -1, np.float32, X.shape, X.ctypes.data)
+    for place in [(), (np.float32, y.shape, y.ctypes.data)]:
+        binding.bind_output("y", "cpu", -1, *place)
+        session.run_with_iobinding(binding)
+        assert binding.copy_outputs_to_cpu()[0].sum() == 8
+    assert rt.OrtDevice.make("cpu", -1).device_id() == -1
+    assert rt.OrtValue.ortvalue_from_shape_and_type([2], np.float32, "cpu", -1).shape() == [2]
+
+
 def test_options_have_the_official_defaults():
     for name in ("SessionOptions", "RunOptions"):
         ours, theirs = getattr(ort, name)(), getattr(onnxruntime, name)()
