@@ -20,7 +20,7 @@ import numpy as np
 from benchmarks import Case
 
 SUITES = (
-    *("smollm2", "vad", "minilm", "tabular", "steps", "inference", "values", "sizes"),
+    *("smollm2", "vad", "minilm", "tabular", "steps", "inference", "values", "standin", "sizes"),
     *("startup", "workers", "cache", "limits", "buffers", "growth", "triton", "gpu"),
 )
 _SECONDS_PER_SAMPLE = 0.005

@@ -143,12 +143,20 @@ def _check(name: str, fact: str, names: list[str]) -> list[str]:
         alias, ours = importlib.import_module(name), fact.split()[-1]
         served = [it.rpartition(".")[2] for it in names if it.rpartition(".")[0] == ours]
         served = [it for it in served if not inspect.ismodule(resolve(f"{ours}.{it}"))]
-        return [f"lost {it}" for it in served if getattr(alias, it) != resolve(f"{ours}.{it}")]
+        return [f"lost {it}" for it in served if not _serves(getattr(alias, it), f"{ours}.{it}")]
     elif fact.startswith("(") and facts(name)[-1].startswith("("):
         return changed_parameters(fact, facts(name)[-1])
     else:
         holds = fact in facts(name)
     return [] if holds else [f"lost `{fact}`"]
+
+
+def _serves(face: object, name: str) -> bool:
+    """Whether `face` is what `name` is, or a subclass of that, or a function with its parameters."""
+    strict = resolve(name)
+    if inspect.isfunction(face) and inspect.isfunction(strict):
+        return [*inspect.signature(face).parameters] == [*inspect.signature(strict).parameters]
+    return face == strict or (isinstance(face, type) and strict in face.__mro__)
 
 
 def facts(name: str) -> list[str]:

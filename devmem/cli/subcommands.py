@@ -155,7 +155,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     option = command(
         "standin.exec",
         "run a command, and its children, with `onnxruntime` as devmem",
-        "It works beside the official package, and changes nothing on disk. The exit\n"
+        "It works beside the official package, and changes no environment. The exit\n"
         "code is the command's: 127 if there is no such command, 126 if it cannot run.",
         "-- python app.py",
         "-- gunicorn --workers 4 app:server",

@@ -1,10 +1,12 @@
 import pytest
 
 import benchmark
-from benchmarks import Case, buffers, growth, inference, sizes, startup, steps, values
+from benchmarks import Case, buffers, growth, inference, sizes, standin, startup, steps, values
 
 
-@pytest.mark.parametrize("suite", [inference, values, sizes, steps, buffers, startup, growth])
+@pytest.mark.parametrize(
+    "suite", [inference, values, standin, sizes, steps, buffers, startup, growth]
+)
 def test_each_quick_case_agrees_with_its_peer_and_is_reported(suite):
     for case in suite.cases():
         if not any(slow in case.work for slow in ("MiB", "pool", "00,000", "memory", "numpy")):

@@ -7,8 +7,8 @@ import nox
 from tasks import environments, libraries, suites
 from tasks.environments import GROUPS, PINS
 
-_SUITES = """smollm2 vad minilm tabular steps inference values sizes startup workers cache limits
-buffers growth"""
+_SUITES = """smollm2 vad minilm tabular steps inference values standin sizes startup workers cache
+limits buffers growth"""
 
 
 @nox.session

@@ -6,6 +6,7 @@ import copy
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Callable, Generic, TypeVar, cast
 
 from devmem import ort
@@ -37,22 +38,8 @@ replaceable: dict[str, Any] = {}
 """The namespace of the compiled module, two of whose functions programs replace with their own."""
 
 
-@errors.official(COMPILED)
-class ModelMetadata:
-    """The descriptive fields of a model. `devmem.ort.ModelMetadata` explains each."""
-
-    def __init__(self, fields: ort.ModelMetadata) -> None:
-        self.producer_name, self.graph_name, self.domain = fields[:3]
-        self.description, self.graph_description, self.version, self._custom = fields[3:]
-
-    @property
-    def custom_metadata_map(self) -> dict[str, str]:
-        """A new dict of the other keys and values that its author stored."""
-        return dict(self._custom)
-
-
 class _Kept(Generic[_Value]):
-    """A private attribute of the official session. It is read when first used, and may be set."""
+    """An attribute of an official class. It is read when first used, and may be set."""
 
     def __init__(self, read: Callable[[Any], _Value]) -> None:
         self._read = read
@@ -64,6 +51,17 @@ class _Kept(Generic[_Value]):
         if session is None:
             return cast(_Value, self)
         return cast(_Value, vars(session).setdefault(self._name, self._read(session)))
+
+
+@errors.official(COMPILED)
+class ModelMetadata(ort.ModelMetadata):
+    """The descriptive fields of a model. They may be set, which does not change the model."""
+
+    if not TYPE_CHECKING:
+        producer_name, graph_name, domain, description, graph_description, version = (
+            _Kept(itemgetter(it)) for it in range(6)
+        )
+        custom_metadata_map = property(lambda self: dict(self[6]))  # which programs go on to edit
 
 
 @errors.official(COLLECTION)
@@ -80,7 +78,7 @@ class InferenceSession(_Strict):
     _input_meminfos = _Kept(_Strict.get_input_memory_infos)
     _output_meminfos = _Kept(_Strict.get_output_memory_infos)
     _input_epdevices = _Kept(_Strict.get_input_epdevices)
-    _model_meta = _Kept(lambda it: ModelMetadata(_Strict.get_modelmeta(it)))
+    _model_meta = _Kept(lambda it: ModelMetadata(*_Strict.get_modelmeta(it)))
     _model_path = _Kept(vars(_Strict)["_model_path"].fget)
     _providers = _Kept(_Strict.get_providers)
     _provider_options = _Kept(_Strict.get_provider_options)
@@ -275,7 +273,7 @@ class InferenceSession(_Strict):
     def get_overridable_initializers(self) -> list[ort.NodeArg]:
         return self._overridable_initializers
 
-    def get_modelmeta(self) -> ModelMetadata:  # type: ignore[override]
+    def get_modelmeta(self) -> ModelMetadata:
         return self._model_meta
 
     def get_providers(self) -> list[str]:
