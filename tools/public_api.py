@@ -152,7 +152,7 @@ def _check(name: str, fact: str, names: list[str]) -> list[str]:
 
 
 def _serves(face: object, name: str) -> bool:
-    """Whether `face` is what `name` is, or a subclass of that, or a function with its parameters."""
+    """Whether `face` is what `name` is, a subclass of that, or a function with its parameters."""
     strict = resolve(name)
     if inspect.isfunction(face) and inspect.isfunction(strict):
         return [*inspect.signature(face).parameters] == [*inspect.signature(strict).parameters]

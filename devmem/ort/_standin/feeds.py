@@ -43,6 +43,18 @@ def checked(model: LoadedModel, names: Any, feed: Any) -> tuple[Any, dict[str, A
     return names or None, feed
 
 
+def as_texts(value: Any) -> Any:
+    """An object array, with `str` of each element that is not a string. Anything else stays."""
+    if type(value) is not np.ndarray or value.dtype.kind != "O":
+        return value
+    texts = value.flatten()
+    for position, it in enumerate(texts.tolist()):
+        # The official package would make b"a" the four characters b'a'.
+        if type(it) is not str and not isinstance(it, bytes):
+            texts[position] = str(it)
+    return texts.reshape(value.shape)
+
+
 def unmasked(value: Any) -> Any:
     """The data of a masked array, hidden elements and all. Anything else stays as it is."""
     return np.asarray(value) if isinstance(value, np.ndarray) else value
@@ -108,12 +120,7 @@ def _number(value: Any, part: str, dtype: DataType | None, name: str) -> Any:
 def _tensor(value: Any, dtype: DataType | None) -> Any:
     if isinstance(value, list) and (target := object if dtype is BYTES else array_dtype(dtype)):
         value = _array(value, target)
-    value = unmasked(value)
-    if dtype is BYTES and isinstance(value, np.ndarray) and value.dtype.kind == "O":
-        # The official package would make b"a" the four characters b'a'.
-        texts = (it if isinstance(it, (str, bytes)) else str(it) for it in value.flat)
-        return np.fromiter(texts, object, value.size).reshape(value.shape)
-    return value
+    return as_texts(unmasked(value)) if dtype is BYTES else unmasked(value)
 
 
 def _array(rows: list[Any], dtype: Any) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from functools import partial
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Callable, Generic, TypeVar, cast
@@ -85,6 +85,8 @@ class InferenceSession(_Strict):
     _sess_options = _Kept(_Strict.get_session_options)
     _profiling_start_time_ns = _Kept(_Strict.get_profiling_start_time_ns)
     _has_float8 = _Kept(lambda it: any(it.type == FLOAT8 for it in _Strict.get_outputs(it)))
+    _with_gaps: Set[str] = frozenset()
+    """The inputs of strings, once a run has needed converting. The next is likely to as well."""
     # For a session that a pickle made.
     _enable_fallback, _read_config_from_model, _from_model_package = True, False, False
     _fallback_providers: Sequence[str] = (CPU,)
@@ -159,6 +161,10 @@ class InferenceSession(_Strict):
         `run_options` is a RunOptions. The other keywords are those of `devmem.ort`'s `run`.
         """
         try:
+            if self._with_gaps and type(input_feed) is dict:
+                input_feed = input_feed.copy()
+                for name in self._with_gaps & input_feed.keys():
+                    input_feed[name] = feeds.as_texts(input_feed[name])
             if extras:
                 return _run(self, output_names, input_feed, run_options, **extras)
             if self._has_float8:
@@ -168,6 +174,7 @@ class InferenceSession(_Strict):
         except DevmemError as error:
             attempt = partial(self._run_what_is_given, run_options=run_options, **extras)
             results: list[Any] = self._again(error, attempt, output_names, input_feed)
+            self._with_gaps = {it.name for it in self._inputs_meta if it.type == "tensor(string)"}
             return results
 
     def run_with_ort_values(  # type: ignore[override]
