@@ -62,7 +62,7 @@ class NativeError(DevmemError):
         if code is not None:
             cls.code = code
 
-    def __init__(self, message: str, code: int | None = None) -> None:
+    def __init__(self, message: str = "", code: int | None = None) -> None:
         super().__init__(message)
         if code is not None:
             self.code = code

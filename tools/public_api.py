@@ -152,11 +152,15 @@ def _check(name: str, fact: str, names: list[str]) -> list[str]:
 
 
 def _serves(face: object, name: str) -> bool:
-    """Whether `face` is what `name` is, a subclass of that, or a function with its parameters."""
+    """Whether `face` is `name`, or a subclass, or has the same parameters or the same fields."""
     strict = resolve(name)
     if inspect.isfunction(face) and inspect.isfunction(strict):
         return [*inspect.signature(face).parameters] == [*inspect.signature(strict).parameters]
-    return face == strict or (isinstance(face, type) and strict in face.__mro__)
+    if isinstance(face, type) and isinstance(strict, type):
+        return strict in face.__mro__ or (
+            issubclass(strict, tuple) and {*vars(strict)["_fields"]} <= {*dir(face)}
+        )
+    return bool(face == strict)
 
 
 def facts(name: str) -> list[str]:

@@ -283,9 +283,8 @@ def _is_the_shims(path: str) -> bool:
     """Whether `devmem shim` put it there. Such a link follows the search, and must not steer it."""
     capi = os.path.dirname(path)
     # An official package may have been installed over the shim. Windows has copies, not links.
-    return os.path.exists(os.path.join(capi, SHIM_NOTE)) and (
-        os.path.islink(path) or not os.path.exists(os.path.join(capi, "__init__.py"))
-    )
+    is_copy = _WINDOWS and not os.path.exists(os.path.join(capi, "__init__.py"))
+    return (is_copy or os.path.islink(path)) and os.path.exists(os.path.join(capi, SHIM_NOTE))
 
 
 def _is_part_of_windows(folder: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Callable, cast
+from typing import TYPE_CHECKING, Any, Callable, TypeVar, cast
 
 from devmem import ort, ranges
 from devmem._core import lazy
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     import numpy.typing as npt
 else:
     npt = lazy.module("numpy.typing", globals())
+
+_Self = TypeVar("_Self", bound="OrtValue")
 
 
 class OrtValue(ItemHolder):
@@ -59,8 +61,13 @@ class OrtValue(ItemHolder):
 
     @classmethod
     def ortvalue_from_numpy(
-        cls, numpy_obj: Any, /, device_type: str = "cpu", device_id: int = 0, vendor_id: int = -1
-    ) -> OrtValue:
+        cls: type[_Self],
+        numpy_obj: Any,
+        /,
+        device_type: str = "cpu",
+        device_id: int = 0,
+        vendor_id: int = -1,
+    ) -> _Self:
         """Makes a value from an array, sharing its memory where that is possible.
 
         On the CPU, a contiguous array of numbers is shared and kept alive. Any other is copied,
@@ -83,7 +90,9 @@ class OrtValue(ItemHolder):
             return cls(Held(as_tensor(numpy_obj).clone(), is_copy=True))
 
     @classmethod
-    def ortvalue_from_numpy_with_onnx_type(cls, data: Any, /, onnx_element_type: int) -> OrtValue:
+    def ortvalue_from_numpy_with_onnx_type(
+        cls: type[_Self], data: Any, /, onnx_element_type: int
+    ) -> _Self:
         """Makes a CPU value that reads the bits of the array `data` as another element type.
 
         `onnx_element_type` is ONNX's number for a type of the same width, such as 16 for bfloat16
@@ -95,14 +104,14 @@ class OrtValue(ItemHolder):
 
     @classmethod
     def ortvalue_from_shape_and_type(
-        cls,
+        cls: type[_Self],
         shape: ShapeLike,
         element_type: Any,
         device_type: str = "cpu",
         device_id: int = 0,
         vendor_id: int = -1,
         memory_info: MemoryInfo | None = None,
-    ) -> OrtValue:
+    ) -> _Self:
         """Allocates a tensor that is filled with zeros.
 
         Args:
@@ -126,7 +135,7 @@ class OrtValue(ItemHolder):
     ortvalue_from_shape_and_type_for_memory_info = ortvalue_from_shape_and_type
 
     @classmethod
-    def ort_value_from_sparse_tensor(cls, sparse_tensor: ort.SparseTensor) -> OrtValue:
+    def ort_value_from_sparse_tensor(cls: type[_Self], sparse_tensor: ort.SparseTensor) -> _Self:
         """Makes a value that holds `sparse_tensor`. Nothing is copied."""
         if not isinstance(sparse_tensor, SparseHolder):
             raise DataTypeError(f"expected a SparseTensor, not {type(sparse_tensor).__name__}")
@@ -140,7 +149,7 @@ class OrtValue(ItemHolder):
         return cast("ort.SparseTensor", item)
 
     @classmethod
-    def from_dlpack(cls, data: Any, /) -> OrtValue:
+    def from_dlpack(cls: type[_Self], data: Any, /) -> _Self:
         """Shares the memory of `data`, a DLPack producer such as a torch tensor.
 
         Raises AccessError if that would need a copy.
@@ -279,7 +288,7 @@ class OrtValue(ItemHolder):
             return parts_of(item).as_if_dense()
         return self._use()
 
-    def _retype(self, dtype: DataType) -> OrtValue:
+    def _retype(self: _Self, dtype: DataType) -> _Self:
         self._state = _bits_as(self._use(), dtype)
         return self
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from tests.cli.standin.test_shim import Environment
 
 TYPED = """import onnxruntime as rt
-from onnxruntime.capi.onnxruntime_pybind11_state import NoSuchFile
+from onnxruntime.capi.onnxruntime_pybind11_state import NoSuchFile, NotImplemented
 from onnxruntime.quantization.quantize import quantize_dynamic
 
 session = rt.InferenceSession("m.onnx", rt.SessionOptions(), providers=["CPUExecutionProvider"])
 names: list[str] = [it.name for it in session.get_inputs()] + [rt.__version__]
-value: rt.OrtValue = session.run_with_ort_values(None, {})[0]
+values: list[rt.OrtValue] = [rt.OrtValue.ortvalue_from_shape_and_type([1], 1)]
 binding: rt.IOBinding = session.io_binding()
 error: type[Exception] = rt.capi._pybind_state.Fail
 number: int = session.get_providers()

@@ -19,7 +19,7 @@ from devmem.cli import console, signals
 from devmem.cli.console import CommandError
 from devmem.cli.standin import wheels
 from devmem.cli.standin.wheels import MODULE
-from devmem.ort._standin import PACKAGE, distribution
+from devmem.ort._standin import PACKAGE, distribution, subpackages
 from devmem.ort._standin import folder as package
 
 _CAPI = f"{PACKAGE}/capi"
@@ -87,29 +87,52 @@ def install(folder: Path, projects: Iterable[str]) -> None:
             f"the system's package manager owns {folder}: use a virtual environment.\n"
             f"{_ALTERNATIVE}"
         )
-    # The user may have put the library itself there.
-    libraries = [it for it in package.native_files() if _real(it.parent) != folder / _CAPI]
-    note = {f"{_CAPI}/{loader.SHIM_NOTE}": _NOTE.encode()} if libraries else {}
+    contents, links = _contents(folder)
     files: dict[str, bytes] = {}
     for project in projects:
-        links = [*note, *(f"{_CAPI}/{it.name}" for it in libraries)] * (project == PACKAGE)
-        files |= wheels.files(project, links, INSTALLER="devmem\n", REQUESTED="")
+        own = (contents, links) if project == PACKAGE else ({}, {})
+        files |= wheels.files(project, *own, INSTALLER="devmem\n", REQUESTED="")
     _check_writable(folder, f"\n{_ALTERNATIVE}")
     with signals.unwinding():
         try:
             _remove(folder)
-            for name, data in (files | note).items():
+            for name, data in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                if name in contents and name != MODULE:
+                    (folder / name).write_bytes(data)
+                    continue
                 with signals.replacing(str(folder / name)) as file:
                     file.write(data)
-            for library in libraries:
-                with contextlib.suppress(FileExistsError):  # an uninstall has left that name
-                    package.link(library, folder / _CAPI)
+            for library in links.values():
+                package.link(library, folder / _CAPI)
         except BaseException:
             _remove(folder)
-            _remove_empty(folder / it for it in files)
+            _remove_empty(folder, (folder / it for it in files))
             raise
     console.show(f"Installed {' and '.join(projects)} {distribution.version()} in {folder}")
+
+
+def _contents(folder: Path) -> tuple[dict[str, bytes], dict[str, Path]]:
+    """The shim's files and its links by path, less any path at which the user has a file."""
+    inside = folder / PACKAGE
+    ours = {MODULE}.union(*(_listed(it) for it, is_ours in _records(folder).items() if is_ours))
+
+    def is_free(path: str) -> bool:
+        return path in ours or not (folder / path).exists()
+
+    # The library may have been found through the shim's own links.
+    libraries = (
+        _real(it) if _real(it.parent).parent == inside else it for it in package.native_files()
+    )
+    links = {f"{_CAPI}/{it.name}": it for it in libraries if it.parent.parent != inside}
+    sources = (it for it in map(_real, subpackages.folders()) if it != inside)
+    contents = wheels.package(
+        next((it for it in sources if (it / "tools" / "__init__.py").is_file()), None)
+    )
+    contents[f"{_CAPI}/{loader.SHIM_NOTE}"] = _NOTE.encode()
+    return {k: it for k, it in contents.items() if is_free(k)}, {
+        k: it for k, it in links.items() if is_free(k)
+    }
 
 
 def _records(folder: Path) -> dict[Path, bool]:
@@ -144,21 +167,24 @@ def _remove(folder: Path) -> bool:
     ours = [it for it in records if records[it]]
     theirs = {MODULE}.union(*(_listed(it) for it in records if it not in ours))
     paths = [folder / it for record in ours for it in _listed(record) - theirs]
-    if _is_ours(module):
-        paths += [*module.with_name("__pycache__").glob("__init__.*"), module]
+    paths += [module] * _is_ours(module)
+    paths += [it for path in paths for it in path.parent.glob(f"__pycache__/{path.stem}.*.pyc")]
+    # pip's uninstall leaves a link whose library has gone.
+    paths += [it for it in (folder / _CAPI).glob("*") if it.is_symlink() and not it.exists()]
     if paths or ours:
         _check_writable(folder)
     for path in paths:
         path.unlink(missing_ok=True)
-    _remove_empty(paths)
+    _remove_empty(folder, paths)
     for record in ours:
         shutil.rmtree(record)
     return bool(paths or ours)
 
 
-def _remove_empty(files: Iterable[Path]) -> None:
-    """Removes the folders of `files` that are empty."""
-    for folder in sorted({it.parent for it in files}, reverse=True):
+def _remove_empty(root: Path, files: Iterable[Path]) -> None:
+    """Removes the empty folders between `root` and `files`."""
+    above = {it for file in files for it in file.parents if root in it.parents}
+    for folder in sorted(above, reverse=True):
         with contextlib.suppress(OSError):
             folder.rmdir()
 

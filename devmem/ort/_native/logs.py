@@ -13,7 +13,7 @@ sink: list[Callable[..., object]] = []
 """The user's function that takes the place of `usual`, if there is one."""
 
 
-def _to_logging(severity: int, category: str, log_id: str, location: str, message: str) -> None:
+def to_logging(severity: int, category: str, log_id: str, location: str, message: str) -> None:
     import logging  # only now, since most runs log nothing and it is slow to import
 
     logger, level = logging.getLogger("devmem.ort"), _LEVELS[min(severity, 4)]
@@ -26,7 +26,7 @@ def _to_logging(severity: int, category: str, log_id: str, location: str, messag
         (logger if logger.hasHandlers() else logging.lastResort or logger).handle(record)
 
 
-usual: Callable[..., object] = _to_logging
+usual: Callable[..., object] = to_logging
 
 
 def log(severity: int, category: str, log_id: str, location: str, message: str) -> None:

@@ -33,10 +33,9 @@ class _Alias(ModuleType):
         if name == "__all__":
             return names.exported(module)
         if name == "__file__":
-            end = [module.rpartition(".")[2] + ".py", "__init__.py"][module in (PACKAGE, CAPI)]
-            return os.path.join(
-                sys.modules[PACKAGE if module == PACKAGE else CAPI].__path__[0], end
-            )
+            return _file_of(module)
+        if name == "__path__" and module in (PACKAGE, CAPI):
+            return vars(self).setdefault(name, [os.path.dirname(_file_of(module))])
         if module == PACKAGE and name in names.TEXTS.split():
             return _about_the_package(name)
         return vars(self).setdefault(name, names.find(module, name))
@@ -47,6 +46,21 @@ class _Alias(ModuleType):
 
     def __dir__(self) -> list[str]:
         return sorted({*vars(self), *names.exported(self.__name__)})
+
+
+class _Spec(importlib.machinery.ModuleSpec):
+    """An alias's spec. It finds the package's folder when asked, since that loads the library."""
+
+    origin = property(lambda self: _file_of(self.name))
+    submodule_search_locations = property(
+        lambda self: getattr(sys.modules[self.name], "__path__", None)
+    )
+
+
+class _Loader(importlib.machinery.SourceFileLoader):
+    """Leads `importlib.resources` to an alias's folder."""
+
+    path = property(lambda self: _file_of(self.name), lambda self, path: None)
 
 
 def install_as_onnxruntime() -> None:
@@ -89,12 +103,18 @@ def _about_the_package(name: str) -> str:
         return ""
 
 
+def _file_of(module: str) -> str:
+    """Where the official `module` would be. Programs find `capi` from that."""
+    path = os.path.join(folder.find(), *module.split(".")[1:])
+    return os.path.join(path, "__init__.py") if module in (PACKAGE, CAPI) else f"{path}.py"
+
+
 def _make_alias(module: ModuleType) -> None:
     name = module.__name__
     spec = module.__spec__ = module.__spec__ or importlib.machinery.ModuleSpec(name, None)
-    if name in (PACKAGE, CAPI):
-        locations: Any = folder.Locations(inside=name.split(".")[1:])
-        module.__path__ = spec.submodule_search_locations = locations
-    module.__package__ = spec.parent
-    vars(module).pop("__file__", None)  # programs find `capi` from it
+    spec.__class__ = _Spec
+    module.__loader__ = spec.loader = _Loader(name, "")
+    module.__package__ = PACKAGE if name == PACKAGE else CAPI
+    for found_later in ("__file__", "__path__"):
+        vars(module).pop(found_later, None)
     module.__class__ = _Alias

@@ -28,11 +28,13 @@ class IOBinding(ort.IOBinding):
         super().__init__(session)
         self._faults: dict[tuple[str, str], str] = {}
         """What the run will say of each input and output that was bound wrongly."""
+        self._numpy_obj_references: dict[str, Any] = {}
         self._copied = _inputs_on_devices(session)
 
     def bind_cpu_input(self, name: str, arr_on_cpu: Any) -> None:
         """Binds the input `name` to `arr_on_cpu`. One that a device reads is copied now."""
         array = feeds.unmasked(arr_on_cpu)
+        self._numpy_obj_references[name] = arr_on_cpu
         is_copied = name in self._copied and hasattr(array, "flags")
         self._bind(super().bind_cpu_input, "input", name, array.copy() if is_copied else array)
 
@@ -84,6 +86,7 @@ class IOBinding(ort.IOBinding):
         """Unbinds every input."""
         super().clear_binding_inputs()
         self._forget("input")
+        self._numpy_obj_references.clear()
 
     def clear_binding_outputs(self) -> None:
         """Unbinds every output."""

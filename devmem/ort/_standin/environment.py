@@ -10,6 +10,7 @@ import time
 
 from devmem import ort, ranges
 from devmem._core import cpus
+from devmem.ort._native import logs
 
 _COLOURS = {2: "\033[0;93m", 3: "\033[1;31m", 4: "\033[1;37;41m"}
 pool_sizes: tuple[int, int] | None = None
@@ -18,7 +19,14 @@ random_seed: int | None = None
 
 
 def log_to_stderr(severity: int, category: str, log_id: str, location: str, message: str) -> None:
-    """Writes a message as the library's own logger does, past any `sys.stderr` of Python's."""
+    """Writes a message as the library's own logger does, past any `sys.stderr` of Python's.
+
+    A program that knows of devmem may have given its logger a handler, which then comes first.
+    """
+    logging = sys.modules.get("logging")
+    if logging and any(logging.getLogger(it).handlers for it in ("devmem", "devmem.ort")):
+        logs.to_logging(severity, category, log_id, location, message)
+        return
     seconds, nanoseconds = divmod(time.time_ns(), 10**9)
     now = f"{time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(seconds))}.{nanoseconds:09}"
     source = f"{'VIWEF'[severity]}:{category}:{'Default' if log_id == 'devmem' else log_id}"

@@ -75,11 +75,7 @@ def official(
         for name in dir(kind):
             member = inspect.getattr_static(kind, name)
             function = getattr(member, "__func__", member)
-            if (
-                translate
-                and inspect.isfunction(function)
-                and (name[0] != "_" or name == "__init__")
-            ):
+            if translate and inspect.isfunction(function) and name[0] != "_":
                 call = raising(translate, function)
                 setattr(kind, name, call if member is function else type(member)(call))
         return kind

@@ -50,7 +50,7 @@ def as_texts(value: Any) -> Any:
     texts = value.flatten()
     for position, it in enumerate(texts.tolist()):
         # The official package would make b"a" the four characters b'a'.
-        if type(it) is not str and not isinstance(it, bytes):
+        if type(it) is not str and not isinstance(it, (str, bytes)):
             texts[position] = str(it)
     return texts.reshape(value.shape)
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import sys
-from collections import UserList
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from devmem import ort
@@ -51,6 +50,7 @@ def link(file: pathlib.Path, capi: pathlib.Path) -> None:
             shutil.copyfileobj(source, target)
 
 
+@functools.cache
 def find() -> str:
     """A folder whose `capi` has the library in use. This loads that, and never raises.
 
@@ -68,23 +68,9 @@ def find() -> str:
         key = hashlib.sha256(os.fsencode(f"{library} {library.stat().st_size}")).hexdigest()[:16]
         capi = pathlib.Path(installed.cache_folder(), "packages", key, "onnxruntime", "capi")
         capi.mkdir(parents=True, exist_ok=True)
+        (capi.parent / "__init__.py").touch()
         for file in files:
             with contextlib.suppress(FileExistsError):
                 link(file, capi)
         return str(capi.parent)
     return os.path.dirname(__file__)
-
-
-class Locations(UserList[str]):
-    """A package's `__path__`, found when it is first read, so that importing loads no library."""
-
-    def __init__(self, known: Iterable[str] | None = None, inside: Iterable[str] = ()) -> None:
-        self._inside = inside
-        if known is not None:  # as for a slice or a sum
-            super().__init__(known)
-
-    def __getattr__(self, name: str) -> list[str]:
-        if name != "data":
-            raise AttributeError(name)
-        self.data = [os.path.join(find(), *self._inside)]
-        return self.data

@@ -27,11 +27,12 @@ STUBS = {
 
 # The stand-in's own, by the module of this package that has them.
 _EVERYWHERE = {
+    "attributes": "ModelMetadata",
     "binding": "IOBinding SessionIOBinding",
     "environment": "set_global_thread_pool_sizes set_seed",
     "options": "RunOptions SessionOptions",
     "packages": "ModelPackageComponentContext ModelPackageContext",
-    "session": "InferenceSession ModelMetadata",
+    "session": "InferenceSession",
     "values": "AdapterFormat LoraAdapter ModelCompiler OrtArenaCfg OrtValue",
 }
 _IN_CAPI = {
@@ -86,7 +87,10 @@ def find(module: str, name: str) -> Any:
 @cache
 def _find(home: str, name: str) -> Any:
     found = getattr(__import__(home, fromlist=[name]), name)
-    return errors.raising(errors.usual, found) if isinstance(found, FunctionType) else found
+    if isinstance(found, FunctionType):
+        found = errors.raising(errors.usual, found)
+        found.__module__ = COMPILED  # where a pickle of it will look
+    return found
 
 
 def _own(listed: dict[str, str]) -> dict[str, tuple[str, str]]:

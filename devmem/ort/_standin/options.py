@@ -103,7 +103,8 @@ def for_load(source: ModelSource, options: Any, has_providers: bool) -> tuple[Mo
         options = copy.copy(options)
         options.use_per_session_threads = True
         options.intra_op_num_threads, options.inter_op_num_threads = sizes
-    seed = environment.random_seed
+    # A model that is being saved must be the user's own, with no seeds added.
+    seed = None if options.optimized_model_filepath else environment.random_seed
     return (
         (source, options) if seed is None else _seeded(model_file.retained(source), options, seed)
     )

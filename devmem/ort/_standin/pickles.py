@@ -17,5 +17,5 @@ def by_name(kind: type, reduced: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def load(name: str, loader: Callable[..., Any], version: int, *fields: Any) -> Any:
-    names = __import__(f"{__package__}.names", fromlist=["MODULES"])  # which is above this one
+    names = __import__(f"{__package__}.names", fromlist=["find"])  # which is above this one
     return loader(version, names.find(PACKAGE, name), *fields)

@@ -2,35 +2,36 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import os
 from collections.abc import Mapping, Sequence, Set
 from functools import partial
-from operator import itemgetter
-from typing import TYPE_CHECKING, Any, Callable, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Callable, TypeVar, cast
 
 from devmem import ort
 from devmem._core import lazy
 from devmem._core.handle import RuntimeObject, state_of
-from devmem._core.process import delays_exit
-from devmem.errors import ClosedError, DevmemError, OrtError
+from devmem._core.process import PROCESS
+from devmem.errors import DevmemError, OrtError
 from devmem.ort._load.provider_options import Provider
 from devmem.ort._native.providers import CPU
 from devmem.ort._native.settings import reads_config_from_model
-from devmem.ort._onnx.model_file import ModelSource
-from devmem.ort._run.frame import Frame, Plan
-from devmem.ort._standin import COLLECTION, COMPILED, FLOAT8, errors, options, pickles
+from devmem.ort._onnx.model_file import ModelSource, retained
+from devmem.ort._standin import COLLECTION, FLOAT8, errors, options, pickles
 from devmem.ort._standin import providers as choosing
+from devmem.ort._standin.attributes import Kept, ModelMetadata
 from devmem.ranges import ShapeLike
 
 if TYPE_CHECKING:
     from devmem.ort import capi
-    from devmem.ort._standin import binding, feeds, values
+    from devmem.ort._standin import binding, feeds, retries, values
 else:
-    binding, feeds, values = lazy.modules(globals(), __package__, "binding feeds values")
+    binding, feeds, retries, values = lazy.modules(
+        globals(), __package__, "binding feeds retries values"
+    )
     capi = lazy.module("devmem.ort.capi", globals())
 
-_Value = TypeVar("_Value")
 _Session = TypeVar("_Session", bound="InferenceSession")
 _Strict = ort.InferenceSession
 _run = _Strict.run
@@ -38,59 +39,36 @@ replaceable: dict[str, Any] = {}
 """The namespace of the compiled module, two of whose functions programs replace with their own."""
 
 
-class _Kept(Generic[_Value]):
-    """An attribute of an official class. It is read when first used, and may be set."""
-
-    def __init__(self, read: Callable[[Any], _Value]) -> None:
-        self._read = read
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, session: Any, owner: type | None = None) -> _Value:
-        if session is None:
-            return cast(_Value, self)
-        return cast(_Value, vars(session).setdefault(self._name, self._read(session)))
-
-
-@errors.official(COMPILED)
-class ModelMetadata(ort.ModelMetadata):
-    """The descriptive fields of a model. They may be set, which does not change the model."""
-
-    if not TYPE_CHECKING:
-        producer_name, graph_name, domain, description, graph_description, version = (
-            _Kept(itemgetter(it)) for it in range(6)
-        )
-        custom_metadata_map = property(lambda self: dict(self[6]))  # which programs go on to edit
-
-
 @errors.official(COLLECTION)
 class InferenceSession(_Strict):
     """A loaded model. `devmem.ort.InferenceSession` explains its arguments and methods.
 
     Unlike that class, it falls back on the CPU if a provider fails, converts inputs leniently, and
-    ignores keywords that it does not know.
+    ignores keywords that it does not know. Programs subclass it, so each private name here is
+    the official class's, or else is mangled.
     """
 
-    _inputs_meta = _Kept(_Strict.get_inputs)
-    _outputs_meta = _Kept(_Strict.get_outputs)
-    _overridable_initializers = _Kept(_Strict.get_overridable_initializers)
-    _input_meminfos = _Kept(_Strict.get_input_memory_infos)
-    _output_meminfos = _Kept(_Strict.get_output_memory_infos)
-    _input_epdevices = _Kept(_Strict.get_input_epdevices)
-    _model_meta = _Kept(lambda it: ModelMetadata(*_Strict.get_modelmeta(it)))
-    _model_path = _Kept(vars(_Strict)["_model_path"].fget)
-    _providers = _Kept(_Strict.get_providers)
-    _provider_options = _Kept(_Strict.get_provider_options)
-    _sess_options = _Kept(_Strict.get_session_options)
-    _profiling_start_time_ns = _Kept(_Strict.get_profiling_start_time_ns)
-    _has_float8 = _Kept(lambda it: any(it.type == FLOAT8 for it in _Strict.get_outputs(it)))
-    _with_gaps: Set[str] = frozenset()
+    _inputs_meta = Kept(_Strict.get_inputs)
+    _outputs_meta = Kept(_Strict.get_outputs)
+    _overridable_initializers = Kept(_Strict.get_overridable_initializers)
+    _input_meminfos = Kept(_Strict.get_input_memory_infos)
+    _output_meminfos = Kept(_Strict.get_output_memory_infos)
+    _input_epdevices = Kept(_Strict.get_input_epdevices)
+    _model_meta = Kept(lambda it: ModelMetadata(_Strict.get_modelmeta(it)))
+    _providers = Kept(_Strict.get_providers)
+    _provider_options = Kept(_Strict.get_provider_options)
+    _sess_options: Any = Kept(_Strict.get_session_options)
+    _profiling_start_time_ns = Kept(_Strict.get_profiling_start_time_ns)
+    _model_path = Kept(vars(_Strict)["_model_path"].fget)
+    __has_float8 = Kept(lambda it: any(it.type == FLOAT8 for it in _Strict.get_outputs(it)))
+    __with_gaps: Set[str] = frozenset()
     """The inputs of strings, once a run has needed converting. The next is likely to as well."""
     # For a session that a pickle made.
     _enable_fallback, _read_config_from_model, _from_model_package = True, False, False
     _fallback_providers: Sequence[str] = (CPU,)
     _sess_options_initial: Any = None
+    __cache: Any = None
+    __loaded_in: object = None
 
     def __init__(
         self,
@@ -105,44 +83,48 @@ class InferenceSession(_Strict):
         reads_config = kwargs.get("read_config_from_model", reads_config_from_model())
         self._read_config_from_model = int(reads_config) == 1
         self._enable_fallback = int(kwargs.get("enable_fallback", True)) == 1
-        self._sess_options_initial = sess_options
-        chosen = (
-            sess_options or replaceable.get("get_default_session_options", options.SessionOptions)()
+        self._sess_options = self._sess_options_initial = sess_options
+        source, self.__cache = retained(path_or_bytes), kwargs.get("cache")
+        self._model_path, self._model_bytes = (
+            (source, None) if isinstance(source, str) else (None, source)
         )
-        keywords = {it: kwargs.get(it) for it in ("disabled_optimizers", "cache")}
-        load = partial(self._load_model, path_or_bytes, chosen, keywords)
         try:
-            load(providers, provider_options)
+            self._create_inference_session(
+                providers, provider_options, kwargs.get("disabled_optimizers")
+            )
         except (ValueError, RuntimeError) as error:
             if isinstance(error, DevmemError) or not self._enable_fallback:
                 raise
             print(f"{' EP Error ':*^40}\nEP Error {error} when using {providers}")
             print(f"Falling back to {self._fallback_providers} and retrying.\n{'*' * 40}")
-            load(self._fallback_providers, None)
-            self._enable_fallback = False
+            self._create_inference_session(self._fallback_providers, None)
+            self.disable_fallback()
 
-    def _load_model(
-        self,
-        source: ModelSource,
-        given: Any,
-        keywords: dict[str, Any],
-        providers: Any,
-        settings: Any,
+    def _create_inference_session(
+        self, providers: Any, provider_options: Any, disabled_optimizers: Any = None
     ) -> None:
         available = replaceable.get("get_available_providers", ort.get_available_providers)()
         self._fallback_providers = choosing.fallback_for(providers, available)
-        requests = choosing.usable(providers, settings, available)
-        pairs = [it[:2] for it in requests]
-        model, given = options.for_load(source, given, bool(pairs))
+        requests = choosing.usable(providers, provider_options, available)
+        path, loaded = self._model_path, getattr(self, "_state", None)
+        source: Any = self._model_bytes if path is None else path
+        if loaded and source == loaded.source:  # whose path does not depend on the working folder
+            source = errors.raising(errors.marked, loaded.model_for)("set_providers")
+        make_usual = replaceable.get("get_default_session_options", options.SessionOptions)
+        model, given = options.for_load(source, self._sess_options or make_usual(), bool(requests))
+        keywords = {
+            "disabled_optimizers": disabled_optimizers,
+            "cache": loaded.cache if loaded else self.__cache,
+        }
         try:
             with choosing.blaming(requests):
-                _Strict.__init__(self, model, given, pairs, **keywords)
+                _Strict.__init__(self, model, given, [it[:2] for it in requests], **keywords)
         except OrtError as error:
             errors.marked(error, _about_the_file(source, error))
             raise
         for name in _KEPT:
             vars(self).pop(name, None)
-        self._model_path = os.fspath(source) if isinstance(source, (str, os.PathLike)) else None
+        self._model_path, self.__loaded_in = path, PROCESS.identity
         if reads_config_from_model():
             stored = options.stored_in(self._model_meta.custom_metadata_map)
             self._sess_options = stored or self._sess_options
@@ -161,20 +143,22 @@ class InferenceSession(_Strict):
         `run_options` is a RunOptions. The other keywords are those of `devmem.ort`'s `run`.
         """
         try:
-            if self._with_gaps and type(input_feed) is dict:
+            if self.__with_gaps and type(input_feed) is dict:
                 input_feed = input_feed.copy()
-                for name in self._with_gaps & input_feed.keys():
+                for name in self.__with_gaps & input_feed.keys():
                     input_feed[name] = feeds.as_texts(input_feed[name])
             if extras:
                 return _run(self, output_names, input_feed, run_options, **extras)
-            if self._has_float8:
+            if self.__has_float8:
                 found = self.run_with_ort_values(output_names, input_feed, run_options)
                 return [it.numpy() for it in found]
             return _run(self, output_names, input_feed, run_options)
         except DevmemError as error:
-            attempt = partial(self._run_what_is_given, run_options=run_options, **extras)
-            results: list[Any] = self._again(error, attempt, output_names, input_feed)
-            self._with_gaps = {it.name for it in self._inputs_meta if it.type == "tensor(string)"}
+            attempt = partial(
+                retries.run_with_what_is_given, self, run_options=run_options, **extras
+            )
+            results: list[Any] = retries.again(self, error, attempt, output_names, input_feed)
+            self.__with_gaps = {it.name for it in self._inputs_meta if it.type == "tensor(string)"}
             return results
 
     def run_with_ort_values(  # type: ignore[override]
@@ -188,7 +172,7 @@ class InferenceSession(_Strict):
         try:
             results = attempt(output_names, input_dict_ort_values)
         except DevmemError as error:
-            results = self._again(error, attempt, output_names, input_dict_ort_values)
+            results = retries.again(self, error, attempt, output_names, input_dict_ort_values)
         return values.adopted(results)
 
     def run_async(
@@ -207,37 +191,12 @@ class InferenceSession(_Strict):
         try:
             attempt(output_names, input_feed)
         except DevmemError as error:
-            self._again(error, attempt, output_names, input_feed)
+            try:
+                retries.again(self, error, attempt, output_names, input_feed)
+            except ort.InvalidArgument as fault:  # which the library would have found later
+                from devmem.ort._run import threads
 
-    def _again(self, error: DevmemError, attempt: Callable[..., Any], names: Any, feed: Any) -> Any:
-        """Does what the official package would, with a run for which `devmem.ort` has raised."""
-        if isinstance(error, ort.EPFail) and self._enable_fallback:
-            print(f"EP Error: {errors.marked(error)} using {self._providers}")
-            print(f"Falling back to {self._fallback_providers} and retrying.")
-            self.set_providers(self._fallback_providers)
-            self._enable_fallback = False
-        elif _is_refusal(error) and hasattr(feed, "keys"):
-            self._validate_input(list(feed.keys()))
-            names, feed = feeds.checked(self._use().model, names, feed)
-        else:
-            raise errors.marked(error) from None
-        try:
-            return attempt(names, feed)
-        except DevmemError as last:
-            is_unusable = _is_refusal(last) and str(last).startswith(("input ", "output_names"))
-            raise (errors.plain(last) if is_unusable else errors.marked(last)) from None
-
-    @delays_exit
-    def _run_what_is_given(self, names: Any, feed: Any, run_options: Any, **extras: Any) -> Any:
-        """`run`, but the library decides whether it needs an input that has no value."""
-        model = self._use().model
-        feed = {name: it for name, it in feed.items() if it is not None}
-        if extras or all(it.name in feed for it in model.input_nodes):
-            return _run(self, names, feed, run_options, **extras)
-        names = model.check_names(names)
-        plan = Plan((*feed,), (*dict.fromkeys(names),))
-        results = dict(zip(plan.outputs, Frame(model, plan).run(feed, run_options, None, None)))
-        return [results[it] for it in names]
+                threads.enqueue(partial(callback, [], user_data, str(fault).split(" : ", 3)[-1]))  # type: ignore[arg-type]
 
     def _validate_input(self, feed_input_names: list[str]) -> None:
         given = {*feed_input_names}
@@ -280,7 +239,7 @@ class InferenceSession(_Strict):
     def get_overridable_initializers(self) -> list[ort.NodeArg]:
         return self._overridable_initializers
 
-    def get_modelmeta(self) -> ModelMetadata:
+    def get_modelmeta(self) -> ModelMetadata:  # type: ignore[override]
         return self._model_meta
 
     def get_providers(self) -> list[str]:
@@ -304,13 +263,19 @@ class InferenceSession(_Strict):
         provider_options: Sequence[Mapping[Any, Any]] | None = None,
     ) -> None:
         """Loads the model again, with `providers` and `provider_options` as in the constructor."""
-        loaded, path = self._use(), self._model_path
-        source = errors.raising(errors.marked, loaded.model_for)("set_providers")
-        given = self._sess_options_initial
-        self._load_model(
-            source, given or loaded.options, {"cache": loaded.cache}, providers, provider_options
-        )
-        self._model_path = path
+        self._reset_session(providers, provider_options)
+
+    def _reset_session(self, providers: Any, provider_options: Any) -> None:
+        self._sess_options = self._sess_options_initial or self._sess_options
+        self._create_inference_session(providers, provider_options)
+
+    def close(self) -> None:
+        vars(self).pop("_model_bytes", None)
+        super().close()
+
+    def release_model_bytes(self) -> None:
+        super().release_model_bytes()
+        vars(self)["_model_bytes"] = None
 
     def disable_fallback(self) -> None:
         """Has a provider's failure in a run raise EPFail."""
@@ -330,26 +295,63 @@ class InferenceSession(_Strict):
             errors.raising(errors.plain, super().set_tuning_results)(results)
 
     @property
+    def _model_bytes(self) -> bytes | None:
+        own: dict[str, bytes | None] = vars(self)
+        return own["_model_bytes"] if "_model_bytes" in own else super()._model_bytes
+
+    @_model_bytes.setter
+    def _model_bytes(self, value: Any) -> None:
+        """Programs set it to None to save memory."""
+        vars(self)["_model_bytes"] = value
+        if value is None and getattr(self, "_state", None):
+            _Strict.release_model_bytes(self)
+
+    @property
     def _sess(self) -> CompiledSession | None:
         """This very session, with the methods of the compiled module's class."""
-        return None if self.closed else sharing(CompiledSession, self)
+        return sharing(CompiledSession, self) if getattr(self, "_state", None) else None
 
     @_sess.setter
     def _sess(self, other: ort.InferenceSession | None) -> None:
-        """Programs set it to None, or delete it, to free the model."""
         if other is None:
-            self.close()
+            del self._sess
         else:
             RuntimeObject.__init__(self, state_of(other))
 
     @_sess.deleter
     def _sess(self) -> None:
-        self.close()
+        """Programs do this to free the model, and may go on to read what it was."""
+        for name in _KEPT if getattr(self, "_state", None) else ():
+            with contextlib.suppress(DevmemError):
+                getattr(self, name)
+        _Strict.close(self)
+
+    @property
+    def closed(self) -> bool:
+        """Whether `close()` has been called, unless a subclass keeps its own flag by this name."""
+        return bool(vars(self).get("closed", self._state is None))
+
+    @closed.setter
+    def closed(self, value: bool) -> None:
+        vars(self)["closed"] = value
+
+    def __copy__(self) -> InferenceSession:
+        """A twin with the same loaded model. A forked child loads its own, to have threads."""
+        if self.__loaded_in is not PROCESS.identity:
+            return copy.deepcopy(self)
+        twin = sharing(type(self), self)
+        vars(twin).update(vars(self))
+        return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
         loader, arguments, *state = super().__reduce__()
         if state and state[0] is vars(self):
-            left_out = {*_KEPT, "_sess_options_initial"}
+            left_out = {
+                *_KEPT,
+                "_model_bytes",
+                "_sess_options_initial",
+                "_InferenceSession__loaded_in",
+            }
             state = [{key: it for key, it in state[0].items() if key not in left_out}]
         return pickles.by_name(InferenceSession, (loader, arguments, *state))
 
@@ -373,19 +375,18 @@ class CompiledSession(InferenceSession):
     def __init__(
         self,
         sess_options: ort.SessionOptions,
-        model: ModelSource,
+        model: Any,
         is_path: bool,
         reads_config: bool = False,
     ) -> None:
-        self._state, self._read_config_from_model = None, reads_config
-        self._recipe = model, copy.copy(sess_options)
+        self._read_config_from_model, self._sess_options = reads_config, copy.copy(sess_options)
+        self._model_path, self._model_bytes = (model, None) if is_path else (None, model)
 
     def initialize_session(
         self, providers: Any = None, provider_options: Any = None, disabled_optimizers: Any = None
     ) -> None:
         """Loads the model that the constructor was given."""
-        keywords = {"disabled_optimizers": disabled_optimizers}
-        self._load_model(*self._recipe, keywords, providers, provider_options)
+        self._create_inference_session(providers, provider_options, disabled_optimizers)
 
     def run_with_ort_values(  # type: ignore[override]
         self, feed: Mapping[str, Any], names: Sequence[str], run_options: Any = None
@@ -394,7 +395,7 @@ class CompiledSession(InferenceSession):
         return capi.OrtValueVector(super().run_with_ort_values(names, feed, run_options))
 
 
-_KEPT = [name for name, it in vars(InferenceSession).items() if isinstance(it, _Kept)]
+_KEPT = [name for name, it in vars(InferenceSession).items() if isinstance(it, Kept)]
 
 
 def sharing(kind: type[_Session], session: ort.InferenceSession) -> _Session:
@@ -402,12 +403,6 @@ def sharing(kind: type[_Session], session: ort.InferenceSession) -> _Session:
     twin = kind.__new__(kind)
     RuntimeObject.__init__(twin, state_of(session))
     return twin
-
-
-def _is_refusal(error: DevmemError) -> bool:
-    """Whether devmem found a fault in the arguments, and the library never saw them."""
-    is_ours = isinstance(error, (TypeError, ValueError, BufferError))
-    return is_ours and not isinstance(error, ClosedError)
 
 
 def _about_the_file(source: ModelSource, error: OrtError) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, cast
+from typing import Any
 
 from devmem import ort, ranges
 from devmem._discovery.loader import PathLike
@@ -18,6 +18,8 @@ class OrtValue(ort.OrtValue):
 
     __slots__ = ()
 
+    _numpy_obj: Any = None
+
     @classmethod
     def ortvalue_from_numpy(
         cls, numpy_obj: Any, /, device_type: str = "cpu", device_id: int = 0, vendor_id: int = -1
@@ -28,7 +30,9 @@ class OrtValue(ort.OrtValue):
         name another device to copy it to.
         """
         data = feeds.unmasked(numpy_obj)
-        return cast(OrtValue, super().ortvalue_from_numpy(data, device_type, device_id, vendor_id))
+        value = super().ortvalue_from_numpy(data, device_type, device_id, vendor_id)
+        vars(value)["_numpy_obj"] = numpy_obj if device_type == "cpu" else None
+        return value
 
     @classmethod
     def from_dlpack(cls, data: Any, /, is_bool_tensor: bool = False) -> OrtValue:
@@ -36,8 +40,8 @@ class OrtValue(ort.OrtValue):
 
         `is_bool_tensor` takes its bytes as booleans, for a producer that has no such type.
         """
-        value = cast(OrtValue, super().from_dlpack(data))
-        return cast(OrtValue, value._retype(DataType.BOOL)) if is_bool_tensor else value  # noqa: SLF001
+        value = super().from_dlpack(data)
+        return value._retype(DataType.BOOL) if is_bool_tensor else value  # noqa: SLF001
 
     def numpy(self) -> Any:
         """The tensor as an array. That of float8e4m3fn is its bits, as uint8."""
@@ -47,6 +51,9 @@ class OrtValue(ort.OrtValue):
     def update_inplace(self, data: Any) -> None:
         """Overwrites the tensor with `data`, which has its dtype and size. A mask is ignored."""
         super().update_inplace(feeds.unmasked(data))
+
+    def __copy__(self) -> OrtValue:
+        return OrtValue(self)
 
 
 def adopted(values: Iterable[Any]) -> list[Any]:

@@ -279,6 +279,30 @@ def test_its_links_follow_devmem_install_and_never_steer_the_search(venv, tmp_pa
     assert report["source"] == "devmem install"
 
 
+@pytest.mark.uses("POSIX files")
+def test_a_users_file_in_its_folder_is_never_lost_and_nor_are_its_links(venv):
+    capi = venv.packages / "onnxruntime" / "capi"
+    capi.mkdir(parents=True)
+    (capi / "libonnxruntime_providers_shared.so").write_text("mine")
+    before = venv.contents()
+    venv.devmem("shim").ok()
+    for _ in range(2):
+        venv.devmem("shim", DEVMEM_ONNXRUNTIME="", LD_LIBRARY_PATH=str(capi)).ok()
+        assert Path(venv.python(FIND).ok().strip()).samefile(ort.get_library_path())
+    venv.devmem("shim", "--remove").ok()
+    assert venv.contents() == before
+
+
+@pytest.mark.uses("POSIX files")
+def test_removal_takes_the_dead_link_that_pip_leaves(venv):
+    before, library = venv.contents(), shutil.copy(os.path.realpath(ort.get_library_path()), ".")
+    venv.devmem("shim", DEVMEM_ONNXRUNTIME=library).ok()
+    os.unlink(library)
+    venv.pip("uninstall", "--yes", "onnxruntime").ok()
+    venv.devmem("shim", "--remove").ok()
+    assert venv.contents() == before
+
+
 def test_line_endings_do_not_change_the_wheel(devmem, monkeypatch):
     usual = Path(devmem("shim", "--wheel", "a").ok().strip()).read_bytes()
     module = (wheels.STARTUP / "onnxruntime.py").read_bytes()

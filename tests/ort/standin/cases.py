@@ -5,11 +5,15 @@
 
 import contextlib
 import copy
+import importlib.util
 import io
 import json
 import os
+import pickle
+import queue
 import sys
 import warnings
+from importlib.resources import files
 from unittest import mock
 
 import numpy as np
@@ -43,6 +47,8 @@ load(VECTORIZE % ("string", 'string_vocabulary = ["2"]')).run(None, {"x": {"a": 
 load(TO_FLOAT8).run(None, {"x": X})
 bound(lambda it: (it.bind_cpu_input("x", X), it.bind_output("y")), load(TO_FLOAT8))
 value(MASKED).numpy()
+value(np.arange(6.0).reshape(2, 3).T).numpy()
+copy.copy(value(X)).numpy(), value(X)._numpy_obj is X
 rt.OrtValue(value(X)._ortvalue).shape()
 C.OrtValue.ortvalue_from_numpy(X, C.OrtDevice(C.OrtDevice.cpu(), 0, -1)).numpy()
 double().run(None, {})
@@ -96,8 +102,13 @@ double(options(logid="mine"))._sess_options.logid, double()._model_meta.graph_na
 called(double(options(logid="mine")), "set_providers", [CPU]).get_session_options().logid
 [getattr(it := double(), name)() is getattr(it, name)() for name in GETTERS]
 given(double().get_modelmeta(), description="mine").description
+"%s" % given(double().get_modelmeta(), custom_metadata_map={"a": "b"}) != ""
 given(double(), _model_bytes=None).run(None, {"x": X})
-given(double(), _sess=None)._sess
+(it := given(double(), _sess=None))._sess, it.get_inputs()[0].name
+called(given(double(), _sess=None), "set_providers", [CPU]).run(None, {"x": X})
+subclassed()
+result_of_async({"x": X.astype("f8")})
+pickle.loads(pickle.dumps(rt.get_available_providers))(), str(C.Fail())
 copy.copy(double(options(logid="mine"))).get_session_options().logid
 replacing("get_default_session_options", lambda: options(logid="mine"))._sess_options.logid
 replacing("get_available_providers", lambda: [], providers=[CPU]).get_providers()
@@ -126,6 +137,8 @@ isinstance(double(), collection.Session), isinstance(double().io_binding(), rt.I
 isinstance(double().run_with_ort_values(None, {"x": value(X)})[0], rt.OrtValue)
 isinstance(double().get_session_options(), rt.SessionOptions), collection.C is C
 rt.__package__, rt.__file__ == f"{rt.__path__[0]}/__init__.py", rt.capi.__path__[0][-5:]
+type(rt.__path__) is list, importlib.util.find_spec("onnxruntime").origin == rt.__file__
+[it.name[:17] for it in files("onnxruntime.capi").iterdir()].count("libonnxruntime.so")
 [it in dir(rt) for it in ("InferenceSession", "Timeout")], hasattr(C, "quantize_matmul_3bits")
 """.strip().splitlines()
 """The result or the error, the warnings and what is printed are all the official ones."""
@@ -177,6 +190,7 @@ class Program:
     def __init__(self, rt):
         self.rt, self.C, self.DOUBLE = rt, rt.capi._pybind_state, tiny_models.double()
         self.collection, self.copy = rt.capi.onnxruntime_inference_collection, copy
+        self.importlib, self.pickle, self.files = importlib, pickle, files
         self.value, self.HOST = rt.OrtValue.ortvalue_from_numpy, self.C.OrtDevice(0, 0, 0)
 
     def load(self, graph):
@@ -217,6 +231,29 @@ class Program:
         x += 1
         session.run_with_iobinding(binding)
         return first.numpy()
+
+    def result_of_async(self, feed):
+        results, session = queue.Queue(), self.double(self.options(intra_op_num_threads=2))
+        session.run_async(None, feed, lambda *it: results.put(it), "mine")
+        self.kept = session  # the official one cannot be released on its own thread
+        return results.get(timeout=30)
+
+    def subclassed(self):
+        class Mine(self.rt.InferenceSession):
+            def __init__(self, *arguments):
+                self.closed, self.created = False, 0
+                super().__init__(*arguments)
+
+            def _create_inference_session(self, *arguments):
+                self.created += 1
+                super()._create_inference_session(*arguments)
+
+            def close(self):
+                self._sess, self.closed = None, True
+
+        session = self.called(Mine(self.DOUBLE), "set_providers", [CPU])
+        results = session.run(None, {"x": X})
+        return results, self.called(session, "close").closed, session.created
 
     def compiled_session(self):
         session = self.C.InferenceSession(self.options(), self.DOUBLE, False, False)

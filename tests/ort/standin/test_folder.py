@@ -12,12 +12,11 @@ from tests.support import run_python
 LOOK = """
     import importlib.util, os, sys, devmem.ort
     devmem.ort.install_as_onnxruntime()
-    from onnxruntime import InferenceSession
-    assert devmem.ort._native.api.LIBRARY.bound is None
     import onnxruntime
+    assert devmem.ort._native.api.LIBRARY.bound is None
     (folder,) = importlib.util.find_spec("onnxruntime").submodule_search_locations
     assert [folder] == onnxruntime.__path__ == [os.path.dirname(onnxruntime.__file__)]
-    assert onnxruntime.capi.__path__[:] + [] == [os.path.join(folder, "capi")]
+    assert onnxruntime.capi.__path__ == [os.path.join(folder, "capi")]
     print(folder)
 """
 

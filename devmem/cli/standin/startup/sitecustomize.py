@@ -5,7 +5,7 @@ It imports nothing of devmem's until a program asks for `onnxruntime`. It may ru
 
 import os
 import sys
-from importlib.machinery import PathFinder
+from importlib.machinery import ModuleSpec, PathFinder
 
 _HERE = os.path.dirname(os.path.abspath(__file__))
 _DEVMEM_FOLDERS = os.environ.get("DEVMEM_EXEC_FOLDERS", "").split(os.pathsep)
@@ -24,6 +24,10 @@ class _Locations:
         return [folder.find()][index]
 
 
+class _Spec(ModuleSpec):
+    origin = property(lambda _: os.path.join(_Locations()[0], "__init__.py"), lambda *_: None)
+
+
 class _FirstFinder:
     """Finds the shim and the devmem that it belongs to, whatever else has those names."""
 
@@ -31,7 +35,7 @@ class _FirstFinder:
         if name == "onnxruntime" and _IS_TOO_OLD:
             raise ImportError("onnxruntime is devmem here, which needs Python 3.9 or later")
         if name == "onnxruntime":
-            spec = PathFinder.find_spec(name, [_HERE])
+            spec = _Spec(name, PathFinder.find_spec(name, [_HERE]).loader)
             spec.submodule_search_locations = _Locations()
             return spec
         if name in ("devmem", "devmem_raw") and not _IS_TOO_OLD:

@@ -18,6 +18,9 @@ from devmem.ort import (
     set_default_logger_callback, set_default_logger_severity, set_default_logger_verbosity,
     unregister_execution_provider_library
 )
+from devmem.ort._standin.attributes import (
+    ModelMetadata
+)
 from devmem.ort._standin.binding import (
     IOBinding, SessionIOBinding
 )
@@ -39,7 +42,7 @@ from devmem.ort._standin.quantizers import (
     quantize_qdq_matmul_4bits
 )
 from devmem.ort._standin.session import (
-    InferenceSession, InferenceSession as Session, ModelMetadata
+    InferenceSession, InferenceSession as Session
 )
 from devmem.ort._standin.values import (
     AdapterFormat, LoraAdapter, ModelCompiler, OrtArenaCfg, OrtValue,
