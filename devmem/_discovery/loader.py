@@ -217,7 +217,8 @@ def searches(spec: Spec, attempts: list[Attempt]) -> Iterator[tuple[str, list[st
     """
     yield "already loaded in this process", loaded_copies(spec)
     wheels = [os.path.join(root, it) for root in import_roots() for it in spec.wheel_folders]
-    yield "installed wheels", [it for it in _within(spec, wheels) if not _is_the_shims(it)]
+    in_wheels = {it: _is_the_shims(it) for it in _within(spec, wheels)}
+    yield "installed wheels", [it for it, is_link in in_wheels.items() if not is_link]
     if _FROZEN:
         yield "beside the frozen program", _within(spec, [os.path.dirname(sys.executable)])
     try:
@@ -234,6 +235,8 @@ def searches(spec: Spec, attempts: list[Attempt]) -> Iterator[tuple[str, list[st
         yield "the system's folders", _system_copies(spec)
     folders = [os.environ.get(variable, "") for variable in spec.sdk_variables]
     yield "SDK folders", _within(spec, [*folders, *spec.sdk_folders, "/usr/local"])
+    if links := [os.path.realpath(it) for it, is_link in in_wheels.items() if is_link]:
+        yield "the shim's link", links  # for another user, whose home has no install
 
 
 def loaded_copies(spec: Spec) -> list[str]:
@@ -280,7 +283,7 @@ def _refuse_if_it_would_abort(spec: Spec, path: str) -> None:
 
 
 def _is_the_shims(path: str) -> bool:
-    """Whether `devmem shim` put it there. Such a link follows the search, and must not steer it."""
+    """Whether `devmem shim` put it there. Such a link must not outrank a newer install."""
     capi = os.path.dirname(path)
     # An official package may have been installed over the shim. Windows has copies, not links.
     is_copy = _WINDOWS and not os.path.exists(os.path.join(capi, "__init__.py"))

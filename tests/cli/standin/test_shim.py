@@ -263,7 +263,7 @@ def test_its_folder_has_the_library_for_a_package_that_never_imports_it(venv):
     assert other.exists()
 
 
-def test_its_links_follow_devmem_install_and_never_steer_the_search(venv, tmp_path):
+def test_its_links_follow_devmem_install_and_are_the_last_resort_of_the_search(venv, tmp_path):
     def devmem(*arguments):
         variables = {"DEVMEM_ONNXRUNTIME": "", "DEVMEM_HOME": str(tmp_path / "home")}
         return venv.devmem(*arguments, **variables).ok()
@@ -277,6 +277,8 @@ def test_its_links_follow_devmem_install_and_never_steer_the_search(venv, tmp_pa
         assert Path(venv.python(FIND).ok().strip()).is_relative_to(tmp_path / "home")
     report = json.loads(devmem("doctor", "onnxruntime", "--json"))["libraries"]["onnxruntime"]
     assert report["source"] == "devmem install"
+    elsewhere = {"DEVMEM_ONNXRUNTIME": "", "DEVMEM_HOME": str(tmp_path / "another home")}
+    venv.run(venv.executable, "-c", USE, **elsewhere).ok()
 
 
 @pytest.mark.uses("POSIX files")
