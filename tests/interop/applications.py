@@ -1,76 +1,62 @@
-"""Other people's applications, installed by pip where the official wheel is not allowed.
+"""Other people's packages, installed by pip where the official wheel is not allowed.
 
 They are large, and their models come from Hugging Face. `tools/dev applications` runs this.
 """
 
 import os
+import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from huggingface_hub import hf_hub_download
+from huggingface_hub import hf_hub_download, snapshot_download
 
 import preforked
-from tests.cli.support import Result
+from tests.interop.machine import PROGRAMS, Machine
 from tests.support import ROOT
 
 pytestmark = pytest.mark.timeout(900)
 
-PROGRAMS = Path(__file__).with_name("programs")
 # The versions are pinned, or pip would go back through all of them when it finds no onnxruntime.
-FASTEMBED, PIPER = "fastembed==0.10.0", "piper-tts==1.8.0"
-OPTIMUM = ("optimum-onnx[onnxruntime]==0.1.0", "torch==2.13.0")
-GUNICORN, OPENVINO = "gunicorn==23.0.0", "onnxruntime-openvino==1.24.1"
+FASTEMBED, PIPER, SKL2ONNX = "fastembed==0.10.0", "piper-tts==1.8.0", "skl2onnx==1.20.0"
+TORCH, ONNX_IR = "torch==2.13.0", "onnx-ir==1.2.0"
 VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
+SAY = 'echo "The cat sat on the mat." | piper --model "$0" --noise-scale 0 --noise-w 0 -f "$1"'
 
-
-class Machine:
-    """A virtual environment with devmem, where pip finds no official package that it may use."""
-
-    def __init__(self, folder):
-        self.folder, self.official = folder, folder / "official"
-        hidden = ("PYTHON", "DEVMEM_", "CONDA_", "LD_LIBRARY_PATH")
-        self.variables = {
-            **{key: value for key, value in os.environ.items() if not key.startswith(hidden)},
-            "PATH": f"{folder / 'venv' / 'bin'}{os.pathsep}{os.environ['PATH']}",
-            "DEVMEM_HOME": str(folder / "home"),
-            "PIP_NO_BINARY": "onnxruntime",  # and it has no source release
-        }
-        self.run(sys.executable, "-m", "venv", "venv").ok()
-        self.run("pip", "install", ROOT).ok()
-
-    def run(self, *command, **variables):
-        done = subprocess.run(
-            command,
-            capture_output=True,
-            text=True,
-            cwd=self.folder,
-            env={**self.variables, **variables},
-        )
-        return Result(done.returncode, done.stdout, done.stderr)
-
-    def traced(self, *command, **variables):
-        """Its output, and how many processes loaded libonnxruntime and the compiled module."""
-        logs = self.folder / "logs"
-        shutil.rmtree(logs, ignore_errors=True)
-        logs.mkdir()
-        trace = {"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": str(logs / "loaded")}
-        output = self.run(*command, **trace, **variables).ok()
-        lines = [line for log in logs.iterdir() for line in log.read_text().splitlines()]
-        started = [it for it in lines if "calling init:" in it]
-        names = ("/libonnxruntime.so", "/onnxruntime_pybind11_state")
-        return output, *(sum(name in it for it in started) for name in names)
-
-    def compare(self, *command, processes=1):
-        """The command's output, which is the same with the official package and with the shim."""
-        theirs, _, compiled = self.traced(*command, PYTHONPATH=str(self.official))
-        assert compiled >= processes
-        ours, library, compiled = self.traced(*command)
-        assert (ours, compiled) == (theirs, 0)
-        assert library >= processes
-        return ours
+# Each has a program or a shell command, the fixtures that are its arguments, and a pattern that its
+# output must match. They share one environment.
+PACKAGES = {
+    # Text
+    "chromadb==1.5.9": ("search.py", ["minilm"], "^The cat dozed"),
+    "flashrank==0.2.10": ("rerank.py", ["cross_encoder"], "^The cat dozed"),
+    "magika==1.0.3": ("identify.py", [], "^python json"),
+    "markitdown==0.1.10": (  # Magika must say that the input is HTML
+        "echo '<!DOCTYPE html><html><body><h1>Cats</h1><p>They <b>sit</b>.</p></body></html>'"
+        "| markitdown",
+        [],
+        r"^# Cats\s+They \*\*sit\*\*",
+    ),
+    "sentence-transformers[onnx]==5.7.0": ("similarity.py", ["minilm"], "^The cat dozed"),
+    # Speech
+    "faster-whisper==1.2.1": ("transcribe.py", ["speech", "whisper"], "on the mat"),
+    "kokoro-onnx==0.6.1": ("speak.py", ["kokoro"], "^24000 Hz"),  # with a seeded voice
+    PIPER: (f"set -- said.wav; {SAY} && cksum said.wav", ["voice"], r"^\d+ \d{5} said"),
+    "silero-vad[onnx-cpu]==6.3": ("find_speech.py", ["speech"], "^speech from second 2"),
+    # Vision
+    "ddddocr==1.6.1": ("read_code.py", [], "^47295"),
+    "insightface==2.1": ("faces.py", [], r"\(3, 4\).*\(3, 512\)"),  # on seeded models
+    "nudenet==3.4.2": ("moderate.py", [], r"^\[{'class': 'FACE_FEMALE'[^{]*$"),
+    "rapidocr==3.10.0": ("read_text.py", [], "^The cat sat on the mat"),
+    "rembg[cpu]==2.0.86": ("cut_out.py", [], "^alpha from 0 to 255"),  # on a seeded model
+    # Tables
+    "mlflow==3.19.0": ("track.py", [], r"\nonnxruntime==[\d.]+\n"),
+    SKL2ONNX: ("classify_rows.py", [], "^cat dog dog"),
+    # Model tools
+    "onnxsim[onnxruntime]==0.8.1": ("simplify.py", ["minilm"], "agrees, with fewer nodes"),
+    "onnxslim==0.1.99": ("slim.py", ["minilm"], "agrees, with fewer nodes"),
+    "optimum-onnx[onnxruntime]==0.1.0": ("quantize.py", ["minilm"], r"(?s)(\(1, 6, 384\).*){2}"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -78,27 +64,68 @@ def machine(tmp_path_factory):
     machine = Machine(tmp_path_factory.mktemp("machine"))
     failure = machine.run("pip", "install", FASTEMBED)
     assert "No matching distribution found for onnxruntime" in failure.err
+    return machine.install(*PACKAGES, FASTEMBED, TORCH, ONNX_IR, "gunicorn==23.0.0", "uv")
 
-    machine.run("devmem", "install", "onnxruntime").ok()
-    version = machine.run("devmem", "shim").ok().split()[2].removesuffix("+devmem")
-    machine.run("pip", "install", FASTEMBED, *OPTIMUM, PIPER, GUNICORN, "uv").ok()
-    machine.run("pip", "check").ok()
-    assert not list(machine.folder.rglob("onnxruntime_pybind11_state*"))
 
-    # For comparison, the same release of the official package, in a folder apart.
-    apart = ("--no-deps", "--target", machine.official, f"onnxruntime=={version}")
-    machine.run("pip", "install", *apart, PIP_NO_BINARY="").ok()
-    return machine
+def checkpoint(name):
+    return snapshot_download(name, allow_patterns=["*.json", "*.txt", "model.safetensors"])
+
+
+def made(machine, name, *command):
+    """What a command makes on the official package, at the path that it is given last."""
+    machine.offline(*command, machine.folder / name, PYTHONPATH=str(machine.official))
+    return machine.folder / name
 
 
 @pytest.fixture(scope="module")
-def minilm(machine):
-    folder = machine.folder / "minilm"
-    folder.mkdir()
+def minilm(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("minilm")
     texts = ("config", "special_tokens_map", "tokenizer", "tokenizer_config")
-    for name in ["onnx/model.onnx", *(f"{it}.json" for it in texts)]:
+    for name in ["onnx/model.onnx", "vocab.txt", *(f"{it}.json" for it in texts)]:
         shutil.copy(hf_hub_download("Xenova/all-MiniLM-L6-v2", name), folder / Path(name).name)
     return folder
+
+
+@pytest.fixture
+def cross_encoder(machine):
+    source = checkpoint("cross-encoder/ms-marco-MiniLM-L6-v2")
+    export = "optimum-cli", "export", "onnx", "--task=text-classification", "--model", source
+    return made(machine, "cross-encoder", *export)
+
+
+@pytest.fixture
+def whisper(machine):
+    options = "--model", checkpoint("openai/whisper-tiny"), "--copy_files", "tokenizer.json"
+    return made(machine, "whisper", "ct2-transformers-converter", *options, "--output_dir")
+
+
+@pytest.fixture
+def kokoro():
+    return hf_hub_download("onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model_quantized.onnx")
+
+
+@pytest.fixture(scope="module")
+def voice():
+    hf_hub_download("rhasspy/piper-voices", f"{VOICE}.json")
+    return hf_hub_download("rhasspy/piper-voices", VOICE)
+
+
+@pytest.fixture(scope="module")
+def speech(machine, voice):
+    return made(machine, "speech.wav", "sh", "-c", SAY, voice)
+
+
+@pytest.mark.parametrize("package", PACKAGES, ids=lambda it: re.split(r"[\[=]", it)[0])
+def test_a_package_gives_the_same_output(package, machine, request):
+    program, fixtures, expected = PACKAGES[package]
+    command = ("python", PROGRAMS / program) if program.endswith(".py") else ("sh", "-c", program)
+    output = machine.compare(*command, *map(request.getfixturevalue, fixtures))
+    assert re.search(expected, output), output
+
+
+def test_the_block_wise_quantizer_writes_the_same_bytes(machine, minilm):
+    output = machine.compare("python", PROGRAMS / "quantize_blocks.py", minilm)
+    assert output.count("36 MatMulNBits") == 2
 
 
 def test_fastembed_gives_the_same_vectors_in_spawned_workers(machine, minilm):
@@ -112,13 +139,6 @@ def test_fastembed_gives_the_same_vectors_in_spawned_workers(machine, minilm):
     assert library >= 4
 
 
-def test_optimum_runs_and_quantizes_a_model_to_the_same_bytes(machine, minilm):
-    plain, _, quantized = machine.compare("python", PROGRAMS / "quantize.py", minilm).splitlines()
-    assert plain.startswith("(1, 6, 384)")
-    assert quantized.startswith("(1, 6, 384)")
-    assert plain != quantized
-
-
 @pytest.mark.parametrize("threads", [1, 2])
 def test_gunicorns_workers_use_the_session_that_was_preloaded(machine, minilm, threads):
     def serve(**variables):
@@ -128,16 +148,6 @@ def test_gunicorns_workers_use_the_session_that_was_preloaded(machine, minilm, t
     digests, compiled = serve(PYTHONPATH=str(machine.official))
     assert (len(digests), compiled) == (1, {"True"})
     assert serve() == (digests, {"False"})
-
-
-def test_pipers_command_speaks_the_same_samples(machine):
-    hf_hub_download("rhasspy/piper-voices", f"{VOICE}.json")
-    voice = hf_hub_download("rhasspy/piper-voices", VOICE)
-    script = (
-        'echo "The cat sat on the mat." | piper --model "$0" --noise-scale 0 --noise-w 0 '
-        "--output-file said.wav && cksum said.wav && rm said.wav"
-    )
-    assert int(machine.compare("sh", "-c", script, voice).split()[1]) > 20_000
 
 
 def test_uv_resolves_with_the_shim_and_locks_its_wheel(machine):
@@ -158,44 +168,9 @@ def test_uv_resolves_with_the_shim_and_locks_its_wheel(machine):
     assert "+devmem" in uv("pip", "compile", "--find-links=wheels", "requirements.in").ok()
 
 
-def test_a_frozen_application_runs_a_model_with_no_python_about(tmp_path):
-    machine = Machine(tmp_path)  # one without torch, which `onnxruntime.tools` would bring along
-    machine.run("pip", "install", "pyinstaller").ok()
-    machine.run("devmem", "install", "onnxruntime").ok()
-    machine.run("devmem", "shim").ok()
-    machine.run("pyinstaller", PROGRAMS / "frozen.py").ok()
-    for name in ("venv", "home"):
-        (tmp_path / name).rename(tmp_path / f"no-{name}")
-    folder = (tmp_path / "dist" / "frozen").rename(tmp_path / "moved")
-    assert not list(folder.rglob("onnxruntime_pybind11_state*"))
-
-    for module, place in [("devmem", folder / "_internal"), ("onnxruntime", tmp_path)]:
-        command = folder / "frozen", module, ROOT / "examples" / "double.onnx"
-        env = {"PATH": "", "HOME": str(folder)}
-        result, library = subprocess.check_output(command, env=env, cwd=place).splitlines()
-        assert result == b"[[2.0, 4.0, 6.0, 8.0]]"
-        assert Path(os.fsdecode(library)).is_relative_to(folder)
-
-
-@pytest.fixture(scope="module")
-def openvino(tmp_path_factory):
-    """A machine whose library has a provider that opens plugins of its own, by name."""
-    machine = Machine(tmp_path_factory.mktemp("openvino"))
-    machine.run("pip", "install", OPENVINO, "pyinstaller", "cx_Freeze").ok()
-    return machine
-
-
-@pytest.mark.parametrize("freezer", ["pyinstaller", "cxfreeze"])
-def test_a_frozen_application_keeps_its_provider(freezer, openvino):
-    (capi,) = openvino.folder.glob("venv/lib/*/site-packages/onnxruntime/capi")
-    options = {
-        "pyinstaller": [f"--distpath={freezer}"],
-        "cxfreeze": [f"--target-dir={freezer}/provided", f"--include-files={capi}", "--script"],
-    }
-    openvino.run(freezer, *options[freezer], PROGRAMS / "provided.py").ok()
-    folder = openvino.folder / freezer / "provided"
-    command = folder / "provided", ROOT / "examples" / "double.onnx"
-    env = {"PATH": "", "HOME": str(folder), "ORT_DISABLE_TELEMETRY": "1"}
-    result, library = subprocess.check_output(command, env=env, cwd=folder).splitlines()
-    assert result == b"OpenVINOExecutionProvider [[2.0, 4.0, 6.0, 8.0]]"
-    assert Path(os.fsdecode(library)).is_relative_to(folder)
+def test_genai_builds_a_language_model_and_finds_the_library_in_the_package(tmp_path):
+    # Its builder needs a later transformers than optimum allows.
+    builder = TORCH, ONNX_IR, "transformers==5.27.1"
+    machine = Machine(tmp_path).install("onnxruntime-genai==0.18.0", *builder)
+    source = checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct")
+    assert "is Paris" in machine.compare("python", PROGRAMS / "generate.py", source)

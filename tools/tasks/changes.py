@@ -47,6 +47,7 @@ COVERED_BY = {
     "tests": [*_PORTABILITY, "mutants"],
     "tests/cli": [*_PORTABILITY, "applications", "installs", "tooling", "mutants"],
     "tests/cuda": [*_ON_A_GPU, "interop"],
+    "tests/interop/machine.py": ["applications"],
     "tests/interop/programs": ["applications"],
     "tests/ort": [*_PORTABILITY, "versions", "mutants"],
     "tests/provider": ["mutants"],

@@ -66,7 +66,7 @@ def versions(session: nox.Session) -> None:
 
 @task
 def applications(session: nox.Session) -> None:
-    """fastembed, optimum, Piper, gunicorn and PyInstaller on the shim, and a frozen provider."""
+    """Some twenty packages and gunicorn on the shim, and frozen applications."""
     suites.pytest(session, environments.python(), APART["applications"], workers="0")
 
 

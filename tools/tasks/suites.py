@@ -10,7 +10,7 @@ import nox
 
 APART = {
     "abi": ["tests/tensorrt/test_witness.py"],
-    "applications": ["tests/interop/applications.py"],
+    "applications": ["tests/interop/applications.py", "tests/interop/freezers.py"],
     "examples": ["tests/examples"],
     "installs": ["tests/cli/install/downloads.py"],
     "interop": ["tests/interop"],

@@ -16,11 +16,13 @@ def run(folder, **options):
     model = ORTModelForFeatureExtraction.from_pretrained(folder, **options)
     states = model(**tokens).last_hidden_state.numpy()
     print(states.shape, hashlib.sha256(states.tobytes()).hexdigest())
-    return model
+    return model, states
 
 
-quantizer = ORTQuantizer.from_pretrained(run(sys.argv[1]))
+model, plain = run(sys.argv[1])
+quantizer = ORTQuantizer.from_pretrained(model)
 with tempfile.TemporaryDirectory() as folder:
     quantizer.quantize(AutoQuantizationConfig.avx2(is_static=False), save_dir=folder)
     print(hashlib.sha256(Path(folder, "model_quantized.onnx").read_bytes()).hexdigest())
-    run(folder, file_name="model_quantized.onnx")
+    _, quantized = run(folder, file_name="model_quantized.onnx")
+assert (plain != quantized).any()
