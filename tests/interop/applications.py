@@ -3,6 +3,7 @@
 They are large, and their models come from Hugging Face. `tools/dev applications` runs this.
 """
 
+import hashlib
 import os
 import re
 import shutil
@@ -163,9 +164,12 @@ def test_uv_resolves_with_the_shim_and_locks_its_wheel(machine):
     uv("pip", "check").ok()
     machine.run("by-uv/bin/python", "-c", "import piper, sys; sys.modules['devmem.ort']").ok()
 
-    machine.run("devmem", "shim", "--wheel", "wheels").ok()
-    (machine.folder / "requirements.in").write_text(PIPER)
-    assert "+devmem" in uv("pip", "compile", "--find-links=wheels", "requirements.in").ok()
+    # By its path, or the official release of the same version would be preferred.
+    wheel = Path(machine.run("devmem", "shim", "--wheel", "wheels").ok().strip())
+    (machine.folder / "requirements.in").write_text(f"{PIPER}\n./{wheel}")
+    lock = uv("pip", "compile", "--generate-hashes", "requirements.in").ok()
+    assert hashlib.sha256((machine.folder / wheel).read_bytes()).hexdigest() in lock
+    assert "onnxruntime==" not in lock
 
 
 def test_genai_builds_a_language_model_and_finds_the_library_in_the_package(tmp_path):
@@ -174,3 +178,9 @@ def test_genai_builds_a_language_model_and_finds_the_library_in_the_package(tmp_
     machine = Machine(tmp_path).install("onnxruntime-genai==0.18.0", *builder)
     source = checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct")
     assert "is Paris" in machine.compare("python", PROGRAMS / "generate.py", source)
+
+
+def test_a_package_that_requires_the_gpu_build_runs_on_a_shim_of_that_name(tmp_path, minilm):
+    machine = Machine(tmp_path).install("fastembed-gpu==0.9.1", shim=["--as=onnxruntime-gpu"])
+    output = machine.compare("python", PROGRAMS / "embed.py", minilm, processes=4)
+    assert output.count("(16, 384)") == 4

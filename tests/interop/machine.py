@@ -1,6 +1,7 @@
 """An environment in which other people's packages run on the shim, and on the official package."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -38,11 +39,11 @@ class Machine:
     def install(self, *requirements, shim=()):
         """Installs those on the shim, and the official package of its release in a folder apart."""
         self.run("devmem", "install", "onnxruntime").ok()
-        self.version = self.run("devmem", "shim", *shim).ok().split()[2].removesuffix("+devmem")
+        version = re.search(r"\d+\.\d+\.\d+", self.run("devmem", "shim", *shim).ok())[0]
         self.run("pip", "install", "--no-compile", *requirements).ok()
         self.run("pip", "check").ok()
         assert not list(self.folder.rglob("onnxruntime_pybind11_state*"))
-        apart = "--no-deps", "--target", self.official, f"onnxruntime=={self.version}"
+        apart = "--no-deps", "--target", self.official, f"onnxruntime=={version}"
         self.run("pip", "install", *apart, PIP_NO_BINARY="").ok()
         return self
 
