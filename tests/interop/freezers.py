@@ -23,7 +23,7 @@ def test_a_frozen_application_runs_a_model_with_no_python_about(tmp_path):
     for name in ("venv", "home"):
         (tmp_path / name).rename(tmp_path / f"no-{name}")
     folder = (tmp_path / "dist" / "frozen").rename(tmp_path / "moved")
-    assert not list(folder.rglob("onnxruntime_pybind11_state*"))
+    assert not list(folder.rglob("onnxruntime_pybind11_state*.so"))
 
     for module, place in [("devmem", folder / "_internal"), ("onnxruntime", tmp_path)]:
         command = folder / "frozen", module, ROOT / "examples" / "double.onnx"

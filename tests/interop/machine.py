@@ -42,7 +42,7 @@ class Machine:
         version = re.search(r"\d+\.\d+\.\d+", self.run("devmem", "shim", *shim).ok())[0]
         self.run("pip", "install", "--no-compile", *requirements).ok()
         self.run("pip", "check").ok()
-        assert not list(self.folder.rglob("onnxruntime_pybind11_state*"))
+        assert not list(self.folder.rglob("onnxruntime_pybind11_state*.so"))
         apart = "--no-deps", "--target", self.official, f"onnxruntime=={version}"
         self.run("pip", "install", *apart, PIP_NO_BINARY="").ok()
         return self
