@@ -177,7 +177,7 @@ def test_genai_builds_a_language_model_and_finds_the_library_in_the_package(tmp_
     builder = TORCH, ONNX_IR, "transformers==5.27.1"
     machine = Machine(tmp_path).install("onnxruntime-genai==0.18.0", *builder)
     source = checkpoint("HuggingFaceTB/SmolLM2-135M-Instruct")
-    assert "is Paris" in machine.compare("python", PROGRAMS / "generate.py", source)
+    assert "Thursday, Friday" in machine.compare("python", PROGRAMS / "generate.py", source)
 
 
 def test_a_package_that_requires_the_gpu_build_runs_on_a_shim_of_that_name(tmp_path, minilm):

@@ -1,4 +1,4 @@
-"""Builds a 4-bit language model with onnxruntime-genai, and has it answer a question."""
+"""Builds a 4-bit language model with onnxruntime-genai, and has it continue a list."""
 
 import subprocess
 import sys
@@ -15,7 +15,7 @@ tokenizer = genai.Tokenizer(model)
 parameters = genai.GeneratorParams(model)
 parameters.set_search_options(do_sample=False, max_length=16)
 generator = genai.Generator(model, parameters)
-generator.append_tokens(tokenizer.encode("The capital of France is"))
+generator.append_tokens(tokenizer.encode("Monday, Tuesday, Wednesday,"))
 logits = digest(generator.get_logits())
 while not generator.is_done():
     generator.generate_next_token()
