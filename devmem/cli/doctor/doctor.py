@@ -146,7 +146,7 @@ def _add_shim(finding: Finding) -> None:
                 f"The shim tells pip {found.version}, and the library is {finding.version}. "
                 "To update it: devmem shim"
             )
-        elif finding.path and not found.links_to(finding.path):
+        elif finding.path and os.path.isabs(finding.path) and not found.links_to(finding.path):
             finding.notes.append(
                 "The shim's folder lacks this library, where packages such as onnxruntime-genai "
                 "look for it. To update it: devmem shim"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import filecmp
 import os
 import shutil
 import site
@@ -37,7 +38,9 @@ class Shim(NamedTuple):
     def links_to(self, library: str) -> bool:
         """Whether other packages find that very library in the shim's folder."""
         link = self.folder / _CAPI / os.path.basename(library)
-        return link.exists() and (not link.is_symlink() or link.samefile(library))
+        if link.is_symlink():
+            return link.exists() and link.samefile(library)
+        return link.exists() and filecmp.cmp(link, library, shallow=False)
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -121,9 +124,13 @@ def _contents(folder: Path) -> tuple[dict[str, bytes], dict[str, Path]]:
         return path in ours or not (folder / path).exists()
 
     # The library may have been found through the shim's own links.
-    libraries = (
+    libraries = [
         _real(it) if _real(it.parent).parent == inside else it for it in package.native_files()
-    )
+    ]
+    if libraries[0].parent.parent == inside and f"{_CAPI}/{libraries[0].name}" in ours:
+        raise CommandError(
+            "the only library is the shim's own copy: run devmem install onnxruntime"
+        )
     links = {f"{_CAPI}/{it.name}": it for it in libraries if it.parent.parent != inside}
     sources = (it for it in map(_real, subpackages.folders()) if it != inside)
     contents = wheels.package(

@@ -32,22 +32,20 @@ def native_files() -> list[pathlib.Path]:
 
 
 def link(file: pathlib.Path, capi: pathlib.Path) -> None:
-    """Gives `file` a second name in the folder `capi`."""
+    """Makes a link to `file` in the folder `capi`, or on Windows a copy. Raises FileExistsError."""
     place = capi / file.name
     if sys.platform != "win32":
         place.symlink_to(file)
         return
-    try:  # only some users may make symbolic links there
-        os.link(file, place)
-    except FileExistsError:
-        raise
-    except OSError:
-        import shutil
+    # Few users may make symbolic links there, and a hard one to a loaded file cannot be removed.
+    import shutil
 
-        from devmem._core import files
+    from devmem._core import files
 
-        with files.replacing(str(place)) as target, file.open("rb") as source:
-            shutil.copyfileobj(source, target)
+    if place.exists():
+        raise FileExistsError(place)
+    with files.replacing(str(place)) as target, file.open("rb") as source:
+        shutil.copyfileobj(source, target)
 
 
 @functools.cache
