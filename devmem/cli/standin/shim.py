@@ -137,9 +137,8 @@ def _contents(folder: Path) -> tuple[dict[str, bytes], dict[str, Path]]:
         next((it for it in sources if (it / "tools" / "__init__.py").is_file()), None)
     )
     contents[f"{_CAPI}/{loader.SHIM_NOTE}"] = _NOTE.encode()
-    return {k: it for k, it in contents.items() if is_free(k)}, {
-        k: it for k, it in links.items() if is_free(k)
-    }
+    contents = {path: data for path, data in contents.items() if is_free(path)}
+    return contents, {path: target for path, target in links.items() if is_free(path)}
 
 
 def _records(folder: Path) -> dict[Path, bool]:

@@ -53,7 +53,7 @@ class _Spec(importlib.machinery.ModuleSpec):
 
     origin = property(lambda self: _file_of(self.name))
     submodule_search_locations = property(
-        lambda self: getattr(sys.modules[self.name], "__path__", None)
+        lambda self: getattr(sys.modules.get(self.name), "__path__", None)
     )
 
 
