@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from ctypes import byref, c_int, c_size_t, c_void_p
+from ctypes import byref, c_size_t, c_void_p
 from functools import partial
 from typing import Any, Callable
 
@@ -13,6 +13,7 @@ from devmem._core.locks import new_lock
 from devmem.ort._native.api import Api
 from devmem.ort._native.hooks import Hook, failed
 from devmem.ort.errors import OutOfMemory, Refused
+from devmem.ort.memory_info import MemoryInfo
 from devmem_raw import onnxruntime_data as raw
 
 
@@ -148,7 +149,8 @@ def _read(
 ) -> int | None:
     address, size = c_void_p.from_address(address_at), c_size_t.from_address(size_at)
     address.value, size.value = None, 0
-    if not _is_on_host(api, api.get(c_void_p, api.AllocatorGetInfo, allocator)):
+    memory = MemoryInfo.from_address(api.get(c_void_p, api.AllocatorGetInfo, allocator))
+    if not memory.is_cpu_accessible:
         return failed("the provider wants its data in device memory", raw.ORT_INVALID_ARGUMENT)
     loan, owned = _Loan(None, 0), [Handle(partial(api.AllocatorFree, allocator))]
 
@@ -166,13 +168,6 @@ def _read(
         return None
     finally:
         owned.clear()  # now, since the allocator may not outlive the call, and a traceback may
-
-
-def _is_on_host(api: Api, info: int) -> bool:
-    device = c_int()
-    api.MemoryInfoGetDeviceType(info, byref(device))
-    is_pinned = api.MemoryInfoGetDeviceMemType(info) == raw.OrtDeviceMemoryType_HOST_ACCESSIBLE
-    return bool(is_pinned or device.value == raw.OrtMemoryInfoDeviceType_CPU)
 
 
 def _size(value: int, name: str) -> int:

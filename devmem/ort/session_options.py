@@ -24,6 +24,7 @@ from devmem.ort._native.settings import (
     count,
     path,
     severity,
+    signed,
     switch,
     text,
 )
@@ -81,11 +82,6 @@ class OrtExecutionProviderDevicePolicy(Choice):
     MIN_OVERALL_POWER = raw.OrtExecutionProviderDevicePolicy_MIN_OVERALL_POWER
 
 
-def _threads(value: Any, name: str) -> int:
-    # Like the library, take any negative number to mean its default.
-    return ranges.bounded(value, -ranges.MAX_INT, ranges.MAX_INT, name)
-
-
 class SessionOptions(Options):
     """Settings for loading a model. A session takes a copy, so later changes do not reach it.
 
@@ -128,8 +124,9 @@ class SessionOptions(Options):
 
     __slots__ = ("__weakref__", "_cancellation")
 
-    intra_op_num_threads = Option(0, _threads, "SetIntraOpNumThreads")
-    inter_op_num_threads = Option(0, _threads, "SetInterOpNumThreads")
+    # Like the library, take any negative number of threads to mean its default.
+    intra_op_num_threads = Option(0, signed, "SetIntraOpNumThreads")
+    inter_op_num_threads = Option(0, signed, "SetInterOpNumThreads")
     use_per_session_threads = Option(True, switch, "DisablePerSessionThreads")
     execution_mode = Option(
         ExecutionMode.ORT_SEQUENTIAL, partial(member_of, ExecutionMode), "SetSessionExecutionMode"

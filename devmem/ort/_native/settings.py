@@ -60,6 +60,10 @@ def count(value: Any, name: str) -> int:
     return ranges.bounded(value, 0, ranges.MAX_INT, name)
 
 
+def signed(value: Any, name: str) -> int:
+    return ranges.bounded(value, -ranges.MAX_INT, ranges.MAX_INT, name)
+
+
 def severity(value: Any, name: str) -> int:
     return ranges.bounded(value, -1, raw.ORT_LOGGING_LEVEL_FATAL, name)
 

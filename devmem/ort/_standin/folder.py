@@ -19,9 +19,13 @@ else:
     pathlib = lazy.module("pathlib", globals())
 
 
+def _library() -> pathlib.Path:
+    return pathlib.Path(loader.full_path(loader.ONNXRUNTIME, ort.get_library_path()))
+
+
 def native_files() -> list[pathlib.Path]:
     """The library in use, and then its providers and the libraries that those open."""
-    library = pathlib.Path(loader.full_path(loader.ONNXRUNTIME, ort.get_library_path()))
+    library = _library()
     # A provider may open others by name, as OpenVINO does its plugins. A wheel's folder holds only
     # what belongs to it, but any other may be shared with the whole system.
     beside = library.parent.glob(
@@ -55,8 +59,7 @@ def find() -> str:
     A library that is not laid out as in a wheel gets a folder of links, among the user's caches.
     """
     with contextlib.suppress(LibraryError, OSError):
-        files = native_files()
-        for library in (files[0], files[0].resolve()):
+        for library in (given := _library(), given.resolve()):
             if library.parent.name == "capi":
                 return str(library.parents[1])
         import hashlib
@@ -67,7 +70,7 @@ def find() -> str:
         capi = pathlib.Path(installed.cache_folder(), "packages", key, "onnxruntime", "capi")
         capi.mkdir(parents=True, exist_ok=True)
         (capi.parent / "__init__.py").touch()
-        for file in files:
+        for file in native_files():
             with contextlib.suppress(FileExistsError):
                 link(file, capi)
         return str(capi.parent)

@@ -7,10 +7,10 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from devmem import ort, ranges
+from devmem import ort
 from devmem._discovery.loader import PathLike
 from devmem.ort._native.api import c_path, get_api
-from devmem.ort._native.settings import Option, change, settings_of
+from devmem.ort._native.settings import Option, change, settings_of, signed
 from devmem.ort._onnx import model_file
 from devmem.ort._onnx.identity import FOLDER_OPTION
 from devmem.ort._onnx.model_file import ModelSource
@@ -20,17 +20,13 @@ _IN_A_MODEL = """intra_op_num_threads inter_op_num_threads execution_mode graph_
 enable_profiling"""
 
 
-def _verbosity(value: Any, name: str) -> int:
-    return ranges.bounded(value, -ranges.MAX_INT, ranges.MAX_INT, name)
-
-
 @errors.official(COMPILED, errors.usual)
 class SessionOptions(ort.SessionOptions):
     """Settings for loading a model. `devmem.ort.SessionOptions` explains each."""
 
     __slots__ = ()
 
-    log_verbosity_level = Option(0, _verbosity, "SetSessionLogVerbosityLevel")
+    log_verbosity_level = Option(0, signed, "SetSessionLogVerbosityLevel")
 
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, os.fsdecode(value) if isinstance(value, bytes) else value)
@@ -76,7 +72,7 @@ class RunOptions(ort.RunOptions):
 
     __slots__ = ()
 
-    log_verbosity_level = Option(0, _verbosity, "RunOptionsSetRunLogVerbosityLevel")
+    log_verbosity_level = Option(0, signed, "RunOptionsSetRunLogVerbosityLevel")
 
 
 def get_default_session_options() -> SessionOptions:
