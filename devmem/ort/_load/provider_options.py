@@ -12,6 +12,7 @@ from typing import Any, Union
 
 from devmem._core.diagnose import suggest, warn
 from devmem._core.handle import Handle
+from devmem._core.process import delays_exit
 from devmem.errors import OrtError
 from devmem.ort._native.api import LIBRARY, Api, c_entries
 from devmem.ort._native.providers import CPU, Request, built_in
@@ -119,6 +120,7 @@ def append(
     return {**added, CPU: {}}
 
 
+@delays_exit
 def with_defaults(api: Api, name: str, given: dict[str, str]) -> dict[str, str]:
     """A provider's options as it reports them, or else those that it was `given`."""
     kind, _ = _WITH_OBJECT.get(name.removesuffix("ExecutionProvider"), (None, None))

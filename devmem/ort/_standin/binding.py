@@ -93,6 +93,10 @@ class IOBinding(ort.IOBinding):
         super().clear_binding_outputs()
         self._forget("output")
 
+    def close(self) -> None:
+        self._numpy_obj_references.clear()
+        super().close()
+
     @property
     def _iobinding(self) -> SessionIOBinding:
         """This very binding, with the methods of the compiled module's class."""

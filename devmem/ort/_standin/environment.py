@@ -10,6 +10,7 @@ import time
 
 from devmem import ort, ranges
 from devmem._core import cpus
+from devmem._core.process import delays_exit
 from devmem.ort._native import logs
 
 _COLOURS = {2: "\033[0;93m", 3: "\033[1;31m", 4: "\033[1;37;41m"}
@@ -65,6 +66,7 @@ class _DeviceNames(ctypes.Structure):
     _fields_ = (("names", ctypes.POINTER(ctypes.c_char_p)), ("count", ctypes.c_size_t))
 
 
+@delays_exit
 def get_available_openvino_device_ids() -> list[str]:
     """The devices that OpenVINO finds, such as "CPU" and "GPU.0". Only its builds have this."""
     from devmem._discovery import loader

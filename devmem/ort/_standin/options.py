@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from devmem import ort
+from devmem._core.process import delays_exit
 from devmem._discovery.loader import PathLike
 from devmem.ort._native.api import c_path, get_api
 from devmem.ort._native.settings import Option, change, settings_of, signed
@@ -45,6 +46,7 @@ class SessionOptions(ort.SessionOptions):
         if length >= 0:
             super().add_free_dimension_override_by_denotation(denotation, length)
 
+    @delays_exit
     def register_custom_ops_library(self, library_path: PathLike) -> None:
         """Adds the custom operators of the library at `library_path`, or raises Fail at once."""
         api = get_api()

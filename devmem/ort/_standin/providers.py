@@ -8,6 +8,7 @@ from typing import Any
 
 from devmem import ort
 from devmem._core.blocks import contextmanager
+from devmem._core.process import delays_exit
 from devmem.dtypes import DataType
 from devmem.errors import OrtError
 from devmem.ort._load import provider_options as strict
@@ -104,6 +105,7 @@ def _names(providers: Any) -> list[Any]:
     return [it[0] if isinstance(it, tuple) and it else it for it in given]
 
 
+@delays_exit
 def _loads(request: Request) -> bool:
     """False, with a log message, if its libraries are missing. Other faults are RuntimeErrors."""
     if request.name in ON_CPU | NOT_THREAD_SAFE:  # which have no library of their own
@@ -121,6 +123,7 @@ def _loads(request: Request) -> bool:
     return True
 
 
+@delays_exit
 def _can_start(requests: list[Request]) -> bool:
     from devmem.ort._onnx import one_node
 

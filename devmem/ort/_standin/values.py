@@ -52,6 +52,10 @@ class OrtValue(ort.OrtValue):
         """Overwrites the tensor with `data`, which has its dtype and size. A mask is ignored."""
         super().update_inplace(feeds.unmasked(data))
 
+    def close(self) -> None:
+        self._numpy_obj = None
+        super().close()
+
     def __copy__(self) -> OrtValue:
         return OrtValue(self)
 

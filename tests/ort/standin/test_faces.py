@@ -167,6 +167,17 @@ def test_a_session_goes_with_its_last_reference_even_after_errors(live_handles):
         gc.enable()
 
 
+def test_a_closed_value_and_a_closed_binding_let_go_of_their_array():
+    array, binding = X.copy(), face.InferenceSession(tiny_models.double()).io_binding()
+    value, gone = face.OrtValue.ortvalue_from_numpy(array), weakref.ref(array)
+    binding.bind_cpu_input("x", array)
+    del array
+    value.close()
+    assert gone() is not None
+    binding.close()
+    assert gone() is None
+
+
 def test_a_session_and_an_error_pickle_to_a_process_that_does_not_stand_in():
     dump = f"""{INSTALL}
 import pickle, onnxruntime, tiny_models
