@@ -5,7 +5,7 @@
     python tools/check_abi.py tensorrt /opt/tensorrt/include /usr/local/cuda/include
 
 Every prototype, typedef, constant, struct size, member offset and table slot of ours must equal
-the maker's. For the three C libraries, ours must also have all that the maker's does, unless that
+the maker's. For the C libraries, ours must also have all that the maker's does, unless that
 is a later release than ours states. Exits with 1 on a difference, and with 2 when the headers
 cannot be read.
 """
@@ -31,6 +31,7 @@ MAKERS_HEADER = {
     "dlpack": "dlpack.h",
     "onnxruntime": "onnxruntime_c_api.h",
     "tensorrt": "NvInfer.h",
+    "tritonbackend": "tritonbackend.h",
     "tritonserver": "tritonserver.h",
 }
 
@@ -43,6 +44,7 @@ PADDING = re.compile(r"unused(\d\w*)?")
 VERSION_MACRO = {
     "cudart": "CUDART_VERSION",
     "onnxruntime": "ORT_API_VERSION",
+    "tritonbackend": "TRITONBACKEND_API_VERSION_MINOR",
     "tritonserver": "TRITONSERVER_API_VERSION_MINOR",
 }
 # CUDA's graphics interop, textures and surfaces.
@@ -158,7 +160,13 @@ def c_library_declarations(
             defines.append(macro)
     with tempfile.TemporaryDirectory() as stubs:
         Path(stubs, "d3d12.h").write_text(D3D12)
-        theirs = c_declarations.read(header, [header.parent, *folders, Path(stubs)], also=optional)
+        include = [header.parent, *folders, Path(stubs)]
+        if library.startswith("triton"):
+            include.append(header.resolve().parents[2])  # it names its own as triton/core/...
+            header, optional = _typedefs_for(header.parent, Path(stubs)), [header]
+        theirs = c_declarations.read(header, include, also=optional)
+    if library == "tritonbackend" and "TRITONBACKEND_ModelInstanceReady" not in theirs.functions:
+        defines.append("WITHOUT_READY")
     name = f"{library}.h"
     if library == "cudart":
         name = f"cudart{theirs.macros['CUDART_VERSION'] // 1000}.h"
@@ -171,6 +179,14 @@ def c_library_declarations(
         ours = c_declarations.read(checked, defines=[*defines, f"ORT_API_VERSION={version}"])
         ours.macros["ORT_API_VERSION"] = version
     return " ".join([checked.name, *defines]), ours, theirs
+
+
+def _typedefs_for(folder: Path, scratch: Path) -> Path:
+    """A header that makes those in `folder` valid C. They name structs as C++ does, by tag."""
+    text = "".join(it.read_text() for it in sorted(folder.glob("*.h")))
+    tags = re.findall(r"^struct (\w+);", text, re.M)
+    (scratch / "tags.h").write_text("".join(f"typedef struct {it} {it};\n" for it in tags))
+    return scratch / "tags.h"
 
 
 def _version(library: str, declarations: Declarations) -> int:

@@ -153,7 +153,8 @@ class Printer:
         }
         if any(it in _STATUSES for it in targets.values()):
             names = "".join(f'    "{it}",\n' for it in targets if targets[it] not in _STATUSES)
-            yield f"\nNOT_A_STATUS = {{  # the functions that return some other c_void_p\n{names}}}"
+            listed = f"{{\n{names}}}" if names else "set()"
+            yield f"\nNOT_A_STATUS: set[str] = {listed}  # those that return some other c_void_p"
 
     def _fields(self, struct: Any) -> Iterator[str]:
         name = self._struct_name(struct.tag)

@@ -179,7 +179,7 @@ OrtIntProperty = 0
 OrtFloatProperty = 1
 OrtStringProperty = 2
 
-NOT_A_STATUS = {  # the functions that return some other c_void_p
+NOT_A_STATUS: set[str] = {
     "HardwareDevice_Metadata",
     "EpDevice_EpMetadata",
     "EpDevice_EpOptions",
@@ -189,7 +189,7 @@ NOT_A_STATUS = {  # the functions that return some other c_void_p
     "MemoryInfo_GetMemoryDevice",
     "Value_GetMemoryDevice",
     "SyncStream_GetImpl",
-}
+}  # those that return some other c_void_p
 
 # Each table's slots in order, by the version that added them.
 # For each slot, the type of its result, and then those of its arguments.

@@ -302,7 +302,7 @@ class Functions:
         return function
 
 
-NOT_A_STATUS = {  # the functions that return some other c_void_p
+NOT_A_STATUS: set[str] = {
     "TRITONSERVER_ParameterNew",
     "TRITONSERVER_ParameterBytesNew",
-}
+}  # those that return some other c_void_p

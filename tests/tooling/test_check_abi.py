@@ -1,5 +1,6 @@
 """Spoils a copy of one of our headers, and expects the check to say how."""
 
+import re
 import shutil
 
 import pytest
@@ -63,6 +64,17 @@ def test_a_moved_or_changed_slot_is_caught(old, new, report, tmp_path, capsys):
     (theirs / "onnxruntime_c_api.h").write_text('#include "onnxruntime_structs.h"')
     assert check("onnxruntime", theirs, "onnxruntime_structs.h", old, new, tmp_path) == 1
     assert report in capsys.readouterr().out
+
+
+def test_tritons_backend_header_is_read_although_it_is_not_valid_c(tmp_path, capsys):
+    theirs = shutil.copytree(check_abi.HEADERS, tmp_path / "include/triton/core")
+    header = theirs / "tritonbackend.h"
+    text = re.sub(r"typedef (struct \w+)\s+\w+;", r"\1;", header.read_text())
+    header.write_text(text.replace('"tritonserver.h"', '"triton/core/tritonserver.h"'))
+    old, new = "uint32_t part, const void **, uint64_t", "uint32_t part, const void **, uint32_t"
+    assert check_abi.main(["tritonbackend", str(tmp_path / "include")]) == 0
+    assert check("tritonbackend", tmp_path / "include", header.name, old, new, tmp_path) == 1
+    assert "function TRITONBACKEND_InputBuffer:" in capsys.readouterr().out
 
 
 def test_missing_headers_are_not_a_pass(tmp_path, capsys):

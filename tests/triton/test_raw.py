@@ -1,11 +1,13 @@
 import ctypes
+import re
 import subprocess
 
 import pytest
 
 from devmem import ClosedError, DataTypeError, triton
 from devmem.triton import raw
-from devmem_raw import tritonserver
+from devmem_raw import tritonbackend, tritonserver
+from tests.support import ROOT
 from tests.triton.support import serve
 
 
@@ -15,6 +17,20 @@ def test_the_raw_binding_has_the_functions_that_the_library_exports_and_no_other
     exported = {it for it in symbols if it.startswith("TRITONSERVER_")}
     assert set(tritonserver.PROTOTYPES) == exported
     assert all(hasattr(raw.functions(), it) for it in exported)
+
+    entry_points = re.findall(
+        r"(TRITONBACKEND_\w+)\(", (ROOT / "headers/tritonbackend/entry_points.h").read_text()
+    )
+    exported = {it for it in symbols if it.startswith("TRITONBACKEND_")}
+    assert set(tritonbackend.PROTOTYPES) - set(entry_points) == exported
+
+
+def test_the_backend_binding_is_of_the_librarys_version():
+    major, minor = ctypes.c_uint32(), ctypes.c_uint32()
+    api = tritonbackend.Functions(ctypes.CDLL(triton.get_library_path()))
+    raw.check(api.TRITONBACKEND_ApiVersion(major, minor))
+    assert major.value == tritonbackend.TRITONBACKEND_API_VERSION_MAJOR
+    assert minor.value == tritonbackend.TRITONBACKEND_API_VERSION_MINOR
 
 
 def test_a_raw_call_reaches_the_server_and_its_error_is_raised(server):
