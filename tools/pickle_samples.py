@@ -30,8 +30,8 @@ DOES_NOT_PICKLE = {
     "ort.capi": "OrtValueVector SparseBlockSparseView SparseCooView SparseCsrView",
     "pinning": "PinningManager",
     "tensorrt": "Engine EngineInspector ExecutionContext Runtime",
-    "triton": "AsyncResponseIterator MemoryBuffer Metric MetricFamily Model ResponseIterator "
-    "Server",
+    "triton": "AsyncResponseIterator MemoryBuffer Metric MetricFamily Model RequestContext "
+    "ResponseIterator Server",
 }
 _WHERE_IT_LIES = ("address", "data_ptr", "resource")
 _ROW = [[1.0, 2.0, 3.0, 4.0]]

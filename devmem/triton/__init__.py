@@ -1,11 +1,12 @@
 """Triton Inference Server in this process, under the official `tritonserver` package's names.
 
-A `Server` loads the models in a repository, and a `Model` sends them requests. Here the folder
-`models` has a model named "plain", whose output "y" is twice its input "x":
+A `Server` serves the models in a repository, and any that you add. A `Model` sends them requests:
 
 >>> from devmem import triton
->>> with triton.Server(model_repository="models") as server:
-...     outputs = server.model("plain").run({"x": [1, 2, 3]})
+>>> with triton.Server() as server:
+...     x = y = ("float32", [-1])
+...     model = server.add_model("twice", lambda x: {"y": x + x}, inputs={"x": x}, outputs={"y": y})
+...     outputs = model.run({"x": [1, 2, 3]})
 >>> outputs["y"].to_numpy().tolist()
 [2.0, 4.0, 6.0]
 
@@ -30,7 +31,7 @@ from devmem.triton.errors import (
 from devmem.triton.iterators import AsyncResponseIterator, ResponseIterator
 from devmem.triton.library import get_library_path, load_library
 from devmem.triton.memory import DLDeviceType, MemoryBuffer
-from devmem.triton.messages import InferenceRequest, InferenceResponse, RequestFlag
+from devmem.triton.messages import InferenceRequest, InferenceResponse, RequestContext, RequestFlag
 from devmem.triton.metrics import Metric, MetricFamily, MetricFormat, MetricKind
 from devmem.triton.model import Model, ModelBatchFlag, ModelTxnPropertyFlag
 from devmem.triton.options import (
@@ -74,6 +75,7 @@ __all__ = [
     "Options",
     "RateLimitMode",
     "RateLimiterResource",
+    "RequestContext",
     "RequestFlag",
     "ResponseIterator",
     "Server",

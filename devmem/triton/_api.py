@@ -6,7 +6,7 @@ import ctypes
 import functools
 import json
 from collections.abc import Mapping
-from ctypes import byref, c_bool, c_char_p, c_double, c_int64, c_size_t, c_uint32, c_void_p
+from ctypes import byref, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint32, c_void_p
 from typing import Any, NamedTuple
 
 from devmem import ranges
@@ -14,18 +14,29 @@ from devmem._core import text
 from devmem._core.handle import Handle
 from devmem._discovery import loader
 from devmem._tensor import arrays
+from devmem.dtypes import DataType
 from devmem.errors import TritonError
 from devmem.triton import errors
+from devmem_raw import tritonbackend
 from devmem_raw import tritonserver as raw
 
 _OLDEST_MINOR = 29
 # These return an error, which does not mean that the call failed.
 _GIVE_AN_ERROR = ("ErrorNew", "InferenceResponseError")
-# These take no lock. Giving up the GIL for one could cost a whole switch interval.
+# These take no lock whose holder could want the GIL. Giving up that for one could cost a whole
+# switch interval.
 _KEEP_THE_GIL = (
     *("InferenceRequestA", "InferenceRequestSet", "InferenceResponseError"),
     *("InferenceResponseModel", "InferenceResponseOutput", "InferenceResponseParameter"),
+    *("RequestInput", "RequestOutput", "RequestIsCancelled", "Input", "ResponseNew"),
+    *("ResponseOutput", "ModelInstanceReport"),
 )
+_SCALARS: dict[int, Any] = {
+    raw.TRITONSERVER_PARAMETER_INT: c_int64,
+    raw.TRITONSERVER_PARAMETER_BOOL: c_bool,
+    raw.TRITONSERVER_PARAMETER_DOUBLE: c_double,
+}
+DTYPES = {dtype.triton_code: dtype for dtype in DataType}
 
 
 class ModelId(NamedTuple):
@@ -39,13 +50,14 @@ class ModelId(NamedTuple):
 
 
 class Api:
-    """The library's functions, as attributes named without the TRITONSERVER_ prefix.
+    """The library's functions, as attributes named without their prefix.
 
+    That is TRITONSERVER_ if there is such a function, and otherwise TRITONBACKEND_.
     A function that returns an error raises it as a TritonError.
     """
 
     def __init__(self, dll: ctypes.CDLL) -> None:
-        self.raw = raw.Functions(dll)
+        self.raw, self._backend = raw.Functions(dll), tritonbackend.Functions(dll)
         major, minor = c_uint32(), c_uint32()
         self.ApiVersion(major, minor)
         self.version = f"{major.value}.{minor.value}"
@@ -70,9 +82,12 @@ class Api:
 
     def unchecked(self, name: str) -> Any:
         """A function that returns its error instead of raising it. Pass that to `take_error`."""
-        address = ctypes.cast(getattr(self.raw, f"TRITONSERVER_{name}"), c_void_p).value
+        if f"TRITONBACKEND_{name}" in tritonbackend.PROTOTYPES and not self.has(name):
+            found = getattr(self._backend, f"TRITONBACKEND_{name}")
+        else:
+            found = getattr(self.raw, f"TRITONSERVER_{name}")
         prototype: Any = ctypes.PYFUNCTYPE if name.startswith(_KEEP_THE_GIL) else ctypes.CFUNCTYPE
-        return prototype(*raw.PROTOTYPES[f"TRITONSERVER_{name}"])(address)
+        return prototype(found.restype, *found.argtypes)(ctypes.cast(found, c_void_p).value)
 
     def get(self, c_type: Any, function: Any, *arguments: object) -> Any:
         """What `function` writes to its last parameter."""
@@ -91,6 +106,10 @@ class Api:
         start, length = c_char_p(), c_size_t()
         function(*arguments, byref(start), byref(length))
         return ctypes.string_at(start, length.value).decode(errors="replace")
+
+    def string(self, function: Any, *arguments: object) -> str:
+        """The C string that `function` returns through its last parameter."""
+        return text_of(c_char_p(self.get(c_char_p, function, *arguments)))
 
     def json(self, function: Any, *arguments: object) -> Any:
         """The parsed JSON of the message that `function` returns through its last parameter."""
@@ -114,6 +133,18 @@ class Api:
         vars(array)["handles"] = handles
         return array
 
+    def read_parameters(self, count: Any, read: Any, owner: object) -> dict[str, Any]:
+        """The parameters of a request or a response, given its functions to `count` and `read`."""
+        found: dict[str, Any] = {}
+        for index in range(self.get(c_uint32, count, owner)):
+            name, kind, value = c_char_p(), c_int(), c_void_p()
+            read(owner, index, name, kind, value)
+            if kind.value == raw.TRITONSERVER_PARAMETER_STRING:
+                found[text_of(name)] = text_of(c_char_p(value.value))
+            elif kind.value in _SCALARS:
+                found[text_of(name)] = _SCALARS[kind.value].from_address(value.value).value
+        return found
+
     def take_error(self, error: int) -> TritonError:
         """Turns a native error, which must not be null, into an exception, and deletes it."""
         try:
@@ -125,6 +156,10 @@ class Api:
     def _check(self, error: int | None, function: object, arguments: object) -> None:
         if error:
             raise self.take_error(error)
+
+
+def text_of(string: c_char_p) -> str:
+    return (string.value or b"").decode(errors="replace")
 
 
 def parameter(key: str, value: Any) -> tuple[str, int, Any]:

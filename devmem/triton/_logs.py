@@ -9,15 +9,17 @@ from __future__ import annotations
 import calendar
 import contextlib
 import ctypes
+import dataclasses
 import json
 import os
 import re
 import threading
 import time
 from pathlib import Path
-from typing import NamedTuple
+from typing import Callable, NamedTuple
 
 from devmem import ranges
+from devmem._core.locks import GlobalLock
 from devmem.errors import TritonError
 from devmem.triton._api import Api, c_string
 from devmem.triton.errors import InvalidType
@@ -86,6 +88,8 @@ def _record(level: str, *fields: str) -> Record:
 class _Log:
     file: LogFile | None = None
     """The one that Triton is writing to."""
+    options = Options()
+    lock = GlobalLock()
 
 
 def configure(api: Api, options: Options, file: LogFile | None = None) -> None:
@@ -95,12 +99,25 @@ def configure(api: Api, options: Options, file: LogFile | None = None) -> None:
     path = os.fsdecode(file.path if file else options.log_file or "")
     handle, is_on = api.new("ServerOptions"), bool(verbosity)
     api.ServerOptionsSetLogFile(handle, c_string(path, "log_file"))
-    _Log.file = file
+    _Log.file, _Log.options = file, dataclasses.replace(options, log_callback=None)
     api.ServerOptionsSetLogFormat(handle, LogFormat.DEFAULT if file else form)
     api.ServerOptionsSetLogVerbose(handle, verbosity)
     for level in ("Info", "Warn", "Error"):  # each implies the graver ones
         is_on = is_on or bool(getattr(options, f"log_{level.lower()}"))
         getattr(api, f"ServerOptionsSetLog{level}")(handle, is_on)
+
+
+def errors_from(api: Api, call: Callable[[], object], path: Path) -> list[str]:
+    """The errors that are logged during `call()`, for failures whose reason Triton only logs."""
+    with _Log.lock.lock:
+        before, file = (_Log.options, _Log.file), LogFile(path)
+        try:
+            configure(api, Options(log_error=True), file)
+            with contextlib.suppress(TritonError):
+                call()
+        finally:
+            configure(api, *before)
+    return [it.message for it in file.read() if it.level is LogLevel.ERROR]
 
 
 class Forwarder:

@@ -117,7 +117,11 @@ class StreamedRequest(PendingRequest):
         if native:
             try:
                 response.model = self._at(self.model.name, outputs.version(self.api, native))
-                response.parameters = outputs.parameters(self.api, native)
+                count, read = (
+                    self.api.InferenceResponseParameterCount,
+                    self.api.InferenceResponseParameter,
+                )
+                response.parameters = self.api.read_parameters(count, read, native)
                 response.outputs = outputs.read(self.api, native, self.resource)
             except BaseException as fault:
                 response.error = self.failure(fault)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Callable
 
 from devmem.errors import TritonError
 from devmem.triton.tensor import Tensor
@@ -16,6 +16,9 @@ class RequestFlag(enum.IntFlag):
 
     SEQUENCE_START = raw.TRITONSERVER_REQUEST_FLAG_SEQUENCE_START
     SEQUENCE_END = raw.TRITONSERVER_REQUEST_FLAG_SEQUENCE_END
+
+
+_NO_FLAGS = RequestFlag(0)
 
 
 @dataclass
@@ -77,3 +80,34 @@ class InferenceResponse:
     error: TritonError | None = None
     final: bool = False
     classification_label: str | None = None
+
+
+class RequestContext:
+    """What a function that is served is told of a request, if it has a parameter named `request`.
+
+    Args:
+        request_id: The request's label, or None.
+        flags: Whether it is the first or the last of a sequence.
+        correlation_id: The sequence that it belongs to, or None.
+        parameters: The values that it came with, by name.
+        is_cancelled: Gives `cancelled`. To test a function without a server, leave it out.
+    """
+
+    def __init__(
+        self,
+        request_id: str | None = None,
+        flags: RequestFlag = _NO_FLAGS,
+        correlation_id: int | str | None = None,
+        parameters: dict[str, str | int | bool | float] | None = None,
+        is_cancelled: Callable[[], bool] = bool,
+    ) -> None:
+        self.request_id, self.flags, self.correlation_id = request_id, flags, correlation_id
+        self.parameters, self._is_cancelled = parameters or {}, is_cancelled
+
+    @property
+    def cancelled(self) -> bool:
+        """Whether no answer is wanted any more: the request was cancelled, or has been answered.
+
+        A function that finds it so may return None.
+        """
+        return self._is_cancelled()

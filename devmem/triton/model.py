@@ -9,8 +9,8 @@ from typing import Any
 from devmem import ranges
 from devmem._core.handle import Closeable, state_of
 from devmem.triton._api import ModelId, c_string
-from devmem.triton._lifecycle import NativeServer
 from devmem.triton._requests import BlockingRequest, StreamedRequest, sole
+from devmem.triton._server.native import NativeServer
 from devmem.triton.errors import InvalidArgumentError
 from devmem.triton.iterators import AsyncResponseIterator, ResponseIterator
 from devmem.triton.messages import InferenceRequest

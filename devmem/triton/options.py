@@ -89,7 +89,7 @@ class Options:
     library.
 
     Args:
-        model_repository: A folder of models, or a list of them. At least one is needed.
+        model_repository: A folder of models, or a list of them. `Server.add_model` needs none.
         server_id: The name in `Server.metadata`.
         model_control_mode: When models are loaded and unloaded.
         startup_models: The models that EXPLICIT mode loads at the start, or ["*"] for all.
@@ -205,17 +205,17 @@ def to_native(api: Api, options: Options) -> Handle:
         call("SetGpuMetrics", False)  # with no driver it prints an error, and has nothing to report
     for name in _COUNTS:
         call(_setter(name), ranges.bounded(getattr(options, name), 0, ranges.MAX_INT, name))
-    for name, kind in (
-        ("model_control_mode", ModelControlMode),
-        ("rate_limiter_mode", RateLimitMode),
-    ):
-        call(_setter(name), ranges.member_of(kind, getattr(options, name), name))
+    limiter = ranges.member_of(RateLimitMode, options.rate_limiter_mode, "rate_limiter_mode")
+    call("SetRateLimiterMode", limiter)
+    # Triton's own NONE could load no model that is added later. `Server` refuses what NONE does.
+    mode = ranges.member_of(ModelControlMode, options.model_control_mode, "model_control_mode")
+    call("SetModelControlMode", mode or ModelControlMode.EXPLICIT)
     call("SetServerId", c_string(options.server_id, "server_id"))
     call("SetMinSupportedComputeCapability", float(options.min_supported_compute_capability))
     call("SetPinnedMemoryPoolByteSize", size(options.pinned_memory_pool_size, "a pool's size"))
     if isinstance(options.startup_models, str):
         raise InvalidType("startup_models must be a list of names, not a str")
-    for model in options.startup_models:
+    for model in options.startup_models if mode else ["*"]:
         call("SetStartupModel", c_string(model, "a model's name"))
     for number, nbytes in options.cuda_memory_pool_sizes.items():
         call("SetCudaMemoryPoolByteSize", device(number), size(nbytes, "a pool's size"))

@@ -4,18 +4,25 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from ctypes import byref
 from typing import Any
 
 from devmem import ranges
 from devmem._core.handle import Closeable, Finalizer, Handle
 from devmem._discovery.loader import PathLike
-from devmem.triton._api import c_string
-from devmem.triton._lifecycle import STARTING, NativeServer
-from devmem.triton._python_backend import config, repository
+from devmem.triton import _config, _definitions
+from devmem.triton._python_backend import repository
 from devmem.triton._responses.threads import wait_until
-from devmem.triton.errors import InvalidArgumentError, NotRunningError, UnavailableError
+from devmem.triton._server.native import STARTING, NativeServer
+from devmem.triton.errors import (
+    InvalidArgumentError,
+    NotRunningError,
+    UnavailableError,
+    UnsupportedError,
+    as_invalid_argument,
+)
 from devmem.triton.metrics import MetricFormat
 from devmem.triton.model import Model
 from devmem.triton.options import Options
@@ -72,7 +79,8 @@ class Server(Closeable[NativeServer]):
             NotFoundError: A model repository is not a folder.
             InternalError: A model failed to load, and `exit_on_error` is on. The message says why.
             TritonError: The library could not start, for the reason in the message.
-            LibraryError: The library cannot be loaded, or no Python suits its Python backend.
+            LibraryError: The library cannot be loaded, or a model is for the Python backend, and no
+                Python suits that.
             UnavailableError: It was not ready within `timeout`. It is left running.
         """
         callback = self.options.log_callback  # which is not copied, as a method's object would be
@@ -164,14 +172,77 @@ class Server(Closeable[NativeServer]):
             TritonError: The model did not load. If its process died, the server has stopped too.
         """
         native, model = self._use(), self.model(model_name)
+        native.check_is_explicit(UnavailableError)
         repository.check_plain(model_name, "the model name")
-        text = (parameters or {}).get("config", "")
-        repository.check_config(config.from_json(text) if isinstance(text, str) else (), None)
-        native.check_repositories([model_name])
-        api, server = native.api, native.use()
-        name, given = model_name.encode(), api.parameters(parameters or {})
-        native.run_load(lambda: api.ServerLoadModelWithParameters(server, name, given, len(given)))
+        given = parameters or {}
+        text = given.get("config", "")
+        fields = list(_config.from_json(text)) if isinstance(text, str) else []
+        repository.check_config(fields, None)
+        files = (str(it).endswith("/model.py") for it in given)
+        native.repositories.prepare([model_name], repository.may_be_python(fields, files))
+        native.load(model_name, given)
         return model
+
+    def add_model(
+        self,
+        name: str,
+        model: Any,
+        *,
+        inputs: Mapping[str, Any] | None = None,
+        outputs: Mapping[str, Any] | Iterable[str] | None = None,
+        max_batch_size: int = 0,
+        batch_delay: float = 0.0,
+        instances: int = 1,
+        state: Mapping[str, Any] | None = None,
+        config: Mapping[str, Any] | None = None,
+    ) -> Model:
+        """Serves `model` from this process, until `unload` or `stop`, and returns its Model.
+
+        Args:
+            name: The name to serve it under, of ASCII letters, digits and any of _ . - +
+            model: One of these:
+
+                - A function, which takes arrays as keywords and returns a dict of arrays. The
+                  inputs are its own to keep. A generator is a stream. With a parameter named
+                  `request` it gets a `RequestContext`, and each request has a call of its own.
+                - An ONNX model: a path, bytes or a session.
+                - A list of steps, which is an ensemble. Each is the name of a loaded model, or a
+                  pair of that and a dict of new names for its tensors. Like names are joined.
+            inputs: A dtype and a shape for each name, as in {"x": ("float32", [-1])}. -1 is any
+                length, and the batch's axis is left out. Strings arrive as the dtype says, `str` or
+                `bytes`. Only a function needs this. Inputs for which it has defaults are optional.
+            outputs: The same for outputs. For the other kinds, a list of names picks among them.
+            max_batch_size: Above 0, each tensor's first axis is a batch of at most that many rows.
+                Requests that wait together, and agree in their other axes, run in one call.
+            batch_delay: The most seconds that a request waits for others to join it.
+            instances: How many calls or streams may run at once, each on a thread of its own.
+            state: Makes it a model of sequences, and names the tensors that Triton keeps between a
+                sequence's requests. They start as zeros. A function declares them as it does
+                `inputs`, and both takes and returns each. For an ONNX model it is a dict from an
+                output to the input that it feeds.
+            config: Other fields of Triton's model config, laid out as `Model.config` gives them.
+
+        Raises:
+            AlreadyExistsError: The server has a model of that name.
+            InvalidArgumentError: An argument is wrong, or does not suit the model.
+            UnsupportedError: `config` has a setting that devmem does not honour.
+            OrtError: The ONNX model cannot be loaded.
+        """
+        native, added = self._use(), self.model(name)
+        if not re.fullmatch(r"[\w+-][\w.+-]{0,254}", name, re.ASCII):
+            raise InvalidArgumentError(
+                f"{name!r} will not do as a model's name: use up to 255 ASCII letters, digits and "
+                "any of _ . - +, with no dot at the start"
+            )
+        with as_invalid_argument():
+            base = _definitions.base_config(
+                name, max_batch_size, batch_delay, instances, state is not None, config or {}
+            )
+            whole, source = _definitions.define(
+                base, model, inputs, outputs, state, lambda step: self.model(step).config()
+            )
+        native.add(whole, source)
+        return added
 
     def unload(
         self,
@@ -181,7 +252,9 @@ class Server(Closeable[NativeServer]):
         polling_interval: float = 0.1,
         timeout: float | None = None,
     ) -> None:
-        """Starts to unload a model. Needs `ModelControlMode.EXPLICIT`.
+        """Starts to unload a model. One from a repository needs `ModelControlMode.EXPLICIT`.
+
+        One from `add_model` is forgotten too, so its name is free again.
 
         Args:
             model: A Model or its name. All of its versions are unloaded.
@@ -197,7 +270,9 @@ class Server(Closeable[NativeServer]):
         native, name = self._use(), model.name if isinstance(model, Model) else model
         function = "ServerUnloadModelAndDependents" if unload_dependents else "ServerUnloadModel"
         gone = {None, "UNAVAILABLE", *["UNLOADING"] * native.watch.has_lost_a_stub()}
-        getattr(native.api, function)(native.use(), c_string(name, "a model's name"))
+        if name not in native.repositories.added:
+            native.check_is_explicit(UnavailableError)
+        native.remove(name, function)
 
         def has_gone() -> bool:
             return all(it.get("state") in gone for it in native.index() if it["name"] == name)
@@ -212,10 +287,8 @@ class Server(Closeable[NativeServer]):
         other changes and then raises InvalidArgumentError.
         """
         native = self._use()
-        server = native.use()
-        native.check_repositories(())
-        native.run_load(lambda: native.api.ServerPollModelRepository(server))
-        native.check_repositories(None)
+        native.poll()
+        native.repositories.check(None)
 
     def register_model_repository(
         self, repository_path: PathLike, name_mapping: Mapping[str, str] | None = None
@@ -226,16 +299,19 @@ class Server(Closeable[NativeServer]):
         `ModelControlMode.EXPLICIT`. Raises NotFoundError if the path is not a folder.
         """
         native, renamed = self._use(), name_mapping or {}
+        native.check_is_explicit(UnsupportedError)
         for name in renamed.values():
             repository.check_plain(name, "the model name")
-        native.register(repository_path, renamed)
+        native.repositories.register(native.use(), repository_path, renamed)
 
     def unregister_model_repository(self, repository_path: PathLike) -> None:
         """Removes the repository at `repository_path`. Models loaded from it stay loaded.
 
         Needs `ModelControlMode.EXPLICIT`. Raises TritonError if it is not one of the server's.
         """
-        self._use().unregister(repository_path)
+        native = self._use()
+        native.check_is_explicit(UnsupportedError)
+        native.repositories.unregister(native.use(), repository_path)
 
     def _use(self) -> NativeServer:
         state = self._state

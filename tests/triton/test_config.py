@@ -3,7 +3,8 @@
 import pytest
 
 from devmem import triton
-from devmem.triton._python_backend import config, repository
+from devmem.triton import _config as config
+from devmem.triton._python_backend import repository
 
 
 @pytest.mark.parametrize(

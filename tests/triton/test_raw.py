@@ -51,16 +51,17 @@ def test_only_a_running_server_has_a_pointer_to_lend(server):
 def test_a_lent_pointer_outlives_the_stop(repository):
     source = """
         import ctypes
-        from devmem.triton import _lifecycle, raw
+        from devmem.triton import raw
+        from devmem.triton._server import handles
         with triton.Server(options) as server:
             pointer = raw.handle(server)
-        assert _lifecycle._Servers.in_use == 1
+        assert handles._Servers.in_use == 1
         ready = ctypes.c_bool(True)
         try:
             raw.check(raw.functions().TRITONSERVER_ServerIsReady(pointer, ready))
         except triton.UnavailableError as error:
             print(error)
         del pointer
-        assert _lifecycle._Servers.in_use == 0
+        assert handles._Servers.in_use == 0
     """
     assert serve(source, repository) == "Server exiting"

@@ -149,8 +149,6 @@ def test_nothing_reaches_a_shell_as_syntax(name, config, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "error"),
     [
-        ({}, triton.InvalidArgumentError),
-        ({"model_repository": None}, triton.InvalidArgumentError),
         ({"model_repository": "/nowhere"}, triton.NotFoundError),
         ({"model_repository": "/nowhere"}, triton.InternalError),
         ({"model_repository": ROOT / "docs", "startup_models": "a"}, TypeError),
@@ -194,4 +192,4 @@ def test_a_missing_libpython_is_reported_with_its_remedy(tmp_path, monkeypatch):
     python = stub.describe(sys.executable)._replace(libpython_folder=str(tmp_path))
     monkeypatch.setattr(stub, "describe", lambda _: python)
     with pytest.raises(LibraryError, match=f"needs libpython{version}.so: install"):
-        Server(model_repository=tmp_path).start()
+        Server(model_repository=triton_models.write(tmp_path, "plain")).start()

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from devmem.triton._python_backend import config
+from devmem.triton import _config
 from devmem.triton.errors import InvalidArgumentError, NoRepository
 
 _PLAIN = re.compile(r"[\w.+@%=:,/-]*", re.ASCII)
@@ -38,7 +38,16 @@ def check_plain(text: str, what: str) -> None:
         )
 
 
-def check_config(fields: Iterable[config.Field], model: Path | None) -> None:
+def may_be_python(fields: Iterable[_config.Field], files: Iterable[object]) -> bool:
+    """Whether a model with that config would use the Python backend. `files` are its model.py's."""
+    found = {names: value for names, value in fields if value}
+    if ("backend",) in found:
+        return found["backend",] == "python"
+    chosen = found.get(("defaultmodelfilename",))
+    return chosen == "model.py" if chosen else ("platform",) not in found and any(files)
+
+
+def check_config(fields: Iterable[_config.Field], model: Path | None) -> None:
     """Raises if a config has a value that would reach the shell and is not plain.
 
     `model` is the model's folder, if it has one.
@@ -52,10 +61,17 @@ def check_config(fields: Iterable[config.Field], model: Path | None) -> None:
                 check_plain(os.path.realpath(path), "the environment")
 
 
+def _is_onnx(fields: Iterable[_config.Field]) -> bool:
+    """Whether a config surely leads to ONNX Runtime, and so to no shell."""
+    kinds = {it for names, it in fields if names in (("backend",), ("platform",), ("runtime",))}
+    return bool(kinds) and kinds <= {"onnxruntime", "onnxruntime_onnx"}
+
+
 class Mirror:
     """A folder at the plain `path`, with a link to each safe model of the repository `source`.
 
-    `refused` says why each of the others was left out, by the model's name.
+    `refused` says why each of the others was left out, by the model's name. `has_python` is
+    whether any model is for the Python backend.
     """
 
     def __init__(self, source: str, path: Path) -> None:
@@ -67,15 +83,18 @@ class Mirror:
 
     def refresh(self) -> None:
         """Brings the links up to date. Call it just before Triton reads the repository."""
-        safe, refused = set(), {}
+        safe, refused, has_python = set(), {}, False
         for model in self.source.iterdir() if self.source.is_dir() else ():
             if model.is_file():  # which a model may read, and Triton ignores
                 safe.add(model.name)
             elif model.is_dir() and not model.name.startswith("."):
                 try:
                     check_plain(model.name, "the model name")
-                    for file in model.glob("config.pbtxt"):
-                        check_config(config.from_text(file.read_text(errors="replace")), model)
+                    texts = (it.read_text(errors="replace") for it in model.glob("config.pbtxt"))
+                    fields = list(_config.from_text("".join(texts)))
+                    if not _is_onnx(fields):
+                        check_config(fields, model)
+                    has_python |= may_be_python(fields, model.glob("*/model.py"))
                     safe.add(model.name)
                 except InvalidArgumentError as error:
                     refused[model.name] = f"{model}: {error}"
@@ -84,4 +103,4 @@ class Mirror:
             (self.path / name).unlink(missing_ok=True)
         for name in safe - linked:
             (self.path / name).symlink_to(self.source / name)
-        self.refused = refused
+        self.refused, self.has_python = refused, has_python

@@ -8,7 +8,7 @@ from __future__ import annotations
 import ctypes
 import math
 import threading
-from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_int64, c_uint32, c_void_p
+from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_uint32, c_void_p
 from typing import Any
 
 from devmem import ranges
@@ -18,18 +18,11 @@ from devmem._tensor.view import TensorView
 from devmem.dtypes import DataType
 from devmem.errors import RangeError
 from devmem.mr import HostResource, SynchronousResource
-from devmem.triton._api import Api
+from devmem.triton._api import DTYPES, Api, text_of
 from devmem.triton.errors import InternalError
 from devmem.triton.tensor import Tensor, tensor_of
-from devmem_raw import tritonserver as raw
 
 _SMALL = 4096
-_DTYPES = {dtype.triton_code: dtype for dtype in DataType}
-_SCALARS: dict[int, Any] = {
-    raw.TRITONSERVER_PARAMETER_INT: c_int64,
-    raw.TRITONSERVER_PARAMETER_BOOL: c_bool,
-    raw.TRITONSERVER_PARAMETER_DOUBLE: c_double,
-}
 
 BLOCKS: dict[int, Allocation] = {}
 """The output blocks that Triton has not released yet, by the token that it has for each."""
@@ -75,7 +68,7 @@ def read(api: Api, native: int, resource: SynchronousResource | None) -> dict[st
     for index in range(out.count.value):
         api.InferenceResponseOutput(native, index, *out.arguments)
         c_name, code, lengths, rank = out.what
-        name, shape, dtype = _text(c_name), tuple(lengths[: rank.value]), _DTYPES[code.value]
+        name, shape, dtype = text_of(c_name), tuple(lengths[: rank.value]), DTYPES[code.value]
         block = BLOCKS.get(out.token.value or 0) or allocate(resource, 0)
         result = TensorView(block, 0, block.nbytes, shape, dtype, False)
         passes_quick_check = (
@@ -94,19 +87,6 @@ def version(api: Api, native: int) -> int:
     return int(api.get(c_int64, api.InferenceResponseModel, native, c_char_p()))
 
 
-def parameters(api: Api, native: int) -> dict[str, Any]:
-    """The parameters of a native response, by name."""
-    found: dict[str, Any] = {}
-    for index in range(api.get(c_uint32, api.InferenceResponseParameterCount, native)):
-        name, kind, value = c_char_p(), c_int(), c_void_p()
-        api.InferenceResponseParameter(native, index, name, kind, value)
-        if kind.value == raw.TRITONSERVER_PARAMETER_STRING:
-            found[_text(name)] = ctypes.string_at(value).decode(errors="replace")
-        elif kind.value in _SCALARS:
-            found[_text(name)] = _SCALARS[kind.value].from_address(value.value).value
-    return found
-
-
 def _check(name: str, output: TensorView) -> None:
     """Raises InternalError if the output's size contradicts its shape and dtype."""
     _, _, nbytes, shape, dtype, _ = output
@@ -117,7 +97,3 @@ def _check(name: str, output: TensorView) -> None:
     except RangeError as error:
         hint = "" if nbytes else "; a Python backend built for numpy 1 does this on numpy 2"
         raise InternalError(f"the model's output {name!r} is unsound: {error}{hint}") from None
-
-
-def _text(name: c_char_p) -> str:
-    return (name.value or b"").decode(errors="replace")

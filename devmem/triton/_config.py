@@ -1,17 +1,55 @@
-"""Finds the strings in a model's config, which is JSON or protobuf text."""
+"""A model's config, as JSON or protobuf text: writing one, and finding the strings in one."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
+
+from devmem.dtypes import BYTES, DataType
+from devmem.triton.errors import InvalidType
 
 _TOKEN = re.compile(r"""#.*|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[\w.+-]+|[{}<>]""")
 _ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|x([0-9a-f]{1,2})|u(?:0000)?([0-9a-f]{4}))", re.IGNORECASE)
+_ENUMS = ("data_type", "format", "kind", "priority", "timeout_action")
+_MAPS = """cc_model_filenames input_map inputs metric_tags output_map parameters
+priority_queue_policy""".split()  # noqa: SIM905
 
 Field = tuple[tuple[str, ...], str]
 """The names that lead to a string, in lower case with no underscores, and the string."""
+
+
+def describe_tensor(
+    name: str, dtype: DataType, dims: Sequence[int], is_batched: bool
+) -> dict[str, Any]:
+    """A config's entry for a tensor. With no `dims` it gets one of length 1, as Triton demands."""
+    data_type = "TYPE_STRING" if dtype is BYTES else f"TYPE_{dtype.triton_name}"
+    entry: dict[str, Any] = {"name": name, "data_type": data_type, "dims": list(dims) or [1]}
+    return entry if dims or not is_batched else {**entry, "reshape": {"shape": []}}
+
+
+def to_text(config: Mapping[str, Any]) -> str:
+    """The config.pbtxt for a config that is laid out as Triton's JSON is."""
+    lines = []
+    for name, given in config.items():
+        if not (isinstance(name, str) and name.isidentifier() and name.isascii()):
+            raise InvalidType(f"{name!r} is not the name of a field in a config")
+        if name in _MAPS and isinstance(given, Mapping):
+            given = [{"key": key, "value": value} for key, value in given.items()]
+        for value in given if isinstance(given, (list, tuple)) else [given]:
+            if isinstance(value, Mapping):
+                lines.append(f"{name} {{ {to_text(value)} }}")
+            elif isinstance(value, (bool, int, float)):
+                lines.append(f"{name}: {json.dumps(value)}")
+            elif not isinstance(value, str):
+                raise InvalidType(f"a config's {name} cannot be {value!r}")
+            elif name in _ENUMS and value.isidentifier() and value.isascii():
+                lines.append(f"{name}: {value}")
+            else:
+                escaped = "".join(f"\\{it:03o}" for it in value.encode())
+                lines.append(f'{name}: "{escaped}"')
+    return " ".join(lines)
 
 
 def from_json(text: str) -> Iterator[Field]:

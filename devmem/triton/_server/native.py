@@ -4,28 +4,32 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import json
 import os
+import re
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Future, wait
-from ctypes import byref, c_bool, c_uint32
-from pathlib import Path
+from ctypes import c_bool, c_uint32
 from typing import Any, Callable
 
 from devmem._core import diagnose
 from devmem._core.handle import Handle
 from devmem._core.locks import GlobalLock, new_lock
-from devmem._core.process import PROCESS, after_fork, skip_destructors_at_exit
+from devmem._core.process import PROCESS, skip_destructors_at_exit
 from devmem._core.weak import WeakValues
-from devmem.errors import TritonError
+from devmem.errors import LibraryError, TritonError
 from devmem.triton import _logs
-from devmem.triton._api import LIBRARY, Api, ModelId, c_string
-from devmem.triton._python_backend import stub
-from devmem.triton._python_backend.repository import Mirror, check_plain
+from devmem.triton._api import LIBRARY, ModelId, c_string
+from devmem.triton._backend.contract import Config, Source
+from devmem.triton._python_backend.repository import check_plain
 from devmem.triton._python_backend.watch import GRACE_SECONDS, Watch
 from devmem.triton._python_backend.workspace import Workspace, kill_stubs
 from devmem.triton._responses import pending
-from devmem.triton._responses.threads import CLEANUP, wait_until
+from devmem.triton._responses.threads import CLEANUP, POLL_SECONDS, wait_until
+from devmem.triton._server import handles
+from devmem.triton._server.backends import Backends
+from devmem.triton._server.repositories import Repositories
 from devmem.triton.errors import (
     InternalError,
     InvalidArgumentError,
@@ -33,9 +37,10 @@ from devmem.triton.errors import (
     copy_of,
     from_status,
 )
-from devmem.triton.options import LogLevel, ModelControlMode, Options, to_native
+from devmem.triton.options import ModelControlMode, Options, to_native
 from devmem_raw import tritonserver as raw
 
+_PREAMBLE = re.compile(r"^(Poll failed for .*?': |Invalid (argument|config override): )+")
 _RUNNING: WeakValues[NativeServer] = WeakValues()
 STARTING = GlobalLock()
 """The lock to start a server under, since a start sets up what all servers share."""
@@ -48,21 +53,20 @@ class NativeServer:
         self.api = api = LIBRARY.get()
         self._options, self._process = options, PROCESS.identity
         self.workspace = Workspace()
-        self._mirrors: dict[str, Mirror] = {}
         self._is_stuck, self._lock = False, new_lock()
         self.watch, self.has_had_sequences = Watch(self.workspace.path), False
-        self.renamed: dict[str, str] = {}
-        """The name of each model that is not named after its folder, by folder."""
         self.handle: Handle | None = None
         """None unless the server is running."""
         native = to_native(api, options)
+        self._is_polled = options.model_control_mode == ModelControlMode.POLL
+        self._backends = Backends(self.workspace, options)
+        self.repositories = Repositories(api, self.workspace, self._backends)
         self._set_folders(native)
         # With this on, the library would not say which model failed, or why.
         api.ServerOptionsSetExitOnError(native, False)
         explicit = options.model_control_mode == ModelControlMode.EXPLICIT
         wanted = options.startup_models if explicit and options.startup_models != ["*"] else None
-        if options.exit_on_error:
-            self.check_repositories(wanted)
+        self.repositories.prepare(wanted if options.exit_on_error else ())
 
         self._forwarder: _logs.Forwarder | None = None
         CLEANUP.start()
@@ -70,7 +74,7 @@ class NativeServer:
         try:
             if options.log_callback is not None:
                 self._forwarder = _logs.Forwarder(api, options, self.workspace.new_path())
-            self._configure_log()
+            _logs.configure(api, options, self._forwarder.file if self._forwarder else None)
             self.handle = self._create(native)
             if options.exit_on_error:
                 if not self.ask("IsLive"):
@@ -95,60 +99,104 @@ class NativeServer:
         return bool(self.api.get(c_bool, function, self.use(), *arguments))
 
     def is_ready(self) -> bool:
-        """The library's answer, corrected for the models that `broken_models` lists."""
-        broken = self.broken_models() if self._options.strict_readiness else []
-        return self.ask("IsReady") and not any(self.ask("ModelIsReady", it, -1) for it in broken)
+        """The library's answer, corrected for `broken_models` and for a failed `add`."""
+        if not self._options.strict_readiness:
+            return self.ask("IsReady")
+        is_ready = self.ask("IsReady")
+        if not is_ready and self.repositories.withdrawn:
+            loaded = [it for it in self.index() if "state" in it and it.get("reason") != "unloaded"]
+            is_ready = all(it["state"] == "READY" for it in loaded)
+        return is_ready and not any(self.ask("ModelIsReady", it, -1) for it in self.broken_models())
 
     def broken_models(self) -> list[bytes]:
         """The names of the Python models whose process has died, which the library calls ready."""
-        return [os.fsencode(self.renamed.get(it, it)) for it in self.watch.broken_folders()]
+        renamed = self.repositories.renamed
+        return [os.fsencode(renamed.get(it, it)) for it in self.watch.broken_folders()]
 
     def report(self, subject: str, *arguments: object) -> dict[str, Any]:
         """The parsed JSON from the library's function `Server<subject>`."""
         return dict(self.api.json(getattr(self.api, f"Server{subject}"), self.use(), *arguments))
 
-    # Repositories and models
-
-    def add_repository(self, path: Any) -> bytes:
-        """Mirrors a local repository, and returns the path to give Triton for it."""
-        source = os.fsdecode(path)
-        if "://" in source:  # Triton downloads it to a folder with a plain name
-            return c_string(source, "a repository")
-        key = os.path.abspath(source)
-        if key not in self._mirrors:
-            self._mirrors[key] = Mirror(source, self.workspace.new_path())
-        return os.fsencode(self._mirrors[key].path)
-
-    def register(self, path: Any, renamed: Mapping[str, str]) -> None:
-        """Adds a repository to the running server. `renamed` has models' names by their folder."""
-        names = self.api.parameters(renamed)
-        with self._lock:
-            handle, known_as = self.use(), self.add_repository(path)
-            self.api.ServerRegisterModelRepository(handle, known_as, names, len(names))
-            self.renamed.update(renamed)
-
-    def unregister(self, path: Any) -> None:
-        with self._lock:
-            mirror = self._mirrors.get(os.path.abspath(path))
-            known_as = os.fsencode(mirror.path) if mirror else c_string(os.fsdecode(path), "a path")
-            self.api.ServerUnregisterModelRepository(self.use(), known_as)
-            self._mirrors.pop(os.path.abspath(path), None)
-
-    def check_repositories(self, models: Iterable[str] | None) -> None:
-        """Brings the mirrors up to date. Raises if one of `models`, or of all, is unsafe."""
-        with self._lock:
-            for mirror in self._mirrors.values():
-                mirror.refresh()
-                for name in mirror.refused if models is None else models:
-                    if name in mirror.refused:
-                        raise InvalidArgumentError(mirror.refused[name])
+    # Models
 
     def index(self, ready_only: bool = False) -> list[dict[str, Any]]:
-        """Triton's list of the models in the repositories."""
-        flags = raw.TRITONSERVER_INDEX_FLAG_READY * ready_only
-        with self._lock:  # the library takes none of its own to read its set of repositories
-            self.check_repositories(())
-            return list(self.api.json(self.api.ServerModelIndex, self.use(), flags))
+        """Triton's list of models, less those that were added and have gone."""
+        gone = self.repositories.withdrawn
+        listed = self.repositories.index(self.use(), ready_only)
+        return [it for it in listed if it["name"] not in gone or it.get("state") != "UNAVAILABLE"]
+
+    def check_is_explicit(self, refusal: type[TritonError]) -> None:
+        """Raises `refusal` unless the user may load, unload and register."""
+        if self._options.model_control_mode != ModelControlMode.EXPLICIT:
+            raise refusal("that is not allowed unless model_control_mode is EXPLICIT")
+
+    def load(self, name: str, parameters: Mapping[str, Any]) -> None:
+        """Loads a model with Triton's `parameters`. Call `repositories.prepare` first."""
+        api, server, given = self.api, self.use(), self.api.parameters(parameters)
+        try:
+            self.run_load(
+                lambda: api.ServerLoadModelWithParameters(server, name.encode(), given, len(given))
+            )
+        except TritonError as error:
+            self._check_python(str(error))
+            raise
+
+    def poll(self) -> None:
+        server = self.use()
+        self.repositories.prepare(())
+        self.run_load(lambda: self.api.ServerPollModelRepository(server))
+
+    def add(self, config: Config, source: Source | None) -> None:
+        """Loads a model that has no folder, on another thread so that no interrupt can halve that.
+
+        If it fails, no trace of it is left.
+        """
+        self.run_load(lambda: self._add(config, source))
+
+    def remove(self, name: str, function: str = "ServerUnloadModel") -> None:
+        """Starts to unload a model by the library's `function`. An added one is forgotten."""
+        if self._is_polled:
+            self.repositories.withdraw(name)
+            self.poll()
+        else:
+            getattr(self.api, function)(self.use(), c_string(name, "a model's name"))
+            self.repositories.withdraw(name)
+
+    def _add(self, config: Config, source: Source | None) -> None:
+        name = config["name"]
+        self.repositories.add(self.use(), config, source)
+        try:
+            self._load_added(name, {})
+            if not self.ask("ModelIsReady", name.encode(), -1):  # a poll reports nothing
+                raise InternalError("it failed to load")
+        except TritonError as error:
+            reason = self._why_not_added(config) or str(error)
+            self.remove(name)
+            raise InvalidArgumentError(f"{name}: {_PREAMBLE.sub('', reason)}") from None
+
+    def _load_added(self, name: str, parameters: Mapping[str, Any]) -> None:
+        if self._is_polled:
+            self.poll()
+        else:
+            self.load(name, parameters)
+
+    def _why_not_added(self, config: Config) -> str | None:
+        """The index has a model's own reason. That of a faulty config is only logged.
+
+        So this has it fail again. As JSON, a config's unknown field is named too.
+        """
+        name, again = config["name"], {"config": json.dumps(config)}
+        reasons = [it.get("reason") for it in self.index() if it["name"] == name]
+        if not any(reasons) or reasons == ["unloaded"]:
+            path = self.workspace.new_path()
+            reasons = [*_logs.errors_from(self.api, lambda: self._load_added(name, again), path)]
+        return next(filter(None, reasons), None)
+
+    def _check_python(self, reasons: str) -> None:
+        """Raises LibraryError if a model has failed for want of a Python that suits its backend."""
+        fault = self._backends.python_fault
+        if fault and fault in reasons:
+            raise LibraryError(fault) from None
 
     def flags(self, kind: str, model: ModelId, handle: Handle | None = None) -> int:
         """A model's "Batch" or "Transaction" properties. Pass `handle` while stopping."""
@@ -202,7 +250,7 @@ class NativeServer:
 
     def _end_streams_of(self, folder: str) -> None:
         """Fails the streams of a model whose stub has died, since Triton leaves them waiting."""
-        handle, names = self.handle, {folder, self.renamed.get(folder)}
+        handle, names = self.handle, {folder, self.repositories.renamed.get(folder)}
         for it in pending.of_server(handle):
             if str(it.model) in names and self._may_stream(handle, it.model):
                 it.abandon(f"a process of the model {it.model} has died")
@@ -245,6 +293,7 @@ class NativeServer:
                     for it in requests:
                         it.abandon("the server stopped before this request was done")
                 del handle
+                self.repositories.added.clear()
                 self.workspace.finalizer = None  # the native server holds it until it is deleted
 
     def _drain(self, handle: Handle, requests: list[pending.PendingRequest], hurry: bool) -> bool:
@@ -256,6 +305,8 @@ class NativeServer:
         # needed: Triton may still be answering
         is_late = not pending.wait_for_all(requests, timeout)
         if is_late:
+            for it in requests:
+                it.cancel()
             kill_stubs(self.workspace.path)
             pending.wait_for_all(requests, GRACE_SECONDS)
         failed = pending.FAILED_STUBS.pop(handle.value, ())
@@ -263,6 +314,7 @@ class NativeServer:
             return False
         will_hang = is_late or self.watch.has_lost_a_stub() or (hurry and self.has_had_sequences)
         try:
+            self._unload_added(handle)
             if will_hang or failed:
                 if self.api.has("ServerSetExitTimeout"):
                     self.api.ServerSetExitTimeout(handle, GRACE_SECONDS)
@@ -278,6 +330,20 @@ class NativeServer:
             raise InternalError(f"{cause}a model did not unload in time: {error}") from None
         return True
 
+    def _unload_added(self, handle: Handle) -> None:
+        """`ServerStop` would wait for their open sequences, and then sleep for a second."""
+        names = list(self.repositories.added)
+        if self._is_polled or not names:
+            return
+        for name in reversed(names):
+            self.api.ServerUnloadModel(handle, name.encode())
+
+        def have_gone() -> bool:
+            listed = self.repositories.index(handle)
+            return all(it.get("state") != "UNLOADING" for it in listed if it["name"] in names)
+
+        wait_until(have_gone, POLL_SECONDS, 1)
+
     def _may_stream(self, handle: Handle | None, model: ModelId) -> bool:
         try:
             return bool(self.flags("Transaction", model, handle) & raw.TRITONSERVER_TXN_DECOUPLED)
@@ -287,20 +353,12 @@ class NativeServer:
     # Starting
 
     def _set_folders(self, native: Handle) -> None:
-        api, options, space = self.api, self._options, self.workspace
+        api, options, space, home = self.api, self._options, self.workspace, self._backends.home
         given = options.model_repository or []
         for path in given if isinstance(given, (list, tuple)) else [given]:
-            api.ServerOptionsSetModelRepositoryPath(native, self.add_repository(path))
-        if not given:
-            raise InvalidArgumentError("a server needs a model_repository")
-
-        wheel, here = stub.find_wheel(LIBRARY.path), Path(LIBRARY.path).resolve().parent
-        home = wheel or here.parent
-        if wheel and options.backend_directory is None:
-            backends = stub.make_backends(space, wheel, here, options.python_executable)
-        else:
-            backends = space.link(options.backend_directory or home / "backends")
-        api.ServerOptionsSetBackendDirectory(native, os.fsencode(backends))
+            api.ServerOptionsSetModelRepositoryPath(native, self.repositories.mirror(path))
+        api.ServerOptionsSetModelRepositoryPath(native, os.fsencode(self.repositories.private))
+        api.ServerOptionsSetBackendDirectory(native, os.fsencode(self._backends.path))
         agents = space.link(options.repo_agent_directory or home / "repoagents")
         api.ServerOptionsSetRepoAgentDirectory(native, os.fsencode(agents))
         caches = options.cache_directory or home / "caches"
@@ -314,12 +372,9 @@ class NativeServer:
         else:
             check_plain(str(prefix), key)
 
-    def _configure_log(self) -> None:
-        _logs.configure(self.api, self._options, self._forwarder.file if self._forwarder else None)
-
     def _create(self, options: Handle) -> Handle:
         api, keep = self.api, self.workspace.finalizer
-        handle: Handle = self.run_load(lambda: _create(api, options, keep))
+        handle: Handle = self.run_load(lambda: handles.create(api, options, keep))
         return handle
 
     def _why_not_live(self, options: Handle) -> TritonError:
@@ -327,13 +382,9 @@ class NativeServer:
 
         Told to exit on an error it would return the reason, but also free other servers' pools.
         """
-        log = _logs.LogFile(self.workspace.new_path())
-        _logs.configure(self.api, Options(log_error=True), log)
-        try:
-            self._create(options)
-        finally:
-            self._configure_log()
-        reasons = [it.message for it in log.read() if it.level is LogLevel.ERROR]
+        reasons = _logs.errors_from(
+            self.api, lambda: self._create(options), self.workspace.new_path()
+        )
         error = from_status(reasons[-1] if reasons else "the library gave no reason")
         return diagnose.about("the server failed to start", error)
 
@@ -349,48 +400,8 @@ class NativeServer:
             if it.get("state") != "READY" and (wanted is None or it["name"] in wanted)
         ]
         if faults:
+            self._check_python("".join(faults))
             raise InternalError(f"failed to load all models. {'; '.join(faults)}")
-
-
-class _Servers:
-    """Counts the process's native servers in use, and lists those that wait to be deleted."""
-
-    counting = GlobalLock()
-    in_use = 0
-    stopped: tuple[int, ...] = ()
-
-
-def _create(api: Api, options: Handle, keep: object) -> Handle:
-    """Starts a native server, whose handle keeps `keep` alive.
-
-    Deleting any server frees memory pools that all of them share. So none is deleted until the last
-    is dropped.
-    """
-
-    def release(address: int | None) -> None:
-        with _Servers.counting.lock:
-            _Servers.in_use -= 1
-            _Servers.stopped += (address,) if address else ()
-            if not _Servers.in_use:  # needed: deleting one server breaks the others
-                stopped, _Servers.stopped = _Servers.stopped, ()
-                for server in stopped:
-                    api.ServerDelete(server)
-
-    handle = Handle(release, keep)
-    with _Servers.counting.lock:
-        _Servers.in_use += 1
-    try:
-        api.ServerNew(byref(handle), options)
-    finally:
-        if not handle.value:
-            release(None)
-    return handle
-
-
-@after_fork
-def _leave_the_parents_servers() -> None:
-    if _Servers.in_use:
-        skip_destructors_at_exit()
 
 
 @atexit.register
