@@ -1,3 +1,4 @@
+import itertools
 import tempfile
 
 import pytest
@@ -5,7 +6,9 @@ import pytest
 import triton_models
 from devmem import triton
 from devmem.triton._responses import outputs, pending
-from tests.triton.support import leftovers
+from tests.triton.support import FLOATS, leftovers
+
+_NUMBERS = itertools.count()
 
 
 @pytest.fixture(scope="session")
@@ -31,6 +34,22 @@ def server(shared_server, live_handles):
     yield shared_server
     assert pending.wait_for_all(list(pending.PENDING.copy().values()), 30)
     assert outputs.BLOCKS == {}
+
+
+@pytest.fixture
+def add(server):
+    """`add_model` under a new name, until the test ends. By default a function maps x to y."""
+    added = []
+
+    def add(model, **arguments):
+        if callable(model):
+            arguments = {"inputs": {"x": FLOATS}, "outputs": {"y": FLOATS}, **arguments}
+        added.append(server.add_model(f"added{next(_NUMBERS)}", model, **arguments))
+        return added[-1]
+
+    yield add
+    for model in reversed(added):
+        server.unload(model, wait_until_unloaded=True, polling_interval=0.001)
 
 
 @pytest.fixture

@@ -23,6 +23,22 @@ def noted(*args, make=tempfile.mkdtemp, **kwargs):
 
 tempfile.mkdtemp = noted
 """
+FLOATS = "float32", [-1]
+TOGETHER = {"batch_delay": 60}
+"""Makes requests wait until they fill a batch."""
+
+
+def results(model, values, given="x", wanted="y"):
+    """Sends a request for each of `values` at once, and returns each one's output or error."""
+    sent = [model.infer(inputs={given: it}, raise_on_error=False) for it in values]
+    return [it.error or it.outputs[wanted].to_numpy() for it in map(next, sent)]
+
+
+def counts(model):
+    """How many of a model's requests have succeeded and failed, and in how many batches."""
+    (found,) = model.statistics()["model_stats"]
+    requests = {it: found["inference_stats"][it]["count"] for it in ("success", "fail")}
+    return {**requests, "batches": found["execution_count"]}
 
 
 def program(source):

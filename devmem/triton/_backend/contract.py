@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Callable, NamedTuple, NoReturn, Protocol
 
@@ -116,6 +117,9 @@ class Contract:
             "optimization.gather_kernel_buffer_threshold instance_group.secondary_devices "
             "optimization.execution_accelerators cc_model_filenames",
         )
+        for tag in config.get("metric_tags", ()):
+            if not re.fullmatch(r"[^\W_]\w*", tag, re.ASCII):  # Triton would abort the process
+                refuse(f"metric_tags[{tag!r}]", ": name it with ASCII letters, digits and _")
         self.name, self.is_batched = config["name"], config["max_batch_size"] > 0
         self.streams = config.get("model_transaction_policy", {}).get("decoupled", False)
         self.outputs = {it["name"]: Port.of(it, config) for it in config["output"]}

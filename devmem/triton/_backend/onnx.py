@@ -108,7 +108,10 @@ class OnnxModel:
         def run(feed: dict[str, Any], wanted: Collection[str]) -> dict[str, Any]:
             names = [self._carried.get(it, it) for it in wanted]
             feed = adapt(feed, self._texts, self._scalars)
-            return dict(zip(wanted, session.run(names, feed, self._run_options)))
+            try:
+                return dict(zip(wanted, session.run(names, feed, self._run_options)))
+            except ort.InvalidArgument as error:
+                raise InvalidArgumentError(str(error)) from None
 
         return run
 

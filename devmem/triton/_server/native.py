@@ -181,15 +181,15 @@ class NativeServer:
             self.load(name, parameters)
 
     def _why_not_added(self, config: Config) -> str | None:
-        """The index has a model's own reason. That of a faulty config is only logged.
+        """A config's fault is only logged, so this has it fail again. The index has other reasons.
 
-        So this has it fail again. As JSON, a config's unknown field is named too.
+        As JSON, a config's unknown field is named too.
         """
         name, again = config["name"], {"config": json.dumps(config)}
-        reasons = [it.get("reason") for it in self.index() if it["name"] == name]
-        if not any(reasons) or reasons == ["unloaded"]:
-            path = self.workspace.new_path()
-            reasons = [*_logs.errors_from(self.api, lambda: self._load_added(name, again), path)]
+        path = self.workspace.new_path()
+        logged = _logs.errors_from(self.api, lambda: self._load_added(name, again), path)
+        reasons = [it for it in logged if it.startswith("Poll failed") and f"{name}': " in it]
+        reasons += [it.get("reason", "") for it in self.index() if it["name"] == name]
         return next(filter(None, reasons), None)
 
     def _check_python(self, reasons: str) -> None:
