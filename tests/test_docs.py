@@ -8,7 +8,7 @@ import pytest
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-TESTED_APART = ("cuda.md", "tensorrt.md", "triton.md")
+TESTED_APART = ("cuda.md", "serving.md", "tensorrt.md", "triton.md")
 SNIPPETS = [
     pytest.param(code, id=page.name)
     for page in PAGES

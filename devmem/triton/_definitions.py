@@ -122,6 +122,9 @@ def _function(config: Config, function: Any, inputs: Any, outputs: Any, state: A
     )
     for it in config["input"]:
         it["optional"] = it["name"] in source.optional
+    is_default = config.get("dynamic_batching") == {"max_queue_delay_microseconds": 0}
+    if is_default and (source.streams or source.takes_request):
+        del config["dynamic_batching"]  # or one instance would take requests that others could
     if source.streams:
         config.setdefault("model_transaction_policy", {"decoupled": True})
     return source

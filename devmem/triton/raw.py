@@ -4,7 +4,7 @@
 >>> from devmem import triton
 >>> from devmem.triton import raw
 >>> live = ctypes.c_bool()
->>> with triton.Server(model_repository="models") as server:
+>>> with triton.Server() as server:
 ...     raw.check(raw.functions().TRITONSERVER_ServerIsLive(raw.handle(server), live))
 >>> live.value
 True

@@ -270,7 +270,7 @@ class Server(Closeable[NativeServer]):
         native, name = self._use(), model.name if isinstance(model, Model) else model
         function = "ServerUnloadModelAndDependents" if unload_dependents else "ServerUnloadModel"
         gone = {None, "UNAVAILABLE", *["UNLOADING"] * native.watch.has_lost_a_stub()}
-        if name not in native.repositories.added:
+        if name not in {*native.repositories.added, *native.repositories.withdrawn}:
             native.check_is_explicit(UnavailableError)
         native.remove(name, function)
 

@@ -133,8 +133,9 @@ class Unprintable(Exception):
         (Unprintable(), triton.InternalError, "raised Unprintable"),
         (StopIteration(), triton.InternalError, "raised StopIteration"),
         (triton.InvalidArgumentError("too long"), triton.InvalidArgumentError, "^too long$"),
+        (triton.TritonError("odd", "code"), triton.InternalError, "raised TritonError"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_an_exception_is_that_requests_error(add, error, kind, message):
     def fail(x):
@@ -187,6 +188,12 @@ def test_instances_run_at_once(add):
     barrier = threading.Barrier(3, timeout=30)
     model = add(lambda x: {"y": [barrier.wait()]}, instances=3)
     assert sorted(it.item() for it in results(model, [[0]] * 3)) == [0, 1, 2]
+
+
+def test_streams_do_not_wait_for_one_another_while_an_instance_is_idle(add):
+    barrier = threading.Barrier(4, timeout=30)
+    model = add(lambda x: (yield {"y": [[barrier.wait()]]}), instances=4, max_batch_size=8)
+    assert sorted(it.item() for it in results(model, [[[0]]] * 4)) == [0, 1, 2, 3]
 
 
 def test_a_function_may_call_another_model(add):

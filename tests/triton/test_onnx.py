@@ -276,6 +276,9 @@ def test_a_run_that_fails_is_that_requests_error(add):
 def test_an_added_model_that_cannot_load_raises_its_own_error(add, tmp_path):
     with pytest.raises(OrtError, match="absent"):
         add(tmp_path / "absent.onnx")
+    scaled = tiny_models.build("g (float[N] x, float by) => (float[N] y) { y = Mul(x, by) }")
+    with pytest.raises(triton.InvalidArgumentError, match="'by' declares no axis"):
+        add(scaled, max_batch_size=2)
     with pytest.raises(triton.InvalidArgumentError, match="the config says"):
         add(tiny_models.double(), inputs={"x": FLOATS})
     config = {"parameters": {"execution_mode": {"string_value": "1"}}}

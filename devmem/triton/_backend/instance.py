@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import traceback
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from time import monotonic_ns
 from typing import Any
 
@@ -32,7 +32,6 @@ class Instance:
         self._api, self._native, self._contract, self._out = api, native, contract, OutParameters()
         self._compute, self._takes_request = source.compute_on(gpu), source.takes_request
         self._joins = contract.is_batched and not (contract.streams or source.takes_request)
-        self._began = 0
 
     def execute(self, natives: list[int]) -> None:
         """Answers and releases each request. Those whose shapes agree run as one batch."""
@@ -56,7 +55,6 @@ class Instance:
 
     def _serve(self, batch: list[Request]) -> None:
         """If a batch fails, each of its requests runs alone, so that only the faulty ones fail."""
-        self._began = monotonic_ns()
         for request in batch:
             if request.is_cancelled():
                 self._fail(request, CancelledError())
@@ -73,7 +71,7 @@ class Instance:
                 self._serve([request])
 
     def _run(self, batch: list[Request]) -> None:
-        contract, first, rows = self._contract, batch[0], batch[0].rows
+        began, contract, first, rows = monotonic_ns(), self._contract, batch[0], batch[0].rows
         wanted: Collection[str] = first.outputs
         if len(batch) > 1 or contract.states:
             wanted = {name for it in batch for name in it.outputs} | contract.states.keys()
@@ -90,7 +88,7 @@ class Instance:
             raise CancelledError
         else:
             results = contract.check(results, wanted, rows)
-        times = self._began, started, monotonic_ns()
+        times = began, started, monotonic_ns()
 
         at = 0
         for request in batch:
@@ -99,8 +97,6 @@ class Instance:
                 if len(batch) > 1:
                     own = {name: it[at : at + request.rows] for name, it in own.items()}
                 response = request.new_response(own, contract)
-                if contract.states:
-                    request.keep_states(own, contract)
             at, now = at + request.rows, monotonic_ns()
             if request is first:
                 self._api.ModelInstanceReportBatchStatistics(self._native, rows, *times, now)
@@ -115,8 +111,6 @@ class Instance:
                 if request.is_cancelled():
                     break
                 results = self._contract.check(item, (), request.rows)
-                if self._contract.states:
-                    request.keep_states(results, self._contract)
                 self._api.ResponseSend(request.new_response(results, self._contract), 0, None)
         if request.is_cancelled():
             raise CancelledError
@@ -124,8 +118,7 @@ class Instance:
     def _fail(self, request: Request, error: BaseException) -> None:
         if request.native:
             api, now = self._api, monotonic_ns()
-            times = self._began or now, now, now, now
-            api.ModelInstanceReportStatistics(self._native, request.native, False, *times)
+            api.ModelInstanceReportStatistics(self._native, request.native, False, *[now] * 4)
             native = native_error(api, error, f"{self._contract.name} raised ")
             try:
                 request.end(error=native)
@@ -138,16 +131,17 @@ def native_error(api: Api, error: BaseException, preface: str = "") -> int:
 
     Any other is described after `preface`, with its place. Its traceback goes to Triton's log.
     """
-    described = traceback.TracebackException(type(error), error, error.__traceback__)
-    code, message = InternalError.code, str(described)
-    if isinstance(error, TritonError):
-        code = error.code
-    else:
-        message = preface + type(error).__name__ + f": {message}" * bool(message)
-        theirs = [it for it in described.stack if not it.filename.startswith(_PACKAGE)]
-        message += "".join(f" (at {it.filename}:{it.lineno})" for it in theirs[-1:])
-        whole = _c_text("".join(described.format()))
-        api.LogMessage(raw.TRITONSERVER_LOG_ERROR, b"devmem", 0, whole)
+    code, message = InternalError.code, preface + type(error).__name__
+    with suppress(Exception):  # a user's exception can fail to describe itself
+        if isinstance(error, TritonError):
+            code, message = int(error.code), str(error)
+        else:
+            described = traceback.TracebackException.from_exception(error)
+            message += f": {described}" * bool(str(described))
+            theirs = [it for it in described.stack if not it.filename.startswith(_PACKAGE)]
+            message += "".join(f" (at {it.filename}:{it.lineno})" for it in theirs[-1:])
+            whole = _c_text("".join(described.format()))
+            api.LogMessage(raw.TRITONSERVER_LOG_ERROR, b"devmem", 0, whole)
     return int(api.ErrorNew(code, _c_text(message)))
 
 

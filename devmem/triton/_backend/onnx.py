@@ -182,6 +182,11 @@ def _can_batch(node: Any) -> bool:
 
 def _entry(node: Any, config: Config) -> Config:
     is_batched = config["max_batch_size"] > 0
+    if is_batched and not node.shape:
+        raise InvalidArgumentError(
+            f"the model's {node.name!r} declares no axis, so max_batch_size must be 0. "
+            "If it has one, declare its shape"
+        )
     return describe_tensor(node.name, _dtype(node), _dims(node)[is_batched:], is_batched)
 
 

@@ -6,6 +6,7 @@ import ctypes
 import math
 from collections.abc import Collection
 from ctypes import POINTER, byref, c_bool, c_char_p, c_int, c_int64, c_uint32, c_uint64, c_void_p
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Optional
 
 from devmem._core import lazy
@@ -105,7 +106,7 @@ class Request:
 
     def context(self) -> RequestContext:
         """What a function is told of this request. It is safe to keep, and on any thread."""
-        api, native, lock = self._api, self.native, new_lock()
+        api, native, lock = self._api, self.native, new_lock(is_brief=True)
         self._lock = lock
 
         def is_over() -> bool:
@@ -126,31 +127,27 @@ class Request:
         )
 
     def new_response(self, results: dict[str, Any], contract: Contract) -> int:
-        """A native response with those of the checked `results` that were asked for."""
+        """A native response with those of the checked `results` that were asked for.
+
+        Triton is given those that are states, to keep for the next request of this sequence.
+        """
         api, out = self._api, self._out
         api.ResponseNew(out.pointer, self.native)
         response = out.pointer.value or 0
         try:
             for name in self.outputs:
                 if name in results:
-                    functions = api.ResponseOutput, api.OutputBuffer
-                    self._write(*functions, response, contract.outputs[name], results[name])
+                    new = partial(api.ResponseOutput, response, out.pointer)
+                    self._write(new, api.OutputBuffer, contract.outputs[name], results[name])
+            for name, port in contract.states.items():
+                if name in results:
+                    new = partial(api.StateNew, out.pointer, self.native)
+                    self._write(new, api.StateBuffer, port, results[name])
+                    api.StateUpdate(out.pointer)
         except BaseException:
-            api.ResponseDelete(response)
+            api.ResponseDelete(response)  # or its model could never unload
             raise
         return response
-
-    def keep_states(self, results: dict[str, Any], contract: Contract) -> None:
-        """Has Triton keep the states among `results` for the next request of this sequence."""
-        api = self._api
-
-        def new(request: int, state: c_void_p, *described: object) -> None:
-            api.StateNew(state, request, *described)
-
-        for name, port in contract.states.items():
-            if name in results:
-                self._write(new, api.StateBuffer, self.native, port, results[name])
-                api.StateUpdate(self._out.pointer)
 
     def end(self, response: int | None = None, error: int | None = None) -> None:
         """Sends the last `response`, or a native `error`, or else only that there are no more."""
@@ -173,13 +170,13 @@ class Request:
                     self.native = None
             api.RequestRelease(native, raw.TRITONSERVER_REQUEST_RELEASE_ALL)
 
-    def _write(self, new: Any, allocate: Any, owner: int | None, port: Port, array: Any) -> None:
-        """Copies `array` into a tensor that `new` adds to `owner`, and `allocate` gives memory."""
+    def _write(self, new: Any, allocate: Any, port: Port, array: Any) -> None:
+        """Copies `array` into a tensor that `new` makes, and that `allocate` gives memory."""
         out, shape = self._out, array.shape
         if port.dtype is BYTES:
             array = strings.frame(array.ravel().tolist(), shape)
         lengths = (c_int64 * len(shape))(*shape)
-        new(owner, out.pointer, port.name.encode(), port.dtype.triton_code, lengths, len(shape))
+        new(port.name.encode(), port.dtype.triton_code, lengths, len(shape))
         address, _, kind, device = out.where
         kind.value, device.value, nbytes = raw.TRITONSERVER_MEMORY_CPU, 0, array.nbytes
         allocate(out.pointer, address, nbytes, kind, device)
