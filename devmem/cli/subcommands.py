@@ -104,7 +104,9 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         "install.install",
         "put a library in your data folder, from its maker's wheel",
         "pip fetches the wheel, even one built for another Python, and only the parts\n"
-        "that suit any Python are kept. DEVMEM_HOME names another folder for them.",
+        "that suit any Python are kept. DEVMEM_HOME names another folder for them.\n\n"
+        "Triton's Python backend needs CPython 3.8 to 3.12 and numpy 1. If those cannot\n"
+        "be had, triton is installed all the same, and serves functions and ONNX models.",
         "onnxruntime",
         "onnxruntime --gpu",
         "cudart --version 12",
@@ -119,10 +121,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         action="append",
         default=[],
         metavar="FILE",
-        help="use this wheel and no network; for triton, give it again with a numpy 1 wheel",
+        help="use this wheel, not pip's; for triton's Python backend, also give one of numpy 1",
     )
     option("--gpu", action="store_true", help="for onnxruntime: the build with the CUDA provider")
-    option("--python", help="for triton: the Python that runs models (default: one that suits)")
+    option("--python", help="for triton: what runs Python-backend models (default: any that suits)")
 
     option = command(
         "install.uninstall", "remove a library that `install` put in place", "", "triton"

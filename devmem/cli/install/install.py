@@ -55,11 +55,11 @@ def execute(options: argparse.Namespace) -> int:
         )
         if options.gpu and not any("onnxruntime_providers_cuda" in it for it in wheel.members):
             raise CommandError(f"{wheel.project} {wheel.version} has no CUDA provider")
-        install = unpack(name, wheel, copy)
+        install, left_out = unpack(name, wheel, copy), []
         if name == "triton":
             from devmem.cli.install import stub_environment
 
-            stub_environment.create(install, options.python, numpy, downloads)
+            left_out = stub_environment.create(install, options.python, numpy, downloads)
         shutil.rmtree(downloads)
 
         console.tell("Trying it")
@@ -77,6 +77,8 @@ def execute(options: argparse.Namespace) -> int:
             shim.install(found.folder, found.projects)
     # A fresh search, as the user's programs will make: another copy may come before this one.
     console.show("", *doctor.describe(name, doctor.examine(name, _TRIAL_SECONDS)))
+    if left_out:
+        console.show("", *left_out)
     return 0
 
 
