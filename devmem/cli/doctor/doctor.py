@@ -25,6 +25,11 @@ from devmem.errors import LibraryError, RangeError
 
 _JSON_FORMAT = 1
 _INSTALL, _WHEELS = "devmem install", "installed wheels"
+_MODEL_KINDS = {
+    "devmem": "Functions",
+    "onnxruntime": "ONNX models",
+    "python": "Python-backend models",
+}
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -48,13 +53,16 @@ def execute(options: argparse.Namespace) -> int:
 
 def describe(name: str, finding: Finding) -> list[str]:
     """The lines of the report about one library."""
+    facts = {
+        "version": finding.version,
+        "path": finding.path,
+        "found by": finding.source,
+        "backends" if name == "triton" else "providers": ", ".join(finding.providers),
+        "devices": "\n".join(finding.devices),
+        **finding.details,  # which may have a fuller text for one of those
+    }
     rows = [
-        ("version", finding.version),
-        ("path", finding.path),
-        ("found by", finding.source),
-        ("backends" if name == "triton" else "providers", ", ".join(finding.providers)),
-        ("devices", "\n".join(finding.devices)),
-        *((key.replace("_", " "), value) for key, value in finding.details.items()),
+        *((key.replace("_", " "), value) for key, value in facts.items()),
         ("problem", finding.problem),
         ("remedy", finding.remedy),
         *(("note", note) for note in finding.notes),
@@ -122,8 +130,26 @@ def examine(name: str, timeout: float) -> Finding:
     if name == "onnxruntime":
         _add_threads(finding)
         _add_shim(finding)
+    if name == "triton" and finding.status == "ok":
+        _add_backends(finding, facts["faults"], timeout)
     finding.remedy = finding.remedy or _remedy(spec, finding, has_loaded="path" in facts)
     return finding
+
+
+def _add_backends(finding: Finding, faults: dict[str, str], timeout: float) -> None:
+    """Adds devmem's backends to Triton's own, and has a note in place of each that cannot serve."""
+    labels = {"devmem": "functions", "onnxruntime": "through devmem"}
+    labels.update(dict.fromkeys(finding.providers, "NVIDIA's"))
+    if "onnxruntime" not in finding.providers:
+        if "devmem" in faults:
+            faults["onnxruntime"] = faults["devmem"]
+        # It is tried apart, so that its crash is not taken for Triton's.
+        elif (status := examine("onnxruntime", timeout).status) != "ok":
+            fix = "devmem install" if status == "missing" else "devmem doctor"
+            faults["onnxruntime"] = f"ONNX Runtime is {status}: run `{fix} onnxruntime`"
+    finding.providers = sorted(labels.keys() - faults.keys())
+    finding.details["backends"] = ", ".join(f"{it} ({labels[it]})" for it in finding.providers)
+    finding.notes += [f"{_MODEL_KINDS[it]} are unavailable: {faults[it]}" for it in sorted(faults)]
 
 
 def _add_threads(finding: Finding) -> None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import importlib.util
 import json
 import os
 import sys
@@ -151,27 +152,41 @@ def _cudart(report: Report, scratch: Path) -> None:
 
 
 def _triton(report: Report, scratch: Path) -> None:
+    """Reports the library's own backends as `providers`, and why any cannot serve as `faults`."""
     from devmem import triton
     from devmem.triton._python_backend import stub
 
     path = loader.full_path(loader.TRITONSERVER, triton.get_library_path())
     report(path=path)
     home = stub.find_wheel(path) or Path(path).resolve().parent.parent
-    backends = sorted(it.name for it in home.glob("backends/*"))
+    backends, faults = sorted({it.parent.name for it in home.glob("backends/*/*")}), {}
     report(providers=backends)
     model = scratch / "models" / "double"
-    model.parent.mkdir()
-    if "python" in backends:
-        (model / "1").mkdir(parents=True)
-        (model / "config.pbtxt").write_text(_TRITON_CONFIG)
-        (model / "1" / "model.py").write_text(_TRITON_MODEL)
-    with triton.Server(model_repository=model.parent, pinned_memory_pool_size=0) as server:
+    (model / "1").mkdir(parents=True)
+    (model / "config.pbtxt").write_text(_TRITON_CONFIG)
+    (model / "1" / "model.py").write_text(_TRITON_MODEL)
+    mode = triton.ModelControlMode.EXPLICIT
+    options = triton.Options(model.parent, model_control_mode=mode, pinned_memory_pool_size=0)
+    with triton.Server(options) as server:
         report(version=server.metadata()["version"], devices=["CPU", *_gpus()])
+        if importlib.util.find_spec("numpy"):
+            floats = "float32", [-1]
+            function = server.add_model(
+                "function", lambda x: {"y": x + x}, inputs={"x": floats}, outputs={"y": floats}
+            )
+            _expect(function.run({"x": _GIVEN})["y"], _DOUBLED)
+        else:
+            faults["devmem"] = "this Python has no numpy: pip install numpy"
         if "python" in backends:
-            outputs = server.model("double").run({"x": _GIVEN})
-            _expect(outputs["y"], _DOUBLED)
-            about, executable = map(os.fsdecode, outputs["z"].to_strings(encoding=None))
-            report(details={"python": executable, "python_version": about})
+            try:
+                outputs = server.load("double").run({"x": _GIVEN})
+            except LibraryError as error:  # no Python suits that backend
+                faults["python"] = str(error)
+            else:
+                _expect(outputs["y"], _DOUBLED)
+                about, executable = map(os.fsdecode, outputs["z"].to_strings(encoding=None))
+                report(details={"python": executable, "python_version": about})
+    report(faults=faults)
 
 
 def _tensorrt(report: Report, scratch: Path) -> None:

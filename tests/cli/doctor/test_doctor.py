@@ -7,7 +7,7 @@ import pytest
 
 from devmem import cuda, ort
 from devmem._discovery import loader
-from devmem.cli.doctor import probes
+from devmem.cli.doctor import isolation, probes
 from devmem.ort._load import cuda_libraries
 from tests.cli.support import LOADER_PATH, compiled, library_name, spawn
 from tests.cuda import targets
@@ -117,6 +117,29 @@ def test_the_verdict_on_the_cuda_provider(errors, unloaded, driver, verdict, not
     assert facts["details"] == {"cuda_provider": verdict.format(**files)}
     assert [note.format(**files) in it for it in facts["notes"]] == [True] * bool(note)
     assert re.findall(r'"nvidia-(\w+)-cu12', facts.get("remedy", "")) == unloaded
+
+
+@pytest.mark.parametrize(
+    ("theirs", "line", "notes"),
+    [
+        (["python"], "devmem (functions), python (NVIDIA's)", ["ONNX Runtime is broken"]),
+        (["onnxruntime"], "devmem (functions), onnxruntime (NVIDIA's)", []),
+    ],
+)
+def test_onnx_runtime_matters_to_triton_only_without_nvidias_backend_for_it(
+    theirs, line, notes, devmem, monkeypatch
+):
+    """Only NVIDIA's container has that backend. tests/triton/test_installed.py has real trials."""
+    facts, probe = {"status": "ok", "providers": theirs, "faults": {}}, isolation.probe
+    monkeypatch.setattr(
+        isolation,
+        "probe",
+        lambda name, timeout: facts if name == "triton" else probe(name, timeout),
+    )
+    monkeypatch.setenv("DEVMEM_ONNXRUNTIME", "double.onnx")
+    text = " ".join(devmem("doctor", "triton").ok().split())
+    assert re.findall(r"backends (.*?)(?: note |$)", text) == [line]
+    assert re.findall(r"ONNX models are unavailable: (.*?):", text) == notes
 
 
 def test_a_copy_that_was_passed_over_and_a_newer_install_are_noted(home):
