@@ -65,12 +65,14 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--threads", type=int, default=4, help="(default: 4)")
     triton = parser.add_mutually_exclusive_group()
     triton.add_argument("--no-triton", action="store_true", help="leave Triton out")
+    triton.add_argument("--no-stubs", action="store_true", help="leave its Python backend out")
     triton.add_argument("--stub-python", metavar="PATH", help="the Python for Triton's models")
     given = parser.parse_args(arguments)
     if not (0 < given.seconds < 10**7 and given.threads > 0):
         parser.error("--seconds and --threads must be positive")
 
     options = [f"--threads={given.threads}", *["--no-triton"] * given.no_triton]
+    options += ["--no-stubs"] * given.no_stubs
     options += [f"--stub-python={given.stub_python}"] * bool(given.stub_python)
     first = random.randrange(10**6) if given.seed is None else given.seed
     rounds = max(round(given.seconds / ROUND_SECONDS), 1)

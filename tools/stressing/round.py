@@ -21,7 +21,7 @@ from typing import Any, Callable, NoReturn
 from stressing import buffers, forks, sessions
 from stressing.audit import Audit
 from stressing.interrupts import Interrupter
-from stressing.world import Action, World
+from stressing.world import Action, World, expect
 
 HANG_SECONDS = 120
 _WARM_UP_TURNS = 60
@@ -49,12 +49,14 @@ class Round:
     def __init__(self, options: argparse.Namespace) -> None:
         self._options, self._folder = options, options.folder
         self._actions = dict(forks.FORKABLE)
-        self._start_server: Callable[[], Any] = lambda: None
+        self._start_server: Callable[[World], None] = lambda _: None
         if not options.no_triton:
             from stressing import serving
 
             self._actions.update(serving.ACTIONS)
-            self._start_server = lambda: serving.start(options.folder, options.stub_python)
+            self._start_server = partial(
+                serving.start, has_stubs=not options.no_stubs, python=options.stub_python
+            )
         self._interrupter, self._is_over = Interrupter(), False
         self._counts = [Counter[str]() for _ in range(options.threads + 1)]
         self._turns = [threading.Lock() for _ in self._counts]
@@ -65,7 +67,7 @@ class Round:
         self._warm_up()
         self._audit = audit = Audit()
         world = World(self._folder)
-        world.server = self._start_server()
+        self._start_server(world)
         if not _HAS_GIL:
             world.turns = [it for it in self._turns if it is not self._turns[self._forker]]
         elif self._options.seed % 2:
@@ -87,6 +89,7 @@ class Round:
             thread.join()
         watchdog.cancel()
         buffers.check_all(world)
+        expect("generators that outlived the server", len(world.generators), 0)
         world.server = None
         world.clear()
         return audit.faults(world, self._interrupter.count)
@@ -102,7 +105,7 @@ class Round:
     def _warm_up(self) -> None:
         """Imports every module, which a fork must not catch half done, and starts what lasts."""
         world, random = World(self._folder), Random(0)
-        world.server = self._start_server()
+        self._start_server(world)
         for _ in range(_WARM_UP_TURNS):
             for action in self._actions:
                 action(world, random)
@@ -164,6 +167,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--threads", type=int)
     parser.add_argument("--no-triton", action="store_true")
+    parser.add_argument("--no-stubs", action="store_true")
     parser.add_argument("--stub-python")
     options = parser.parse_args()
 

@@ -4,30 +4,35 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 
 import triton_models
-from devmem import Buffer, ClosedError, ForkError, TritonError, triton
+from devmem import Buffer, ForkError, triton
+from stressing import served
+from stressing.served import unless_stopped
 from stressing.world import Action, World, WrongResultError, expect
 
 
-def start(folder: Path, python: str | None) -> triton.Server:
-    repository = folder / "repository"
-    if not repository.exists():
-        triton_models.write(repository, "plain", "stream")
-    return triton.Server(model_repository=repository, python_executable=python).start()
+def start(world: World, has_stubs: bool, python: str | None) -> None:
+    """With no stubs, functions stand in for the Python backend's models."""
+    repository = world.folder / "repository"
+    if has_stubs:
+        if not repository.exists():
+            triton_models.write(repository, "plain", "stream")
+        world.server = triton.Server(model_repository=repository, python_executable=python).start()
+    else:
+        world.server = triton.Server().start()
+        world.server.add_model("plain", lambda x: {"y": x + x}, **served.X_TO_Y)
+        world.server.add_model("stream", _stream, **served.X_TO_Y)
+    served.add_models(world)
 
 
-@contextlib.contextmanager
-def _unless_stopped(world: World, memory: object = None) -> Iterator[None]:
-    try:
-        yield
-    except (TritonError, ClosedError):
-        if not (world.server.closed or getattr(memory, "closed", False)):
-            raise
+def _stream(x: Any) -> Iterator[dict[str, Any]]:
+    for number in range(int(x[0])):
+        yield {"y": [number]}
 
 
 def request(world: World, random: Random) -> None:
@@ -35,7 +40,7 @@ def request(world: World, random: Random) -> None:
     x, memory = np.arange(random.choice([1, 7, 20_000]), dtype=np.float32), world.memory(random)
     x += random.randrange(1000)
     wanted, choice = (x + x).tobytes(), random.random()
-    with _unless_stopped(world, memory):
+    with unless_stopped(world, memory):
         model = world.server.model("plain")
         if choice < 0.4:
             y = model.run({"x": x})["y"]
@@ -55,7 +60,7 @@ def read_stream(world: World, random: Random) -> None:
     """Reads some or all of the responses, and drops the rest."""
     count = random.randrange(12)
     wanted = random.randint(0, count)
-    with _unless_stopped(world):
+    with unless_stopped(world):
         responses = world.server.model("stream").infer(inputs={"x": np.array([count], np.float32)})
         found = [it.outputs["y"].item() for _, it in zip(range(wanted), responses) if it.outputs]
         expect("a stream", found, list(range(len(found) if world.server.closed else wanted)))
@@ -69,7 +74,7 @@ def count(world: World, random: Random) -> None:
     metric.increment(1)
     expect("a counter grew", metric.value() > before, True)
     if random.random() < 0.1:
-        with _unless_stopped(world):
+        with unless_stopped(world):
             expect("a metric is reported", "stress{" in world.server.metrics(), True)
         world.metrics.put(random, metric, None)  # from where another thread may close it
     world.metrics.discard(random)
@@ -83,4 +88,4 @@ def check_is_refused(world: World) -> None:
             raise WrongResultError("a forked child used its parent's server")
 
 
-ACTIONS: dict[Action, float] = {request: 8, read_stream: 2, count: 3}
+ACTIONS: dict[Action, float] = {request: 8, read_stream: 2, count: 3, **served.ACTIONS}

@@ -22,7 +22,7 @@ from stressing.world import Action, World, WrongResultError, expect, unless_clos
 
 WIDTH = 32
 _SLOW_WIDTH = 512  # for a product that takes some milliseconds
-_WEIGHTS = np.random.default_rng(0).integers(-3, 4, (5, WIDTH, WIDTH))
+WEIGHTS = np.random.default_rng(0).integers(-3, 4, (5, WIDTH, WIDTH))
 
 
 def write_models(folder: Path) -> None:
@@ -30,7 +30,7 @@ def write_models(folder: Path) -> None:
     import tiny_models  # which is slow to import, and which a round does not need
 
     rows = f"float[N, {WIDTH}]"
-    for index, weights in enumerate(_WEIGHTS):
+    for index, weights in enumerate(WEIGHTS):
         graph = f"""g ({rows} x, {rows} before) => ({rows} y, {rows} after)
             <float[{WIDTH}, {WIDTH}] w = {{{", ".join(map(str, weights.flat))}}}>
             {{ y = MatMul(x, w) after = Add(before, y) }}"""
@@ -53,13 +53,13 @@ def _times(x: Any, weights: Any) -> Any:
 
 
 def load_session(world: World, random: Random) -> None:
-    index, options = random.randrange(len(_WEIGHTS)), ort.SessionOptions()
+    index, options = random.randrange(len(WEIGHTS)), ort.SessionOptions()
     options.intra_op_num_threads = random.choice([1, 1, 2])
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     path = world.folder / f"{index}.onnx"
     source = path if random.random() < 0.7 else path.read_bytes()
     cache = world.folder / "cache" if random.random() < 0.6 else False
-    world.sessions.put(random, ort.InferenceSession(source, options, cache=cache), _WEIGHTS[index])
+    world.sessions.put(random, ort.InferenceSession(source, options, cache=cache), WEIGHTS[index])
 
 
 def discard_session(world: World, random: Random) -> None:

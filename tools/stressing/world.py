@@ -90,6 +90,7 @@ class World:
         allocators: Allocators of those.
         metrics: Triton's metrics.
         server: The Triton server, if there is one.
+        generators: The requests of that server whose generators have begun and not ended.
         turns: Locks that a fork takes first, to keep out other threads' actions or forks.
         interruptibly: Does some work, which may take up to that many interrupts. It is for the
             actions that are not interrupted as a whole.
@@ -103,6 +104,7 @@ class World:
         self.buffers, self.arrays, self.exports, self.resources = self._shelves[:4]
         self.sessions, self.allocators, self.metrics = self._shelves[4:]
         self.server: Any = None
+        self.generators: set[object] = set()
         self.turns: list[Any] = []
         self.interruptibly = undisturbed
 
