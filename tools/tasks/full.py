@@ -43,10 +43,15 @@ def bare(session: nox.Session, version: str) -> None:
 
 @nox.session(tags=["full", "pythons"])
 def races(session: nox.Session) -> None:
-    """The stress tool for a minute without the GIL, and for one with it and with Triton."""
-    free_threaded = environments.other_python("3.14t", "test")
-    suites.python(session, free_threaded, "tools/stress.py", "--no-triton", *session.posargs)
-    suites.python(session, environments.python("triton"), "tools/stress.py", *session.posargs)
+    """The stress tool for a minute without the GIL, and for one with it and Triton's stubs."""
+    free_threaded, python = (
+        environments.other_python("3.14t", "test"),
+        environments.python("triton"),
+    )
+    (library,) = python.parents[1].glob("lib/*/site-packages/nvidia_pytriton.libs")
+    tool = "tools/stress.py", *session.posargs
+    suites.python(session, free_threaded, *tool, "--no-stubs", DEVMEM_TRITONSERVER=str(library))
+    suites.python(session, python, *tool)
 
 
 @task
