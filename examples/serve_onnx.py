@@ -1,17 +1,17 @@
-"""Serves all-MiniLM-L6-v2 on an in-process Triton, with dynamic batching, from pip packages alone.
+"""Serves all-MiniLM-L6-v2 on an in-process Triton, which batches requests that come together.
 
-    pip install ".[triton,onnxruntime,examples]"
-    python examples/serve_onnx.py
+    pip install ".[examples]" && devmem install onnxruntime && devmem install triton
+    python examples/serve_onnx.py ["A sentence." "Another one." ...]
 
-The model that Triton runs is in examples/triton_models/.
+The first run downloads the model (90 MB) from Hugging Face.
 """
 
 from __future__ import annotations
 
 import asyncio
-import shutil
-import tempfile
-from pathlib import Path
+import sys
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from huggingface_hub import hf_hub_download
@@ -20,30 +20,31 @@ from similar_sentences import MODEL, SENTENCES, tokenize
 from devmem import triton
 
 
-async def embed_all(model: triton.Model) -> list[triton.Tensor]:
-    """One request for each sentence, all at once."""
-    tokens = {name: buffer.as_numpy() for name, buffer in tokenize(SENTENCES).items()}
-    requests = [{name: it[[row]] for name, it in tokens.items()} for row in range(len(SENTENCES))]
-    responses = await asyncio.gather(*map(model.arun, requests))
-    return [outputs["last_hidden_state"] for outputs in responses]
+def tokenize_tightly(text: Sequence[str]) -> dict[str, Any]:
+    """The model's inputs for a batch of `text`, padded only as far as its longest row."""
+    inputs = {name: it.as_numpy() for name, it in tokenize(text).items()}
+    longest = inputs["attention_mask"].sum(axis=1).max()
+    return {name: it[:, :longest] for name, it in inputs.items()}
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        repository = shutil.copytree(Path(__file__).with_name("triton_models"), f"{folder}/models")
-        Path(repository, "onnx/1/model.onnx").symlink_to(hf_hub_download(MODEL, "onnx/model.onnx"))
-        with triton.Server(model_repository=repository) as server:
-            states = asyncio.run(embed_all(server.model("onnx")))
-            statistics = {"inference_count": 0}
-            while statistics["inference_count"] < len(states):  # counted after they are answered
-                (statistics,) = server.model("onnx").statistics()["model_stats"]
+async def main() -> None:
+    sentences = sys.argv[1:] or SENTENCES
+    requests = [tokenize_tightly([it]) for it in sentences]
+    path = hf_hub_download(MODEL, "onnx/model.onnx")
+    with triton.Server() as server:
+        # A request waits up to 50 ms for others. Those of one length then run as one batch.
+        model = server.add_model("minilm", path, max_batch_size=16, batch_delay=0.05)
+        responses = await asyncio.gather(*map(model.arun, requests))
+        (counts,) = model.statistics()["model_stats"]
 
-    print(
-        f"{statistics['inference_count']} requests ran in {statistics['execution_count']} batches"
-    )
-    for sentence, state in zip(SENTENCES, states):  # which outlive the server
-        print(np.round(state.as_numpy()[0, 0, :3], 3), sentence)
+    print(f"{counts['inference_count']} requests ran in {counts['execution_count']} batches")
+    for sentence, outputs in zip(sentences, responses):  # which outlive the server
+        (tokens,) = outputs["last_hidden_state"].as_numpy()
+        embedding = tokens.mean(axis=0)
+        embedding /= np.linalg.norm(embedding)
+        start = " ".join(f"{it:+.4f}" for it in embedding[:3])
+        print(f"{len(tokens):3} tokens  [{start} ...]  {sentence}")
 
 
 if __name__ == "__main__":
-    main()
+    asyncio.run(main())

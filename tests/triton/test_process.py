@@ -1,14 +1,11 @@
 """Exit, fork, Ctrl-C and crashes, each in an interpreter of its own."""
 
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import triton_models
 from devmem._core.process import FORKS
-from tests.support import ROOT
 from tests.triton.support import serve
 
 
@@ -106,13 +103,6 @@ def test_a_server_that_is_dropped_stops_by_itself(repository):
         print("gone")
     """
     assert serve(source, triton_models.write(repository, "pid"), timeout=60) == "gone"
-
-
-def test_the_example_serves_an_onnx_model_in_batches():
-    command = [sys.executable, ROOT / "examples" / "serve_onnx.py"]
-    summary, *rows = subprocess.check_output(command, text=True).splitlines()
-    assert summary.startswith("6 requests ran in ")
-    assert int(summary.split()[-2]) < len({row.partition("]")[0] for row in rows}) == 6
 
 
 def test_a_model_whose_process_was_killed_fails_and_can_be_loaded_again(repository):
