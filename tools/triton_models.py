@@ -1,4 +1,4 @@
-"""Small Python-backend models, for tests and soaks."""
+"""Small Python-backend models, for tests, soaks and the benchmark."""
 
 from __future__ import annotations
 
@@ -21,6 +21,45 @@ class TritonPythonModel:
         inputs = [pb.get_input_tensor_by_name(it, "x").as_numpy() for it in requests]
         answers = [answer(request, x, requests) for request, x in zip(requests, inputs)]
         return answers if answers[0] is not None else None
+"""
+
+# Its session has the options that `benchmarks.inference.session_of` gives.
+_MINILM = """\
+from pathlib import Path
+import numpy as np
+import triton_python_backend_utils as pb
+from devmem import ort
+
+class TritonPythonModel:
+    def initialize(self, args):
+        options = ort.SessionOptions()
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        path = Path(__file__).with_name("model.onnx")
+        self.session = ort.InferenceSession(path, options, ["CPUExecutionProvider"])
+        self.names = [it.name for it in self.session.get_inputs()]
+
+    def execute(self, requests):
+        parts = {
+            name: [pb.get_input_tensor_by_name(it, name).as_numpy() for it in requests]
+            for name in self.names
+        }
+        (states,) = self.session.run(None, {k: np.concatenate(it) for k, it in parts.items()})
+        ends = np.cumsum([len(it) for it in parts["input_ids"]])[:-1]
+        tensors = (pb.Tensor("last_hidden_state", it) for it in np.split(states, ends))
+        return [pb.InferenceResponse([it]) for it in tensors]
+
+    def finalize(self):
+        self.session.close()
+"""
+_MINILM_CONFIG = """\
+backend: "python"
+instance_group [{kind: KIND_CPU}]
+input [
+  {name: "input_ids" data_type: TYPE_INT64 dims: [-1]},
+  {name: "attention_mask" data_type: TYPE_INT64 dims: [-1]},
+  {name: "token_type_ids" data_type: TYPE_INT64 dims: [-1]}
+]
+output [{name: "last_hidden_state" data_type: TYPE_FP32 dims: [-1, 384]}]
 """
 
 
@@ -115,3 +154,15 @@ def write(repository: Path, *names: str, prelude: str = "") -> Path:
             (repository / name / "1" / "model.py").write_text(f"{prelude}\n{source}")
         (repository / name / "config.pbtxt").write_text(config)
     return repository
+
+
+def write_minilm(repository: Path, path: str, max_batch_size: int, batch_delay: float) -> None:
+    """Adds "minilm", which runs the ONNX file at `path`. The numbers are as in `add_model`."""
+    folder = repository / "minilm"
+    (folder / "1").mkdir(parents=True)
+    (folder / "1" / "model.py").write_text(_MINILM)
+    (folder / "1" / "model.onnx").symlink_to(path)
+    (folder / "config.pbtxt").write_text(
+        f"{_MINILM_CONFIG}max_batch_size: {max_batch_size}\n"
+        f"dynamic_batching {{max_queue_delay_microseconds: {round(batch_delay * 1e6)}}}\n"
+    )

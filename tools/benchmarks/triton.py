@@ -1,7 +1,8 @@
-"""A Python-backend model that returns its input, beside NVIDIA's in-process package and gRPC."""
+"""Triton: the client beside NVIDIA's own and gRPC, and `add_model` beside the Python backend."""
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import os
 import socket
@@ -11,19 +12,31 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 import numpy as np
 
 import triton_models
 from benchmarks import Case
-from devmem import triton
+from devmem import ort, triton
 from devmem.triton._python_backend import stub, workspace
 
 MODEL = "same"
+_BACKEND = "The same model on the Python backend"
+_SIZES = {"16 B": 16, "4 MiB": 2**22}
 
 
 def cases() -> Iterator[Case]:
+    yield from _clients()
+    with tempfile.TemporaryDirectory() as folder:
+        explicit = triton.ModelControlMode.EXPLICIT
+        with triton.Server(model_repository=folder, model_control_mode=explicit) as server:
+            yield from _functions(server, Path(folder))
+            yield from _minilm(server, Path(folder))
+
+
+def _clients() -> Iterator[Case]:
+    """Each side calls a Python-backend model that returns its input."""
     with contextlib.ExitStack() as stack:
         repository = triton_models.write(
             Path(stack.enter_context(tempfile.TemporaryDirectory())), MODEL, "slow"
@@ -31,7 +44,7 @@ def cases() -> Iterator[Case]:
         server = stack.enter_context(triton.Server(model_repository=repository))
         model = server.model(MODEL)
         official, client = _peers(stack, repository)
-        for label, nbytes in (("16 B", 16), ("4 MiB", 2**22)):
+        for label, nbytes in _SIZES.items():
             x = np.arange(nbytes // 4, dtype=np.float32)
             ours, work = partial(_run, model, x), f"`run` of {label}"
             yield Case(work, "`tritonserver`'s `infer`", ours, partial(_infer, official, x))
@@ -41,6 +54,62 @@ def cases() -> Iterator[Case]:
         slow = server.model("slow")
         many, few = (partial(_in_flight, slow, count) for count in (10_000, 100))
         yield Case("A request among 10,000 in flight", "Among 100", many, few, unit="µs")
+
+
+def _functions(server: triton.Server, repository: Path) -> Iterator[Case]:
+    triton_models.write(repository, MODEL)
+    vector = "float32", [-1]
+    add = partial(
+        server.add_model, "added", lambda x: {"y": x}, inputs={"x": vector}, outputs={"y": vector}
+    )
+    loads = add, partial(server.load, MODEL)
+    ours, peer = (partial(_load, server, it) for it in loads)
+    yield Case("Loading a served function", _BACKEND, ours, peer, unit="µs", rounds=15)
+    models = [load() for load in loads]
+    for label, nbytes in _SIZES.items():
+        ours, peer = (partial(_run, it, np.arange(nbytes // 4, dtype=np.float32)) for it in models)
+        yield Case(f"{label} through a served function", _BACKEND, ours, peer)
+    for model in models:
+        server.unload(model, wait_until_unloaded=True)
+
+
+def _load(server: triton.Server, load: Callable[[], triton.Model]) -> tuple[float, Any]:
+    """Neither the request that checks the model nor its unloading is counted."""
+    started = time.perf_counter()
+    model = load()
+    elapsed = time.perf_counter() - started
+    result = _run(model, np.arange(4, dtype=np.float32))
+    server.unload(model, wait_until_unloaded=True)
+    return elapsed * 1e6, result
+
+
+def _minilm(server: triton.Server, repository: Path) -> Iterator[Case]:
+    """Each side has one instance and the same session options.
+
+    Only a full batch runs, so both form the same two batches, and their results are identical.
+    """
+    from huggingface_hub import hf_hub_download
+
+    from benchmarks.inference import session_of
+    from benchmarks.minilm import tokens
+
+    path = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
+    triton_models.write_minilm(repository, path, max_batch_size=16, batch_delay=60)
+    models = (
+        server.add_model("added", session_of(ort, path), max_batch_size=16, batch_delay=60),
+        server.load("minilm"),
+    )
+    requests = [{name: it[[row]] for name, it in tokens(32).items()} for row in range(32)]
+
+    async def together(model: triton.Model) -> list[Any]:
+        responses = await asyncio.gather(*map(model.arun, requests))
+        return [it["last_hidden_state"].as_numpy() for it in responses]
+
+    with contextlib.closing(asyncio.new_event_loop()) as loop:
+        ours, peer = (
+            partial(lambda it: loop.run_until_complete(together(it)), it) for it in models
+        )
+        yield Case("Served MiniLM, 32 requests at once", _BACKEND, ours, peer)
 
 
 def _run(model: triton.Model, x: Any) -> Any:
