@@ -13,6 +13,7 @@ from devmem import ranges
 from devmem._core.handle import Closeable, Finalizer, Handle
 from devmem._discovery.loader import PathLike
 from devmem.triton import _config, _definitions
+from devmem.triton._backend import entry
 from devmem.triton._python_backend import repository
 from devmem.triton._responses.threads import wait_until
 from devmem.triton._server.native import STARTING, NativeServer
@@ -102,7 +103,11 @@ class Server(Closeable[NativeServer]):
         unload, for as long again.
         """
         native, self._state = self._state, None
-        if native is not None:
+        if native is None:
+            return
+        if entry.is_inside(list(native.repositories.added.values())):
+            native.stop_later()  # or it would wait for the very call that it is in
+        else:
             native.stop()
 
     def close(self) -> None:
@@ -272,9 +277,12 @@ class Server(Closeable[NativeServer]):
         gone = {None, "UNAVAILABLE", *["UNLOADING"] * native.watch.has_lost_a_stub()}
         if name not in {*native.repositories.added, *native.repositories.withdrawn}:
             native.check_is_explicit(UnavailableError)
+        source = native.repositories.added.get(name)
         native.remove(name, function)
 
         def has_gone() -> bool:
+            if source is not None:  # its folder has gone, so the index no longer has it
+                return not entry.is_loaded(source)
             return all(it.get("state") in gone for it in native.index() if it["name"] == name)
 
         if wait_until_unloaded and not wait_until(has_gone, polling_interval, timeout):

@@ -50,6 +50,23 @@ def test_a_function_may_keep_and_change_its_inputs(add):
     assert [set(it.tolist()) for it in kept] == [{1}, {2}, {3}, {4}]
 
 
+@pytest.mark.parametrize("hold", [lambda x: x[1:], memoryview, Buffer.wrap, np.from_dlpack])
+def test_a_large_inputs_memory_is_reused_only_once_nothing_shows_it(add, hold):
+    kept, addresses = [], []
+
+    def keep(x):
+        addresses.append(x.ctypes.data)
+        if x[0] == 1:
+            kept.append(hold(x))
+        return {"y": [0]}
+
+    model = add(keep)
+    for value in range(4):
+        model.run({"x": np.full(100_000, value, "f4")})
+    assert np.asarray(kept.pop())[-1] == 1
+    assert addresses[0] == addresses[1] != addresses[2] == addresses[3]
+
+
 def test_strings_arrive_as_declared(add):
     def describe(text, blob):
         return {"y": [[f"{it!r}" for it in text.flat], blob.ravel().tolist()], "one": b"a\0"}
@@ -356,3 +373,21 @@ def test_unloading_lets_go_of_the_function(shared_server):
     assert alive()
     shared_server.unload("brief", wait_until_unloaded=True)
     eventually(lambda: not alive())
+
+
+def test_unloading_can_wait_for_a_call_and_a_namesake_can_follow_at_once(server):
+    entered, may_end = threading.Event(), threading.Event()
+    signature = {"inputs": {"x": FLOATS}, "outputs": {"y": FLOATS}}
+    model = server.add_model(
+        "held", lambda x: entered.set() or may_end.wait() and same(x), **signature
+    )
+    responses = model.infer(inputs={"x": [1]})
+    assert entered.wait(30)
+    with pytest.raises(triton.UnavailableError, match="not unloaded within"):
+        server.unload(model, wait_until_unloaded=True, timeout=0.2)
+    may_end.set()
+    assert next(responses).outputs["y"].item() == 1
+    for value in range(100):
+        model = server.add_model("held", lambda x, y=value: {"y": [y]}, **signature)
+        assert model.run({"x": [0]})["y"].item() == value
+        server.unload(model, wait_until_unloaded=value == 99)

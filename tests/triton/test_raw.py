@@ -48,6 +48,17 @@ def test_only_a_running_server_has_a_pointer_to_lend(server):
         raw.handle(server.model("plain"))
 
 
+def test_exit_is_clean_while_a_stopped_servers_pointer_is_held(repository):
+    source = """
+        from devmem._core.cpython import keep_forever
+        from devmem.triton import raw
+        with triton.Server() as server:
+            keep_forever(raw.handle(server))
+        print("stopped")
+    """
+    assert serve(source, repository, env={"MALLOC_PERTURB_": "165"}) == "stopped"
+
+
 def test_a_lent_pointer_outlives_the_stop(repository):
     source = """
         import ctypes

@@ -193,3 +193,9 @@ def test_a_missing_libpython_is_reported_with_its_remedy(tmp_path, monkeypatch):
     monkeypatch.setattr(stub, "describe", lambda _: python)
     with pytest.raises(LibraryError, match=f"needs libpython{version}.so: install"):
         Server(model_repository=triton_models.write(tmp_path, "plain")).start()
+
+
+def test_a_missing_bash_is_reported_where_triton_would_hang(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(LibraryError, match="bash, which is not on the PATH"):
+        Server(model_repository=triton_models.write(tmp_path, "plain")).start()

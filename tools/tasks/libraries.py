@@ -81,20 +81,20 @@ def triton() -> Path:
 def triton_peers() -> Path:
     """A Python with NVIDIA's in-process package and gRPC client, for the benchmark."""
     folder = CACHE / "triton-peers"
+    needs = "huggingface_hub", "nvidia-pytriton", "onnx", "onnxruntime", "tritonclient[grpc]"
     python, packages = folder / "bin" / "python", folder / "lib" / "python3.12" / "site-packages"
 
     def fill() -> None:
         base = conda("triton-peers-python", "python=3.12", "libstdcxx") / "bin" / "python"
         environments.uv("venv", f"--python={base}", "--no-project", folder)
-        needs = environments.pins("triton"), "nvidia-pytriton", "onnx", "tritonclient[grpc]"
-        environments.install_devmem(python, *needs)
+        environments.install_devmem(python, environments.pins("triton"), *needs)
         install(python, "--no-deps", *_OFFICIAL_TRITON)
         # That package's library is a placeholder, which gives way to the one that devmem runs.
         (placeholder,) = packages.glob("tritonserver.libs/libtritonserver-*.so")
         placeholder.unlink()
         placeholder.symlink_to(next(packages.glob("nvidia_pytriton.libs/libtritonserver-*.so")))
 
-    once(folder, (_OFFICIAL_TRITON, environments.project_recipe("triton")), fill)
+    once(folder, (_OFFICIAL_TRITON, needs, environments.project_recipe("triton")), fill)
     return python
 
 

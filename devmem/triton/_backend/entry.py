@@ -7,12 +7,14 @@ import functools
 import json
 import os
 import weakref
+from collections.abc import Collection
 from ctypes import byref, c_bool, c_char_p, c_int, c_int32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any, Callable
 
 from devmem._core import callbacks
 from devmem._core.handle import Handle
+from devmem._core.process import get_ident
 from devmem.triton._api import LIBRARY, Api
 from devmem.triton._backend import elf
 from devmem.triton._backend.contract import Config, Contract, Source, refuse
@@ -39,6 +41,17 @@ def install(folder: Path, refusal: str = "") -> None:
     folder.mkdir()
     (folder / f"libtriton_{folder.name}.so").write_bytes(_library())
     (folder / "refusal").write_bytes(os.fsencode(refusal))
+
+
+def is_loaded(source: Source | None) -> bool:
+    """Whether Triton still has a model that runs `source`."""
+    return any(it is source for _, it in _MODELS.copy().values())
+
+
+def is_inside(sources: Collection[Source | None]) -> bool:
+    """Whether this thread is one on which Triton runs any of `sources`."""
+    own = (it for it in _INSTANCES.copy().values() if it.thread == get_ident())
+    return any(it.source in sources for it in own)
 
 
 @functools.cache

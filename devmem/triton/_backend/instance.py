@@ -10,10 +10,11 @@ from time import monotonic_ns
 from typing import Any
 
 import devmem
+from devmem._core.process import PROCESS, get_ident
 from devmem.errors import TritonError
 from devmem.triton._api import Api
 from devmem.triton._backend.contract import Contract, Source
-from devmem.triton._backend.requests import OutParameters, Request, gather
+from devmem.triton._backend.requests import OutParameters, Request, Spares, gather
 from devmem.triton.errors import CancelledError, InternalError
 from devmem_raw import tritonserver as raw
 
@@ -32,9 +33,12 @@ class Instance:
         self._api, self._native, self._contract, self._out = api, native, contract, OutParameters()
         self._compute, self._takes_request = source.compute_on(gpu), source.takes_request
         self._joins = contract.is_batched and not (contract.streams or source.takes_request)
+        self._process, self._spares = PROCESS.identity, Spares()
+        self.source, self.thread = source, 0
 
     def execute(self, natives: list[int]) -> None:
         """Answers and releases each request. Those whose shapes agree run as one batch."""
+        self.thread = get_ident()
         batches: dict[object, list[Request]] = {}
         for native in natives:
             request = Request(self._api, native, self._out)
@@ -64,6 +68,7 @@ class Instance:
                 self._run(batch)
             return
         except BaseException as error:
+            self._end_if_forked(error)
             if len(batch) == 1:
                 self._fail(batch[0], error)
         for request in batch:
@@ -76,11 +81,12 @@ class Instance:
         if len(batch) > 1 or contract.states:
             wanted = {name for it in batch for name in it.outputs} | contract.states.keys()
             rows = sum(it.rows for it in batch)
-        feed = {name: gather(name, batch) for name in first.inputs}
+        feed = {name: gather(name, batch, self._spares) for name in first.inputs}
         if self._takes_request:
             feed["request"] = first.context()
         started = monotonic_ns()
         results = self._compute(feed, wanted)
+        self._end_if_forked()
         if contract.streams and isinstance(results, Iterator):
             self._stream(first, results)
             results = None
@@ -108,12 +114,20 @@ class Instance:
         with ExitStack() as stack:
             stack.callback(getattr(stream, "close", int))
             for item in stream:
+                self._end_if_forked()
                 if request.is_cancelled():
                     break
                 results = self._contract.check(item, (), request.rows)
                 self._api.ResponseSend(request.new_response(results, self._contract), 0, None)
+        self._end_if_forked()
         if request.is_cancelled():
             raise CancelledError
+
+    def _end_if_forked(self, error: BaseException | None = None) -> None:
+        """Ends a child that the function forked, which would wait in Triton for ever."""
+        if PROCESS.identity is not self._process:
+            status = error.code if isinstance(error, SystemExit) else error
+            os._exit(status if isinstance(status, int) else status is not None)
 
     def _fail(self, request: Request, error: BaseException) -> None:
         if request.native:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import math
+import weakref
 from collections.abc import Collection
 from ctypes import POINTER, byref, c_bool, c_char_p, c_int, c_int64, c_uint32, c_uint64, c_void_p
 from functools import partial
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Optional
 
 from devmem._core import lazy
 from devmem._core.locks import new_lock
+from devmem._core.process import PROCESS
 from devmem._memory.allocation import Allocation
 from devmem._tensor import arrays, memory, strings
 from devmem._tensor.view import TensorView
@@ -28,6 +30,7 @@ else:
     np = lazy.module("numpy", globals())
 
 _FINAL, _GPU = raw.TRITONSERVER_RESPONSE_COMPLETE_FINAL, raw.TRITONSERVER_MEMORY_GPU
+_WORTH_KEEPING = range(2**18, 2**25 + 1)  # in bytes
 
 
 Part = tuple[int, int, Optional[int]]
@@ -107,10 +110,12 @@ class Request:
     def context(self) -> RequestContext:
         """What a function is told of this request. It is safe to keep, and on any thread."""
         api, native, lock = self._api, self.native, new_lock(is_brief=True)
-        self._lock = lock
+        self._lock, process = lock, PROCESS.identity
 
         def is_over() -> bool:
-            with lock:  # needed: the request may be released meanwhile
+            if process is not PROCESS.identity:  # where either lock may be held for ever
+                PROCESS.check(process, "this request")
+            with lock:  # or the request could be released meanwhile
                 return not self.native or bool(api.get(c_bool, api.RequestIsCancelled, native))
 
         try:
@@ -189,7 +194,26 @@ class Request:
                 ctypes.memmove(address, start, nbytes)
 
 
-def gather(name: str, batch: list[Request]) -> Any:
+class Spares:
+    """Reuses the memory of each large input, once nothing refers to its last array.
+
+    Freed along with an output's, it would go back to the system, and each call would fault it in.
+    """
+
+    def __init__(self) -> None:
+        self._blocks: dict[str, tuple[memoryview, weakref.ref[Any]]] = {}
+
+    def take(self, name: str, nbytes: int) -> Any:
+        """An uninitialised array of bytes. Each view of it keeps it alive, and so in use."""
+        block, user = self._blocks.get(name, (None, None))
+        if block is None or user is None or user() is not None or len(block) != nbytes:
+            block = np.empty(nbytes, np.uint8).data
+        array = np.frombuffer(block, np.uint8)
+        self._blocks[name] = block, weakref.ref(array)
+        return array
+
+
+def gather(name: str, batch: list[Request], spares: Spares) -> Any:
     """A new array with the input `name` of each request, one after another along the first axis.
 
     It is a copy, since Triton's memory goes when a request is released. Strings are bytes objects.
@@ -201,7 +225,12 @@ def gather(name: str, batch: list[Request]) -> Any:
     total = sum([part[1] for part in parts])
     if not _is_whole(dtype, shape, parts):  # which an older library does not check
         raise InvalidArgumentError(f"input {name!r}: {total} bytes are not {dtype} {list(shape)}")
-    array = np.empty(total, np.uint8) if dtype is BYTES else np.empty(shape, dtype.numpy_dtype)
+    if dtype is BYTES:
+        array = np.empty(total, np.uint8)
+    elif total in _WORTH_KEEPING:
+        array = spares.take(name, total).view(dtype.numpy_dtype).reshape(shape)
+    else:
+        array = np.empty(shape, dtype.numpy_dtype)
     start = at = arrays.address_of(array)
     for address, nbytes, gpu in parts:
         if gpu is None:

@@ -29,7 +29,10 @@ numpy = next((it.version for it in m.distributions(name="numpy")), None)
 libpython = sysconfig.get_config_var("LIBDIR") or "/usr/lib"
 print(json.dumps([sys.executable, version, libpython, numpy]))
 """
-_REMEDY = "run `devmem install triton`, or give Options.python_executable a Python that suits"
+_REMEDY = (
+    "run `devmem install triton` where there is a CPython 3.8 to 3.12 with a shared libpython, "
+    "or give Options.python_executable a Python that suits"
+)
 
 
 class Python(NamedTuple):
@@ -51,6 +54,10 @@ def make_backends(space: Workspace, wheel: Path, libraries: Path, python: PathLi
     The stub is wrapped in a script, which sets its environment and records its process ID.
     `libraries` is the folder of libtritonserver, and `python` is `Options.python_executable`.
     """
+    if not shutil.which("bash"):  # Triton would wait for ever
+        raise LibraryError(
+            "the Python backend starts its models with bash, which is not on the PATH"
+        )
     for archive in libraries.glob("libarchive*"):  # the backend cannot find what this needs
         loader.open_library(str(archive))
     backend = space.new_path() / "python"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import queue
+import sys
 import threading
 import time
 from ctypes import c_int
@@ -54,9 +55,10 @@ class _ThreadState(threading.local):
     """Keeps the Python thread state that ctypes would make and destroy around each callback.
 
     That is slow. There is no safe moment to free a kept state, so its 20 KiB outlast the thread.
+    With no GIL none is kept, since that puts off the freeing of later threads' objects.
     """
 
-    is_kept = not HAS_PYTHON_API
+    is_kept = not HAS_PYTHON_API or "free-threading" in sys.version
     _count = itertools.count()
 
     def keep(self) -> None:

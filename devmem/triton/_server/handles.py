@@ -6,7 +6,7 @@ from ctypes import byref
 
 from devmem._core.handle import Handle
 from devmem._core.locks import GlobalLock
-from devmem._core.process import after_fork, skip_destructors_at_exit
+from devmem._core.process import after_exit_handlers, after_fork, skip_destructors_at_exit
 from devmem.triton._api import Api
 
 
@@ -46,6 +46,8 @@ def create(api: Api, options: Handle, keep: object) -> Handle:
 
 
 @after_fork
-def _leave_the_parents_servers() -> None:
+@after_exit_handlers
+def _leave_undeleted_servers() -> None:
+    """The library's destructors crash if a server is left: a parent's, or one still held."""
     if _Servers.in_use:
         skip_destructors_at_exit()

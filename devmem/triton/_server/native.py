@@ -54,6 +54,7 @@ class NativeServer:
         self._options, self._process = options, PROCESS.identity
         self.workspace = Workspace()
         self._is_stuck, self._lock = False, new_lock()
+        self._changing = new_lock()  # or an add and a remove of one name would undo each other
         self.watch, self.has_had_sequences = Watch(self.workspace.path), False
         self.handle: Handle | None = None
         """None unless the server is running."""
@@ -133,6 +134,7 @@ class NativeServer:
     def load(self, name: str, parameters: Mapping[str, Any]) -> None:
         """Loads a model with Triton's `parameters`. Call `repositories.prepare` first."""
         api, server, given = self.api, self.use(), self.api.parameters(parameters)
+        self._wait_until_gone(server, [name])
         try:
             self.run_load(
                 lambda: api.ServerLoadModelWithParameters(server, name.encode(), given, len(given))
@@ -151,16 +153,22 @@ class NativeServer:
 
         If it fails, no trace of it is left.
         """
-        self.run_load(lambda: self._add(config, source))
+
+        def add() -> None:
+            with self._changing:
+                self._add(config, source)
+
+        self.run_load(add)
 
     def remove(self, name: str, function: str = "ServerUnloadModel") -> None:
         """Starts to unload a model by the library's `function`. An added one is forgotten."""
-        if self._is_polled:
-            self.repositories.withdraw(name)
-            self.poll()
-        else:
-            getattr(self.api, function)(self.use(), c_string(name, "a model's name"))
-            self.repositories.withdraw(name)
+        with self._changing:
+            if self._is_polled:
+                self.repositories.withdraw(name)
+                self.poll()
+            else:
+                getattr(self.api, function)(self.use(), c_string(name, "a model's name"))
+                self.repositories.withdraw(name)
 
     def _add(self, config: Config, source: Source | None) -> None:
         name = config["name"]
@@ -176,6 +184,7 @@ class NativeServer:
 
     def _load_added(self, name: str, parameters: Mapping[str, Any]) -> None:
         if self._is_polled:
+            self._wait_until_gone(self.use(), [name])
             self.poll()
         else:
             self.load(name, parameters)
@@ -337,6 +346,14 @@ class NativeServer:
             return
         for name in reversed(names):
             self.api.ServerUnloadModel(handle, name.encode())
+        self._wait_until_gone(handle, names)
+
+    def _wait_until_gone(self, handle: Handle, names: list[str]) -> None:
+        """Gives models that are unloading, and have a folder, a second to finish.
+
+        Call it before a load too. Models of one name share their metrics, and if one is made just
+        as the other goes, Triton frees those under it.
+        """
 
         def have_gone() -> bool:
             listed = self.repositories.index(handle)
