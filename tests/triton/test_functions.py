@@ -379,7 +379,7 @@ def test_unloading_can_wait_for_a_call_and_a_namesake_can_follow_at_once(server)
     entered, may_end = threading.Event(), threading.Event()
     signature = {"inputs": {"x": FLOATS}, "outputs": {"y": FLOATS}}
     model = server.add_model(
-        "held", lambda x: entered.set() or may_end.wait() and same(x), **signature
+        "held", lambda x: entered.set() or (may_end.wait() and same(x)), **signature
     )
     responses = model.infer(inputs={"x": [1]})
     assert entered.wait(30)

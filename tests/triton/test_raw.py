@@ -7,8 +7,8 @@ import pytest
 from devmem import ClosedError, DataTypeError, triton
 from devmem.triton import raw
 from devmem_raw import tritonbackend, tritonserver
-from tests.support import ROOT
-from tests.triton.support import serve
+from tests.support import ROOT, eventually
+from tests.triton.support import leftovers, serve
 
 
 def test_the_raw_binding_has_the_functions_that_the_library_exports_and_no_others():
@@ -57,6 +57,7 @@ def test_exit_is_clean_while_a_stopped_servers_pointer_is_held(repository):
         print("stopped")
     """
     assert serve(source, repository, env={"MALLOC_PERTURB_": "165"}) == "stopped"
+    eventually(lambda: not leftovers())  # which the janitor removes
 
 
 def test_a_lent_pointer_outlives_the_stop(repository):
