@@ -14,7 +14,7 @@ from devmem import ranges
 from devmem._memory.allocation import Allocation, OpaqueAllocation
 from devmem._memory.heap import keep_until_freed
 from devmem._memory.resources import DEFAULT_ALIGNMENT, check_stream, copier_of
-from devmem.dtypes import CPU, ON_GPU, MemoryType
+from devmem.dtypes import CPU, ON_GPU, MemoryType, array_type
 from devmem.errors import AccessError, RangeError
 from devmem.mr import HostResource, SynchronousResource, get_memory_resource
 
@@ -53,6 +53,23 @@ class SmallAllocation(Allocation):
 
     def disowner(self) -> Callable[[], int]:
         return partial(keep_until_freed, self.address, self.keep)
+
+
+class ArrayAllocation(SmallAllocation):
+    """The same for a block of any size, which is not zeroed, in an array of numpy's.
+
+    glibc gives such a block's memory to the next of its size. It often cannot with an aligned one,
+    and then each is faulted in afresh.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, nbytes: int) -> None:
+        self.keep = storage = array_type()(nbytes + DEFAULT_ALIGNMENT, "u1")
+        start = storage.ctypes.data
+        self.address, self.nbytes = start + DEFAULT_ALIGNMENT - start % DEFAULT_ALIGNMENT, nbytes
+        self.memory_type, self.device_id, self.pending = CPU, 0, []
+        self.handle = self._resource = self._host = None
 
 
 def resource_for(memory: Any, device_id: int | None = None) -> SynchronousResource:

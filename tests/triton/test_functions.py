@@ -1,5 +1,6 @@
 """Functions and generators as models."""
 
+import ctypes
 import functools
 import gc
 import queue
@@ -65,6 +66,16 @@ def test_a_large_inputs_memory_is_reused_only_once_nothing_shows_it(add, hold):
         model.run({"x": np.full(100_000, value, "f4")})
     assert np.asarray(kept.pop())[-1] == 1
     assert addresses[0] == addresses[1] != addresses[2] == addresses[3]
+
+
+def test_a_large_output_is_aligned_and_can_be_detached(add):
+    y = add(same).run({"x": np.ones(100_000, "f4")})["y"]
+    resource, nbytes = y.resource, y.nbytes
+    address = y.detach()
+    gc.collect()
+    assert address % 64 == 0
+    assert ctypes.c_float.from_address(address + nbytes - 4).value == 1
+    resource.deallocate_sync(address, nbytes)
 
 
 def test_strings_arrive_as_declared(add):

@@ -15,7 +15,7 @@ from devmem import ranges
 from devmem._memory.allocation import Allocation, host_block
 from devmem._tensor import memory, strings
 from devmem._tensor.view import TensorView
-from devmem.dtypes import DataType
+from devmem.dtypes import DataType, array_type
 from devmem.errors import RangeError
 from devmem.mr import HostResource, SynchronousResource
 from devmem.triton._api import DTYPES, Api, text_of
@@ -55,6 +55,8 @@ def allocate(resource: SynchronousResource | None, nbytes: int) -> Allocation:
     """
     if resource is None and nbytes <= _SMALL:
         return host_block(bytearray(nbytes))
+    if resource is None and array_type():
+        return memory.ArrayAllocation(nbytes)
     return memory.allocate(resource or HostResource(), nbytes)
 
 
