@@ -9,6 +9,7 @@ import socket
 import subprocess
 import tempfile
 import time
+import timeit
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -69,8 +70,15 @@ def _functions(server: triton.Server, repository: Path) -> Iterator[Case]:
     for label, nbytes in _SIZES.items():
         ours, peer = (partial(_run, it, np.arange(nbytes // 4, dtype=np.float32)) for it in models)
         yield Case(f"{label} through a served function", _BACKEND, ours, peer)
+    ours, peer = partial(_in_a_row, ours), partial(_in_a_row, peer)
+    yield Case("4 MiB through a served function, 50 in a row", _BACKEND, ours, peer, unit="µs")
     for model in models:
         server.unload(model, wait_until_unloaded=True)
+
+
+def _in_a_row(call: Callable[[], Any]) -> tuple[float, Any]:
+    """A usual sample has one or two large requests, which meet caches that the peer has filled."""
+    return timeit.timeit(call, number=50) / 50 * 1e6, call()
 
 
 def _load(server: triton.Server, load: Callable[[], triton.Model]) -> tuple[float, Any]:
