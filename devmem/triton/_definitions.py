@@ -25,6 +25,8 @@ from devmem.triton.errors import InvalidArgumentError, InvalidType
 
 _DEVMEMS_FIELDS = """name backend platform runtime default_model_filename input output
 max_batch_size ensemble_scheduling version_policy""".split()  # noqa: SIM905
+_MESSAGES = """dynamic_batching sequence_batching model_transaction_policy optimization parameters
+model_operations metric_tags""".split()  # noqa: SIM905
 _SEQUENCES = {
     "max_sequence_idle_microseconds": 60_000_000,
     "oldest": {"max_candidate_sequences": 1024},
@@ -48,8 +50,8 @@ def define(
     if callable(model) and not hasattr(model, "get_inputs"):
         source = _function(base, model, inputs, outputs, state)
     elif isinstance(model, (list, tuple)):
-        if inputs is not None or state is not None:
-            raise InvalidArgumentError("an ensemble's inputs and state come from its steps")
+        if inputs is not None or state is not None or isinstance(outputs, Mapping):
+            raise InvalidArgumentError("an ensemble's tensors are its steps'. It takes only names")
         return _ensemble(base, model, outputs, config_of), None
     elif isinstance(model, (str, bytes, os.PathLike)) or hasattr(model, "get_inputs"):
         source = _onnx(base, model, inputs, outputs, state)
@@ -71,10 +73,9 @@ def base_config(
     given: Mapping[str, Any],
 ) -> Config:
     """What does not depend on the kind of model, with the user's config, `given`, laid over it."""
-    if not isinstance(given, Mapping):
-        raise InvalidType(f"config must be a dict, not {type(given).__name__}")
-    for field in given.keys() & _DEVMEMS_FIELDS:
-        raise InvalidArgumentError(f"config cannot set {field!r}, which add_model does")
+    _check_layout(given)
+    if "instance_group" in given and instances != 1:
+        raise InvalidArgumentError("give instances or config['instance_group'], and not both")
     size = ranges.bounded(max_batch_size, 0, ranges.MAX_INT, "max_batch_size")
     count = ranges.bounded(instances, 1, 1024, "instances")
     if not (isinstance(batch_delay, (int, float)) and 0 <= batch_delay <= 86_400):
@@ -91,6 +92,23 @@ def base_config(
     elif size:
         config["dynamic_batching"] = delay
     return _merged(config, given)
+
+
+def _check_layout(config: Any) -> None:
+    """Raises unless the fields that are read here have the right types. Triton checks the rest."""
+    if not isinstance(config, Mapping):
+        raise InvalidType(f"config must be a dict, not {type(config).__name__}")
+    for field in config.keys() & _DEVMEMS_FIELDS:
+        raise InvalidArgumentError(f"config cannot set {field!r}, which add_model does")
+    for field in config.keys() & _MESSAGES:
+        if not isinstance(config[field], Mapping):
+            raise InvalidType(f"config[{field!r}] must be a dict")
+    groups = config.get("instance_group", [{}])
+    if not (groups and isinstance(groups, list) and all(isinstance(it, Mapping) for it in groups)):
+        raise InvalidType("config['instance_group'] must be a list of dicts")
+    for key, it in config.get("parameters", {}).items():
+        if not (isinstance(it, Mapping) and isinstance(it.get("string_value"), str)):
+            raise InvalidType(f"config['parameters'][{key!r}] must be as {{'string_value': '1'}}")
 
 
 def _merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> Config:
@@ -117,17 +135,28 @@ def _function(config: Config, function: Any, inputs: Any, outputs: Any, state: A
     source = Function(
         function,
         [*inputs, *kept, *controls_of(config)],
-        texts=[k for k, (dtype, _) in declared.items() if dtype in (str, "str", "string")],
+        texts=[k for k, (dtype, _) in declared.items() if _is_text(dtype)],
         scalars=[k for k, (_, dims) in declared.items() if not (dims or config["max_batch_size"])],
     )
     for it in config["input"]:
         it["optional"] = it["name"] in source.optional
-    is_default = config.get("dynamic_batching") == {"max_queue_delay_microseconds": 0}
-    if is_default and (source.streams or source.takes_request):
-        del config["dynamic_batching"]  # or one instance would take requests that others could
+    if source.streams or source.takes_request:
+        batching = config.get("dynamic_batching", {})
+        if batching.get("max_queue_delay_microseconds"):
+            raise InvalidArgumentError(
+                "a function with a call for each request takes no batch_delay"
+            )
+        if len(batching) == 1:  # or one instance would take requests that others could
+            del config["dynamic_batching"]
     if source.streams:
         config.setdefault("model_transaction_policy", {"decoupled": True})
     return source
+
+
+def _is_text(dtype: Any) -> bool:
+    """Whether a dtype, as the user spelt it, is for str and not bytes."""
+    is_class = isinstance(dtype, type) and issubclass(dtype, str)
+    return is_class or getattr(dtype, "kind", "") in ("U", "T") or dtype in ("str", "string", "U")
 
 
 def _onnx(config: Config, model: Any, inputs: Any, outputs: Any, state: Any) -> Source:
@@ -231,6 +260,8 @@ def _ensemble(
     public = {made[name][0]: name for name in names}
     for step in wired:
         step["output_map"] = {k: v for k, v in step["output_map"].items() if v in {*used, *public}}
+        if not step["output_map"]:
+            raise InvalidArgumentError(f"no output of the step {step['model_name']} is used")
         for role in ("input_map", "output_map"):
             step[role] = {key: public.get(it, it) for key, it in step[role].items()}
     return {

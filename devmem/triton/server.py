@@ -159,7 +159,7 @@ class Server(Closeable[NativeServer]):
         """
         listed = [
             Model(self, it["name"], int(it.get("version", -1)), it.get("state"), it.get("reason"))
-            for it in self._use().index(exclude_not_ready)
+            for it in self._use().control.index(exclude_not_ready)
         ]
         return _Models(self, listed)
 
@@ -177,15 +177,16 @@ class Server(Closeable[NativeServer]):
             TritonError: The model did not load. If its process died, the server has stopped too.
         """
         native, model = self._use(), self.model(model_name)
-        native.check_is_explicit(UnavailableError)
-        repository.check_plain(model_name, "the model name")
+        native.control.check_is_explicit(UnavailableError)
+        if parameters or not native.repositories.has_onnx(model_name):
+            repository.check_plain(model_name, "the model name")
         given = parameters or {}
         text = given.get("config", "")
         fields = list(_config.from_json(text)) if isinstance(text, str) else []
         repository.check_config(fields, None)
         files = (str(it).endswith("/model.py") for it in given)
         native.repositories.prepare([model_name], repository.may_be_python(fields, files))
-        native.load(model_name, given)
+        native.control.load(model_name, given)
         return model
 
     def add_model(
@@ -246,7 +247,7 @@ class Server(Closeable[NativeServer]):
             whole, source = _definitions.define(
                 base, model, inputs, outputs, state, lambda step: self.model(step).config()
             )
-        native.add(whole, source)
+        native.control.add(whole, source)
         return added
 
     def unload(
@@ -276,14 +277,16 @@ class Server(Closeable[NativeServer]):
         function = "ServerUnloadModelAndDependents" if unload_dependents else "ServerUnloadModel"
         gone = {None, "UNAVAILABLE", *["UNLOADING"] * native.watch.has_lost_a_stub()}
         if name not in {*native.repositories.added, *native.repositories.withdrawn}:
-            native.check_is_explicit(UnavailableError)
+            native.control.check_is_explicit(UnavailableError)
         source = native.repositories.added.get(name)
-        native.remove(name, function)
+        native.control.remove(name, function)
 
         def has_gone() -> bool:
             if source is not None:  # its folder has gone, so the index no longer has it
                 return not entry.is_loaded(source)
-            return all(it.get("state") in gone for it in native.index() if it["name"] == name)
+            return all(
+                it.get("state") in gone for it in native.control.index() if it["name"] == name
+            )
 
         if wait_until_unloaded and not wait_until(has_gone, polling_interval, timeout):
             raise UnavailableError(f"{name} was not unloaded within {timeout} seconds")
@@ -295,7 +298,7 @@ class Server(Closeable[NativeServer]):
         other changes and then raises InvalidArgumentError.
         """
         native = self._use()
-        native.poll()
+        native.control.poll()
         native.repositories.check(None)
 
     def register_model_repository(
@@ -307,7 +310,7 @@ class Server(Closeable[NativeServer]):
         `ModelControlMode.EXPLICIT`. Raises NotFoundError if the path is not a folder.
         """
         native, renamed = self._use(), name_mapping or {}
-        native.check_is_explicit(UnsupportedError)
+        native.control.check_is_explicit(UnsupportedError)
         for name in renamed.values():
             repository.check_plain(name, "the model name")
         native.repositories.register(native.use(), repository_path, renamed)
@@ -318,7 +321,7 @@ class Server(Closeable[NativeServer]):
         Needs `ModelControlMode.EXPLICIT`. Raises TritonError if it is not one of the server's.
         """
         native = self._use()
-        native.check_is_explicit(UnsupportedError)
+        native.control.check_is_explicit(UnsupportedError)
         native.repositories.unregister(native.use(), repository_path)
 
     def _use(self) -> NativeServer:

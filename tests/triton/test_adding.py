@@ -42,6 +42,13 @@ async def awaited(x):
         (twice, {"config": {'a: 1 backend: "python" b': 1}}, "not the name of a field"),
         (twice, {"config": {"dynamic_baching": {}}}, "dynamic_baching"),
         (twice, {"config": {"instance_group": [{"kind": "KIND_GPU", "gpus": [99]}]}}, "(?i)gpu"),
+        (twice, {"config": {"instance_group": {"count": 2}}}, "a list of dicts"),
+        (twice, {"config": {"instance_group": [{}]}, "instances": 2}, "not both"),
+        (twice, {"config": {"sequence_batching": None}}, "must be a dict"),
+        (twice, {"config": {"parameters": {"a": "1"}}}, "string_value"),
+        (lambda x, request: x, {"max_batch_size": 2, "batch_delay": 1}, "takes no batch_delay"),
+        (["same"], {"inputs": None}, "takes only names"),
+        (["same", ("empty", {"y": "z"})], {"inputs": None, "outputs": ["y"]}, "step empty is used"),
         ([], {"inputs": None, "outputs": None}, "needs steps"),
         ([3], {"inputs": None, "outputs": None}, "a step is"),
         ([("same", {"z": "x"})], {"inputs": None, "outputs": None}, "same has no 'z'"),
@@ -72,6 +79,7 @@ def test_each_failure_under_one_name_has_its_own_reason(server):
         {"sequence_batching": {"direct": {}}},
         {"metric_tags": {"a b": "c"}},
         {"metric_tags": {"_a": "c"}},
+        {"instance_group": [{"kind": "KIND_MODEL"}]},
         {"batch_output": [{"target_name": ["y"]}]},
     ],
 )
@@ -167,6 +175,23 @@ def test_models_come_and_go_in_each_mode_with_no_repository(mode):
         server.add_model("f", twice, **SIGNATURE)
         assert server.add_model("e", ["f"]).run({"x": [4]})["y"].item() == 8
         assert server.ready()
+        left_open = server.add_model("s", twice, state={}, **SIGNATURE)
+        left_open.run({"x": [1]}, correlation_id=1, flags=triton.RequestFlag.SEQUENCE_START)
+
+
+def test_adding_an_ensemble_in_the_default_mode_does_not_read_its_steps_again(tmp_path):
+    file = tmp_path / "m" / "1" / "model.onnx"
+    file.parent.mkdir(parents=True)
+    file.write_bytes(tiny_models.double())
+    with triton.Server(model_repository=tmp_path) as server:
+        file.write_bytes(tiny_models.build("g (float[N, 4] x) => (float[N, 4] y) { y = Neg(x) }"))
+        for model in (
+            server.add_model("e", ["m"]),
+            server.add_model("f", ["e"]),
+            server.model("m"),
+        ):
+            assert model.run({"x": [[1, 2, 3, 4]]})["y"].to_numpy().tolist() == [[2, 4, 6, 8]]
+        assert sorted(server.models()) == [("e", 1), ("f", 1), ("m", 1)]
 
 
 def test_the_default_mode_still_refuses_control_of_a_repository(server, tmp_path):

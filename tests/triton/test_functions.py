@@ -84,7 +84,7 @@ def test_strings_arrive_as_declared(add):
 
     model = add(
         describe,
-        inputs={"text": (str, [-1]), "blob": (bytes, [1, -1])},
+        inputs={"text": (np.str_, [-1]), "blob": (bytes, [1, -1])},
         outputs={"y": (str, [2, -1]), "one": (bytes, [])},
     )
     found = model.run({"text": ["é\0", ""], "blob": [[b"\xff\0", b""]]})
@@ -337,6 +337,17 @@ def test_each_sequence_has_its_own_state(add, max_batch_size):
     assert send(1, 2, END) == (3, [1, 2])
     assert send(2, 20) == (30, [10, 20])
     assert send(1, 5, START | END) == (5, [5])
+
+
+def test_a_stream_changes_its_state_only_if_it_ends_well(add):
+    def step(x, total):
+        yield {"y": total, "total": total + 1}
+        assert x[0]
+
+    model = add(step, state={"total": ("f4", [1])})
+    sent = [(1, START), (0, 0), (1, END)]
+    sent = [model.infer(None, False, inputs={"x": [x]}, correlation_id=1, flags=k) for x, k in sent]
+    assert [next(iter(list(it))).outputs["y"].item() for it in sent] == [0, 1, 1]
 
 
 def test_sequences_batch_with_one_another(add):

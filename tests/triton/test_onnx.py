@@ -166,6 +166,11 @@ def test_settings_reach_the_session(load):
             'data_type: TYPE_FP32 source_input: "x"}',
             "batch_input",
         ),
+        (
+            'sequence_batching {state {input_name: "x" output_name: "y" data_type: TYPE_FP32 '
+            f"dims: [4] use_growable_memory: true}}}} {SIGNATURE}",
+            "use_growable_memory",
+        ),
         ('model_operations {op_library_filename: "/nowhere.so"}', "nowhere.so"),
         (SIGNATURE.replace('"x"', '"xx"'), "no input 'xx'; did you mean 'x'"),
         (SIGNATURE.replace("FP32", "FP16", 1), "'x' is float32, and the config says float16"),
@@ -196,6 +201,29 @@ def test_a_config_that_cannot_be_followed_is_refused_by_name(load, config, messa
 def test_a_model_that_cannot_be_served_says_why(load, model, config, message):
     with pytest.raises(triton.TritonError, match=message):
         load(model(), config)
+
+
+@pytest.mark.parametrize(
+    ("config", "file", "message"),
+    [
+        (None, "1/resnet.onnx", "no config that names a backend, and no file such as 1/model.onnx"),
+        ("max_batch_size: -1", "1/model.onnx", "max_batch_size"),
+    ],
+)
+def test_a_folder_that_triton_cannot_read_says_why(load, tmp_path, config, file, message):
+    write(tmp_path, "m", tiny_models.double(), config, file)
+    with pytest.raises(triton.InternalError, match=message):
+        triton.Server(model_repository=tmp_path).start()
+    with pytest.raises(triton.InternalError, match=message):
+        load(tiny_models.double(), config, file)
+
+
+def test_an_onnx_model_may_have_any_name_while_no_shell_can_see_it(explicit):
+    write(explicit.options.model_repository, "modèle (v2)", tiny_models.double())
+    assert explicit.load("modèle (v2)").run({"x": X})["y"].shape == (1, 4)
+    with pytest.raises(triton.InvalidArgumentError, match="shell"):
+        explicit.load("modèle (v2)", {"config": '{"backend": "python"}'})
+    explicit.unload("modèle (v2)", wait_until_unloaded=True)
 
 
 def test_a_setting_of_the_backend_is_refused_by_name(tmp_path):

@@ -319,3 +319,21 @@ def test_two_servers_each_have_their_own_model_of_one_name(run):
         print(next(stream).outputs["y"].item(), ask(add(second, double)))
     """
     assert run(source) == ["2.0", "20.0", "1.0", "2.0"]
+
+
+def test_a_stop_does_not_wait_for_ever_on_a_warmup(repository):
+    source = """
+        def stuck(x):
+            os.kill(os.getpid(), signal.SIGINT)
+            threading.Event().wait()
+
+        x = {"data_type": "TYPE_FP32", "dims": [1], "zero_data": True}
+        config = {"model_warmup": [{"batch_size": 1, "inputs": {"x": x}}]}
+        one = "float32", [1]
+        try:
+            with triton.Server(exit_timeout=1) as server:
+                server.add_model("m", stuck, inputs={"x": one}, outputs={"y": one}, config=config)
+        except KeyboardInterrupt:
+            print(server.closed)
+    """
+    assert serve(source, repository) == "True"

@@ -115,8 +115,11 @@ class Contract:
             "output.is_shape_tensor input.is_non_linear_format_io output.is_non_linear_format_io "
             "optimization.cuda optimization.eager_batching instance_group.profile "
             "optimization.gather_kernel_buffer_threshold instance_group.secondary_devices "
-            "optimization.execution_accelerators cc_model_filenames",
+            "optimization.execution_accelerators cc_model_filenames "
+            "sequence_batching.state.use_growable_memory",
         )
+        if any(it.get("kind") == "KIND_MODEL" for it in config["instance_group"]):
+            refuse("instance_group.kind: KIND_MODEL")
         for tag in config.get("metric_tags", ()):
             if not re.fullmatch(r"[^\W_]\w*", tag, re.ASCII):  # Triton would abort the process
                 refuse(f"metric_tags[{tag!r}]", ": name it with ASCII letters, digits and _")
@@ -170,8 +173,8 @@ class Contract:
                 array = array.reshape(tensor.shape) if tensor.holds_strings else array
             else:
                 array = arrays.copy_out(tensor)
-        if not array.ndim and dims == (1,):  # Triton has no scalars
-            array = array.reshape(1)
+        if not array.ndim and set(dims[self.is_batched :]) <= {1}:  # Triton has no scalars
+            array = array.reshape([1] * len(dims))
         shape = array.shape
         if not port.allows(shape):
             raise RangeError(f"its shape is {list(shape)}, and the config says {list(dims)}")

@@ -102,7 +102,7 @@ class Instance:
             if own is not None:
                 if len(batch) > 1:
                     own = {name: it[at : at + request.rows] for name, it in own.items()}
-                response = request.new_response(own, contract)
+                response = request.new_response(own, contract, True)
             at, now = at + request.rows, monotonic_ns()
             if request is first:
                 self._api.ModelInstanceReportBatchStatistics(self._native, rows, *times, now)
@@ -111,17 +111,20 @@ class Instance:
 
     def _stream(self, request: Request, stream: Iterator[Any]) -> None:
         """Sends a response for each item. A generator is closed before the request ends."""
+        contract, states = self._contract, {}
         with ExitStack() as stack:
             stack.callback(getattr(stream, "close", int))
             for item in stream:
                 self._end_if_forked()
                 if request.is_cancelled():
                     break
-                results = self._contract.check(item, (), request.rows)
-                self._api.ResponseSend(request.new_response(results, self._contract), 0, None)
+                results = contract.check(item, (), request.rows)
+                states.update({k: it.copy() for k, it in results.items() if k in contract.states})
+                self._api.ResponseSend(request.new_response(results, contract, False), 0, None)
         self._end_if_forked()
         if request.is_cancelled():
             raise CancelledError
+        request.keep_states(states, contract)
 
     def _end_if_forked(self, error: BaseException | None = None) -> None:
         """Ends a child that the function forked, which would wait in Triton for ever."""

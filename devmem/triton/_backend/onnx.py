@@ -78,8 +78,6 @@ class OnnxModel:
 
     def check(self, config: Config) -> None:
         """Raises unless `config` suits the model, and notes how its inputs must be adapted."""
-        if any(it.get("kind") == "KIND_MODEL" for it in config["instance_group"]):
-            refuse("instance_group.kind: KIND_MODEL")
         nodes = {**self._required, **self._defaulted}
         for it in config["input"]:
             rank = len(_find(nodes, "input", it["name"]).shape)

@@ -131,10 +131,10 @@ class Request:
             is_over,
         )
 
-    def new_response(self, results: dict[str, Any], contract: Contract) -> int:
+    def new_response(self, results: dict[str, Any], contract: Contract, is_last: bool) -> int:
         """A native response with those of the checked `results` that were asked for.
 
-        Triton is given those that are states, to keep for the next request of this sequence.
+        With the one that `is_last`, it also calls `keep_states`.
         """
         api, out = self._api, self._out
         api.ResponseNew(out.pointer, self.native)
@@ -144,15 +144,21 @@ class Request:
                 if name in results:
                     new = partial(api.ResponseOutput, response, out.pointer)
                     self._write(new, api.OutputBuffer, contract.outputs[name], results[name])
-            for name, port in contract.states.items():
-                if name in results:
-                    new = partial(api.StateNew, out.pointer, self.native)
-                    self._write(new, api.StateBuffer, port, results[name])
-                    api.StateUpdate(out.pointer)
+            if is_last and contract.states:
+                self.keep_states(results, contract)
         except BaseException:
             api.ResponseDelete(response)  # or its model could never unload
             raise
         return response
+
+    def keep_states(self, results: dict[str, Any], contract: Contract) -> None:
+        """Has Triton keep the states among `results` for the next request of this sequence."""
+        api, state = self._api, self._out.pointer
+        for name, port in contract.states.items():
+            if name in results:
+                new = partial(api.StateNew, state, self.native)
+                self._write(new, api.StateBuffer, port, results[name])
+                api.StateUpdate(state)
 
     def end(self, response: int | None = None, error: int | None = None) -> None:
         """Sends the last `response`, or a native `error`, or else only that there are no more."""

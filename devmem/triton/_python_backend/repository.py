@@ -61,17 +61,20 @@ def check_config(fields: Iterable[_config.Field], model: Path | None) -> None:
                 check_plain(os.path.realpath(path), "the environment")
 
 
-def _is_onnx(fields: Iterable[_config.Field]) -> bool:
-    """Whether a config surely leads to ONNX Runtime, and so to no shell."""
+def _is_onnx(fields: list[_config.Field], model: Path) -> bool:
+    """Whether the model in that folder surely goes to ONNX Runtime, and so to no shell."""
     kinds = {it for names, it in fields if names in (("backend",), ("platform",), ("runtime",))}
-    return bool(kinds) and kinds <= {"onnxruntime", "onnxruntime_onnx"}
+    if kinds or any(names == ("defaultmodelfilename",) for names, _ in fields):
+        return bool(kinds) and kinds <= {"onnxruntime", "onnxruntime_onnx"}
+    versions = [it for it in model.iterdir() if it.is_dir() and not it.name.startswith(".")]
+    return bool(versions) and all((it / "model.onnx").exists() for it in versions)
 
 
 class Mirror:
     """A folder at the plain `path`, with a link to each safe model of the repository `source`.
 
     `refused` says why each of the others was left out, by the model's name. `has_python` is
-    whether any model is for the Python backend.
+    whether any model is for the Python backend, and `onnx` has the names of the ONNX models.
     """
 
     def __init__(self, source: str, path: Path) -> None:
@@ -83,16 +86,18 @@ class Mirror:
 
     def refresh(self) -> None:
         """Brings the links up to date. Call it just before Triton reads the repository."""
-        safe, refused, has_python = set(), {}, False
+        safe, onnx, refused, has_python = set(), set(), {}, False
         for model in self.source.iterdir() if self.source.is_dir() else ():
             if model.is_file():  # which a model may read, and Triton ignores
                 safe.add(model.name)
             elif model.is_dir() and not model.name.startswith("."):
                 try:
-                    check_plain(model.name, "the model name")
                     texts = (it.read_text(errors="replace") for it in model.glob("config.pbtxt"))
                     fields = list(_config.from_text("".join(texts)))
-                    if not _is_onnx(fields):
+                    if model.name.isprintable() and _is_onnx(fields, model):
+                        onnx.add(model.name)
+                    else:
+                        check_plain(model.name, "the model name")
                         check_config(fields, model)
                     has_python |= may_be_python(fields, model.glob("*/model.py"))
                     safe.add(model.name)
@@ -103,4 +108,4 @@ class Mirror:
             (self.path / name).unlink(missing_ok=True)
         for name in safe - linked:
             (self.path / name).symlink_to(self.source / name)
-        self.refused, self.has_python = refused, has_python
+        self.refused, self.onnx, self.has_python = refused, onnx, has_python

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import atexit
 import contextlib
-import json
 import os
-import re
 import threading
-from collections.abc import Mapping
 from concurrent.futures import Future, wait
 from ctypes import c_bool, c_uint32
 from typing import Any, Callable
@@ -18,10 +15,9 @@ from devmem._core.handle import Handle
 from devmem._core.locks import GlobalLock, new_lock
 from devmem._core.process import PROCESS, skip_destructors_at_exit
 from devmem._core.weak import WeakValues
-from devmem.errors import LibraryError, TritonError
+from devmem.errors import TritonError
 from devmem.triton import _logs
-from devmem.triton._api import LIBRARY, ModelId, c_string
-from devmem.triton._backend.contract import Config, Source
+from devmem.triton._api import LIBRARY, ModelId
 from devmem.triton._python_backend.repository import check_plain
 from devmem.triton._python_backend.watch import GRACE_SECONDS, Watch
 from devmem.triton._python_backend.workspace import Workspace, kill_stubs
@@ -29,10 +25,10 @@ from devmem.triton._responses import pending
 from devmem.triton._responses.threads import CLEANUP, POLL_SECONDS, wait_until
 from devmem.triton._server import handles
 from devmem.triton._server.backends import Backends
+from devmem.triton._server.control import Control
 from devmem.triton._server.repositories import Repositories
 from devmem.triton.errors import (
     InternalError,
-    InvalidArgumentError,
     NotRunningError,
     copy_of,
     from_status,
@@ -40,7 +36,6 @@ from devmem.triton.errors import (
 from devmem.triton.options import ModelControlMode, Options, to_native
 from devmem_raw import tritonserver as raw
 
-_PREAMBLE = re.compile(r"^(Poll failed for .*?': |Invalid (argument|config override): )+")
 _RUNNING: WeakValues[NativeServer] = WeakValues()
 STARTING = GlobalLock()
 """The lock to start a server under, since a start sets up what all servers share."""
@@ -54,14 +49,14 @@ class NativeServer:
         self._options, self._process = options, PROCESS.identity
         self.workspace = Workspace()
         self._is_stuck, self._lock = False, new_lock()
-        self._changing = new_lock()  # or an add and a remove of one name would undo each other
+        self._loads: set[Future[Any]] = set()
         self.watch, self.has_had_sequences = Watch(self.workspace.path), False
         self.handle: Handle | None = None
         """None unless the server is running."""
         native = to_native(api, options)
-        self._is_polled = options.model_control_mode == ModelControlMode.POLL
         self._backends = Backends(self.workspace, options)
         self.repositories = Repositories(api, self.workspace, self._backends)
+        self.control = Control(self, options.model_control_mode, self._backends)
         self._set_folders(native)
         # With this on, the library would not say which model failed, or why.
         api.ServerOptionsSetExitOnError(native, False)
@@ -80,7 +75,7 @@ class NativeServer:
             if options.exit_on_error:
                 if not self.ask("IsLive"):
                     raise self._why_not_live(native)
-                self._check_models(wanted)
+                self.control.check_loaded(wanted)
             self.watch.start(self._end_streams_of)
         except BaseException:
             self.stop()
@@ -105,7 +100,11 @@ class NativeServer:
             return self.ask("IsReady")
         is_ready = self.ask("IsReady")
         if not is_ready and self.repositories.withdrawn:
-            loaded = [it for it in self.index() if "state" in it and it.get("reason") != "unloaded"]
+            loaded = [
+                it
+                for it in self.control.index()
+                if "state" in it and it.get("reason") != "unloaded"
+            ]
             is_ready = all(it["state"] == "READY" for it in loaded)
         return is_ready and not any(self.ask("ModelIsReady", it, -1) for it in self.broken_models())
 
@@ -120,93 +119,6 @@ class NativeServer:
 
     # Models
 
-    def index(self, ready_only: bool = False) -> list[dict[str, Any]]:
-        """Triton's list of models, less those that were added and have gone."""
-        gone = self.repositories.withdrawn
-        listed = self.repositories.index(self.use(), ready_only)
-        return [it for it in listed if it["name"] not in gone or it.get("state") != "UNAVAILABLE"]
-
-    def check_is_explicit(self, refusal: type[TritonError]) -> None:
-        """Raises `refusal` unless the user may load, unload and register."""
-        if self._options.model_control_mode != ModelControlMode.EXPLICIT:
-            raise refusal("that is not allowed unless model_control_mode is EXPLICIT")
-
-    def load(self, name: str, parameters: Mapping[str, Any]) -> None:
-        """Loads a model with Triton's `parameters`. Call `repositories.prepare` first."""
-        api, server, given = self.api, self.use(), self.api.parameters(parameters)
-        self._wait_until_gone(server, [name])
-        try:
-            self.run_load(
-                lambda: api.ServerLoadModelWithParameters(server, name.encode(), given, len(given))
-            )
-        except TritonError as error:
-            self._check_python(str(error))
-            raise
-
-    def poll(self) -> None:
-        server = self.use()
-        self.repositories.prepare(())
-        self.run_load(lambda: self.api.ServerPollModelRepository(server))
-
-    def add(self, config: Config, source: Source | None) -> None:
-        """Loads a model that has no folder, on another thread so that no interrupt can halve that.
-
-        If it fails, no trace of it is left.
-        """
-
-        def add() -> None:
-            with self._changing:
-                self._add(config, source)
-
-        self.run_load(add)
-
-    def remove(self, name: str, function: str = "ServerUnloadModel") -> None:
-        """Starts to unload a model by the library's `function`. An added one is forgotten."""
-        with self._changing:
-            if self._is_polled:
-                self.repositories.withdraw(name)
-                self.poll()
-            else:
-                getattr(self.api, function)(self.use(), c_string(name, "a model's name"))
-                self.repositories.withdraw(name)
-
-    def _add(self, config: Config, source: Source | None) -> None:
-        name = config["name"]
-        self.repositories.add(self.use(), config, source)
-        try:
-            self._load_added(name, {})
-            if not self.ask("ModelIsReady", name.encode(), -1):  # a poll reports nothing
-                raise InternalError("it failed to load")
-        except TritonError as error:
-            reason = self._why_not_added(config) or str(error)
-            self.remove(name)
-            raise InvalidArgumentError(f"{name}: {_PREAMBLE.sub('', reason)}") from None
-
-    def _load_added(self, name: str, parameters: Mapping[str, Any]) -> None:
-        if self._is_polled:
-            self._wait_until_gone(self.use(), [name])
-            self.poll()
-        else:
-            self.load(name, parameters)
-
-    def _why_not_added(self, config: Config) -> str | None:
-        """A config's fault is only logged, so this has it fail again. The index has other reasons.
-
-        As JSON, a config's unknown field is named too.
-        """
-        name, again = config["name"], {"config": json.dumps(config)}
-        path = self.workspace.new_path()
-        logged = _logs.errors_from(self.api, lambda: self._load_added(name, again), path)
-        reasons = [it for it in logged if it.startswith("Poll failed") and f"{name}': " in it]
-        reasons += [it.get("reason", "") for it in self.index() if it["name"] == name]
-        return next(filter(None, reasons), None)
-
-    def _check_python(self, reasons: str) -> None:
-        """Raises LibraryError if a model has failed for want of a Python that suits its backend."""
-        fault = self._backends.python_fault
-        if fault and fault in reasons:
-            raise LibraryError(fault) from None
-
     def flags(self, kind: str, model: ModelId, handle: Handle | None = None) -> int:
         """A model's "Batch" or "Transaction" properties. Pass `handle` while stopping."""
         flags, function = c_uint32(), getattr(self.api, f"ServerModel{kind}Properties")
@@ -220,13 +132,15 @@ class NativeServer:
         raises InternalError.
         """
         future: Future[Any] = Future()
-        watch = self.watch
+        watch, loads = self.watch, self._loads
 
         def work() -> None:
             try:
                 try:
+                    loads.add(future)
                     result = call()
                 finally:
+                    loads.discard(future)
                     watch.note_loaded()
                 future.set_result(result)
             except Exception as error:
@@ -321,9 +235,11 @@ class NativeServer:
         failed = pending.FAILED_STUBS.pop(handle.value, ())
         if any(it.token in pending.PENDING for it in requests):
             return False
+        if not wait_until(lambda: not self._loads, POLL_SECONDS, timeout):  # as in a warmup
+            return False
         will_hang = is_late or self.watch.has_lost_a_stub() or (hurry and self.has_had_sequences)
         try:
-            self._unload_added(handle)
+            self.control.unload_added(handle, self.has_had_sequences)
             if will_hang or failed:
                 if self.api.has("ServerSetExitTimeout"):
                     self.api.ServerSetExitTimeout(handle, GRACE_SECONDS)
@@ -338,28 +254,6 @@ class NativeServer:
             cause = "a sequence was still open, or " * self.has_had_sequences
             raise InternalError(f"{cause}a model did not unload in time: {error}") from None
         return True
-
-    def _unload_added(self, handle: Handle) -> None:
-        """`ServerStop` would wait for their open sequences, and then sleep for a second."""
-        names = list(self.repositories.added)
-        if self._is_polled or not names:
-            return
-        for name in reversed(names):
-            self.api.ServerUnloadModel(handle, name.encode())
-        self._wait_until_gone(handle, names)
-
-    def _wait_until_gone(self, handle: Handle, names: list[str]) -> None:
-        """Gives models that are unloading, and have a folder, a second to finish.
-
-        Call it before a load too. Models of one name share their metrics, and if one is made just
-        as the other goes, Triton frees those under it.
-        """
-
-        def have_gone() -> bool:
-            listed = self.repositories.index(handle)
-            return all(it.get("state") != "UNLOADING" for it in listed if it["name"] in names)
-
-        wait_until(have_gone, POLL_SECONDS, 1)
 
     def _may_stream(self, handle: Handle | None, model: ModelId) -> bool:
         try:
@@ -404,21 +298,6 @@ class NativeServer:
         )
         error = from_status(reasons[-1] if reasons else "the library gave no reason")
         return diagnose.about("the server failed to start", error)
-
-    def _check_models(self, wanted: list[str] | None) -> None:
-        """Raises unless the `wanted` models, or all, are ready in each version and namespace."""
-        index = self.index()
-        listed = {it["name"] for it in index}
-        index += [{"name": name} for name in wanted or () if name not in listed]
-        unread = "it is missing, or its config is faulty; log_error=True shows which"
-        faults = [
-            f"{it['name']}: {it.get('reason') or unread}"
-            for it in index
-            if it.get("state") != "READY" and (wanted is None or it["name"] in wanted)
-        ]
-        if faults:
-            self._check_python("".join(faults))
-            raise InternalError(f"failed to load all models. {'; '.join(faults)}")
 
 
 @atexit.register

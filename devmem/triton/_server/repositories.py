@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from typing import Any
 
+from devmem._core.blocks import contextmanager
 from devmem._core.handle import Handle
 from devmem._core.locks import new_lock
 from devmem.triton import _config
@@ -33,7 +35,7 @@ class Repositories:
     def __init__(self, api: Api, space: Workspace, backends: Backends) -> None:
         self._api, self._space, self._backends, self._lock = api, space, backends, new_lock()
         self._mirrors: dict[str, Mirror] = {}
-        self._has_remote = False
+        self._remote: list[bytes] = []
         self.private = space.new_path()
         self.private.mkdir()
         self.added: dict[str, Source | None] = {}
@@ -44,8 +46,8 @@ class Repositories:
         """Mirrors a local repository, and returns the path to give Triton for it."""
         source = os.fsdecode(path)
         if "://" in source:  # Triton downloads it to a folder with a plain name
-            self._has_remote = True
-            return c_string(source, "a repository")
+            self._remote.append(c_string(source, "a repository"))
+            return self._remote[-1]
         key = os.path.abspath(source)
         if key not in self._mirrors:
             self._mirrors[key] = Mirror(source, self._space.new_path())
@@ -65,6 +67,21 @@ class Repositories:
             self._api.ServerUnregisterModelRepository(server, known_as)
             self._mirrors.pop(os.path.abspath(path), None)
 
+    @contextmanager
+    def hidden(self, server: Handle) -> Iterator[None]:
+        """Keeps Triton from reading the user's repositories, of which none may rename a model."""
+        with self._lock, ExitStack() as stack:
+            for path in {*self._remote, *(os.fsencode(it.path) for it in self._mirrors.values())}:
+                self._api.ServerUnregisterModelRepository(server, path)
+                stack.callback(self._api.ServerRegisterModelRepository, server, path, None, 0)
+            yield
+
+    def has_onnx(self, name: str) -> bool:
+        """Whether a repository has an ONNX model of that name, which no shell will see."""
+        with self._lock:
+            self.check(())
+            return any(name in it.onnx for it in self._mirrors.values())
+
     def check(self, models: Iterable[str] | None) -> None:
         """Brings the mirrors up to date. Raises if one of `models`, or of all, is unsafe."""
         with self._lock:
@@ -78,7 +95,9 @@ class Repositories:
         """`check`s `models` before a load, and sets up the backends that any model may need."""
         with self._lock:
             self.check(models)
-            needs_python |= self._has_remote or any(it.has_python for it in self._mirrors.values())
+            needs_python |= bool(self._remote) or any(
+                it.has_python for it in self._mirrors.values()
+            )
         self._backends.refresh(needs_python)
 
     def index(self, server: Handle, ready_only: bool = False) -> list[dict[str, Any]]:
