@@ -29,7 +29,7 @@ _KEEP_THE_GIL = (
     *("InferenceRequestA", "InferenceRequestSet", "InferenceResponseError"),
     *("InferenceResponseModel", "InferenceResponseOutput", "InferenceResponseParameter"),
     *("RequestInput", "RequestOutput", "RequestIsCancelled", "Input", "ResponseNew"),
-    *("ResponseOutput", "ModelInstanceReport"),
+    *("ResponseOutput", "ResponseFactoryNew", "ResponseFactoryDelete", "ModelInstanceReport"),
 )
 _SCALARS: dict[int, Any] = {
     raw.TRITONSERVER_PARAMETER_INT: c_int64,

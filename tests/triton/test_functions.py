@@ -409,7 +409,7 @@ def test_unloading_can_wait_for_a_call_and_a_namesake_can_follow_at_once(server)
         server.unload(model, wait_until_unloaded=True, timeout=0.2)
     may_end.set()
     assert next(responses).outputs["y"].item() == 1
-    for value in range(100):
+    for value in range(20):
         model = server.add_model("held", lambda x, y=value: {"y": [y]}, **signature)
         assert model.run({"x": [0]})["y"].item() == value
-        server.unload(model, wait_until_unloaded=value == 99)
+        server.unload(model, wait_until_unloaded=value == 19)

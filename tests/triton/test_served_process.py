@@ -337,3 +337,20 @@ def test_a_stop_does_not_wait_for_ever_on_a_warmup(repository):
             print(server.closed)
     """
     assert serve(source, repository) == "True"
+
+
+def test_a_model_outlives_the_call_that_released_its_last_request(repository):
+    source = """
+        from devmem.triton._backend.instance import Instance
+
+        answer = Instance._answer
+        Instance._answer = lambda *arguments: answer(*arguments) or time.sleep(0.1)
+        signature = {"inputs": {"x": ("f4", [1])}, "outputs": {"y": ("f4", [1])}}
+        with triton.Server() as server:
+            for _ in range(3):
+                model = server.add_model("m", lambda x: {"y": x}, **signature)
+                print(model.run({"x": [1]})["y"].item())
+                server.unload(model, wait_until_unloaded=True)
+    """
+    poisoned = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    assert serve(source, repository, env=poisoned).split() == ["1.0"] * 3

@@ -157,4 +157,4 @@ def _unload_instance(api: Api, instance: int) -> None:
 
 
 def _execute(instance: int, requests: Any, count: int) -> None:
-    _INSTANCES[instance].execute(requests[:count])
+    _INSTANCES[instance].execute(requests, count)

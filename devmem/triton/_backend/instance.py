@@ -14,6 +14,7 @@ from devmem._core.process import PROCESS, get_ident
 from devmem.errors import TritonError
 from devmem.triton._api import Api
 from devmem.triton._backend.contract import Contract, Source
+from devmem.triton._backend.pin import Pin
 from devmem.triton._backend.requests import OutParameters, Request, Spares, gather
 from devmem.triton.errors import CancelledError, InternalError
 from devmem_raw import tritonserver as raw
@@ -33,12 +34,20 @@ class Instance:
         self._api, self._native, self._contract, self._out = api, native, contract, OutParameters()
         self._compute, self._takes_request = source.compute_on(gpu), source.takes_request
         self._joins = contract.is_batched and not (contract.streams or source.takes_request)
-        self._process, self._spares = PROCESS.identity, Spares()
+        self._process, self._spares, self._pin = PROCESS.identity, Spares(), Pin(api)
         self.source, self.thread = source, 0
 
-    def execute(self, natives: list[int]) -> None:
-        """Answers and releases each request. Those whose shapes agree run as one batch."""
-        self.thread = get_ident()
+    def execute(self, requests: Any, count: int) -> None:
+        """Answers and releases each of a C array of requests."""
+        self.thread, natives = get_ident(), requests[:count]
+        self._pin.enter(natives, requests)
+        try:
+            self._answer(natives)
+        finally:
+            self._pin.leave()
+
+    def _answer(self, natives: list[int]) -> None:
+        """Those whose shapes agree run as one batch."""
         batches: dict[object, list[Request]] = {}
         for native in natives:
             request = Request(self._api, native, self._out)

@@ -37,6 +37,7 @@ class _CleanupThread:
     def reset(self) -> None:
         self.queue: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._has_started = False
+        self._repeated: list[Callable[[], bool]] = []
 
     def start(self) -> None:
         """Starts the thread, unless it is running. The caller holds the lock for starts."""
@@ -44,10 +45,16 @@ class _CleanupThread:
             threading.Thread(target=self._run, name="devmem.triton", daemon=True).start()
             self._has_started = True
 
+    def repeat(self, attempt: Callable[[], bool]) -> None:
+        """Calls `attempt` every few milliseconds, until it returns True."""
+        self.queue.put(lambda: self._repeated.append(attempt))
+
     def _run(self) -> None:
         while True:
-            self.queue.get()()
+            if not (self._repeated and self.queue.empty()):
+                self.queue.get()()
             if self.queue.empty():
+                self._repeated = [it for it in self._repeated if not it()]
                 time.sleep(POLL_SECONDS)  # or it would wake, and want the GIL, for every request
 
 
