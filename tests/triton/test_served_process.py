@@ -348,8 +348,8 @@ def test_a_model_outlives_the_call_that_released_its_last_request(repository):
         signature = {"inputs": {"x": ("f4", [1])}, "outputs": {"y": ("f4", [1])}}
         with triton.Server() as server:
             for _ in range(3):
-                model = server.add_model("m", lambda x: {"y": x}, **signature)
-                print(model.run({"x": [1]})["y"].item())
+                model = server.add_model("m", lambda x: {"y": x}, state={}, **signature)
+                print(model.run({"x": [1]}, correlation_id=1, flags=3)["y"].item())
                 server.unload(model, wait_until_unloaded=True)
     """
     poisoned = {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}

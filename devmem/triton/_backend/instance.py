@@ -40,7 +40,7 @@ class Instance:
     def execute(self, requests: Any, count: int) -> None:
         """Answers and releases each of a C array of requests."""
         self.thread, natives = get_ident(), requests[:count]
-        self._pin.enter(natives, requests)
+        self._pin.enter(natives, requests)  # needed: or an unload can crash
         try:
             self._answer(natives)
         finally:
