@@ -27,6 +27,16 @@ def test_a_request_comes_after_the_default_stream(gpu, server, call):  # noqa: F
     assert call(server.model("same"), x)["y"].to_numpy().tolist() == FILLED
 
 
+def test_a_served_functions_result_comes_after_the_default_stream(gpu, add):  # noqa: F811
+    def fill(x):
+        y = Buffer.alloc(4, "f4", cuda.PinnedResource())
+        y.__dlpack__()
+        fill_later(gpu, y.address, 16)
+        return {"y": y}
+
+    assert add(fill).run({"x": [0]})["y"].to_numpy().tolist() == FILLED
+
+
 def test_strings_are_checked_as_the_default_stream_leaves_them(gpu, server):  # noqa: F811
     x = Buffer.from_array(b"\xff" * 4, cuda.PinnedResource(mapped=True), dtype="bytes")
     fill_later(gpu, x.address, 4, byte=0)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Callable, NamedTuple, NoReturn, Protocol
 
 from devmem._core import diagnose, lazy
 from devmem._memory import UNFINISHED
-from devmem._tensor import arrays, handover, strings
+from devmem._tensor import arrays, strings
 from devmem._tensor.convert import as_tensor
 from devmem.dtypes import BYTES, DataType
 from devmem.errors import DataTypeError, DevmemError, RangeError
@@ -167,7 +167,6 @@ class Contract:
             )
             if tensor.dtype is not dtype:
                 raise DataTypeError(f"it is {tensor.dtype}, and the config says {dtype}")
-            handover.wait_until_ready([tensor])
             if dtype is BYTES:
                 array = np.array(strings.unframe(tensor), object)
                 array = array.reshape(tensor.shape) if tensor.holds_strings else array
