@@ -109,7 +109,7 @@ class Api:
 
     def string(self, function: Any, *arguments: object) -> str:
         """The C string that `function` returns through its last parameter."""
-        return text_of(c_char_p(self.get(c_char_p, function, *arguments)))
+        return text_of(self.get(c_char_p, function, *arguments))
 
     def json(self, function: Any, *arguments: object) -> Any:
         """The parsed JSON of the message that `function` returns through its last parameter."""
@@ -140,9 +140,9 @@ class Api:
             name, kind, value = c_char_p(), c_int(), c_void_p()
             read(owner, index, name, kind, value)
             if kind.value == raw.TRITONSERVER_PARAMETER_STRING:
-                found[text_of(name)] = text_of(c_char_p(value.value))
+                found[text_of(name.value)] = text_of(ctypes.string_at(value))
             elif kind.value in _SCALARS:
-                found[text_of(name)] = _SCALARS[kind.value].from_address(value.value).value
+                found[text_of(name.value)] = _SCALARS[kind.value].from_address(value.value).value
         return found
 
     def take_error(self, error: int) -> TritonError:
@@ -158,8 +158,8 @@ class Api:
             raise self.take_error(error)
 
 
-def text_of(string: c_char_p) -> str:
-    return (string.value or b"").decode(errors="replace")
+def text_of(string: bytes | None) -> str:
+    return (string or b"").decode(errors="replace")
 
 
 def parameter(key: str, value: Any) -> tuple[str, int, Any]:

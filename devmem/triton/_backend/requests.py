@@ -56,7 +56,7 @@ class OutParameters:
 
 
 class Request:
-    """A native request, which is the backend's until `release`. After that `native` is None.
+    """A native request, which is the backend's until `end`. After that `native` is None.
 
     Attributes:
         inputs: Its inputs by name, with any that Triton adds for a sequence.
@@ -93,10 +93,8 @@ class Request:
                 api.InputBuffer(out.pointer, part, *out.to_where)
                 gpu = device.value if kind.value == _GPU else None
                 given.parts.append((address.value or 0, nbytes.value, gpu))
-            key = text_of(name)
-            if key in contract.initial_shapes and not _is_whole(
-                given.dtype, given.shape, given.parts
-            ):
+            key, sizes = text_of(name.value), (part[1] for part in given.parts)
+            if key in contract.initial_shapes and not _fills(sum(sizes), given.dtype, given.shape):
                 # Triton says that each free axis of a new state has the length 1.
                 given = given._replace(shape=contract.initial_shapes[key])
             self.inputs[key] = given
@@ -229,7 +227,7 @@ def gather(name: str, batch: list[Request], spares: Spares) -> Any:
         shape = (sum(it.rows for it in batch), *shape[1:])
         parts = [part for it in batch for part in it.inputs[name].parts]
     total = sum([part[1] for part in parts])
-    if not _is_whole(dtype, shape, parts):  # which an older library does not check
+    if not _fills(total, dtype, shape):  # which an older library does not check
         raise InvalidArgumentError(f"input {name!r}: {total} bytes are not {dtype} {list(shape)}")
     if dtype is BYTES:
         array = np.empty(total, np.uint8)
@@ -252,9 +250,9 @@ def gather(name: str, batch: list[Request], spares: Spares) -> Any:
     return array
 
 
-def _is_whole(dtype: DataType, shape: tuple[int, ...], parts: list[Part]) -> bool:
-    """Whether `parts` have the size for such a tensor. A string takes four bytes or more."""
-    total, count = sum([part[1] for part in parts]), math.prod(shape)
+def _fills(total: int, dtype: DataType, shape: tuple[int, ...]) -> bool:
+    """Whether `total` bytes can be such a tensor. A string takes four bytes or more."""
+    count = math.prod(shape)
     return total >= 4 * count if dtype is BYTES else total == count * dtype.itemsize
 
 

@@ -70,7 +70,7 @@ def read(api: Api, native: int, resource: SynchronousResource | None) -> dict[st
     for index in range(out.count.value):
         api.InferenceResponseOutput(native, index, *out.arguments)
         c_name, code, lengths, rank = out.what
-        name, shape, dtype = text_of(c_name), tuple(lengths[: rank.value]), DTYPES[code.value]
+        name, shape, dtype = text_of(c_name.value), tuple(lengths[: rank.value]), DTYPES[code.value]
         block = BLOCKS.get(out.token.value or 0) or allocate(resource, 0)
         result = TensorView(block, 0, block.nbytes, shape, dtype, False)
         passes_quick_check = (

@@ -15,7 +15,7 @@ from devmem.triton.options import Options
 
 
 class Backends:
-    """A private folder at `path`, with a link to each backend in `theirs`.
+    """A private folder at `path`, with devmem's backends and a link to each of the others.
 
     The wheel's Python backend is set up only once a model needs it, since that takes a Python with
     numpy 1. If there is none, `python_fault` says so, and such models fail to load with its text.

@@ -49,6 +49,7 @@ class Control:
 
     def index(self, ready_only: bool = False) -> list[dict[str, Any]]:
         """Triton's list of models, less those that were added and have gone."""
+        self._repositories.check(())
         gone = self._repositories.withdrawn
         listed = self._repositories.index(self._server.use(), ready_only)
         return [it for it in listed if it["name"] not in gone or it.get("state") != "UNAVAILABLE"]

@@ -101,10 +101,9 @@ class Repositories:
         self._backends.refresh(needs_python)
 
     def index(self, server: Handle, ready_only: bool = False) -> list[dict[str, Any]]:
-        """Triton's list of the models in the repositories."""
+        """Triton's list of the models in the repositories, as of the last `check`."""
         flags = raw.TRITONSERVER_INDEX_FLAG_READY * ready_only
         with self._lock:  # the library takes none of its own to read its set of repositories
-            self.check(())
             return list(self._api.json(self._api.ServerModelIndex, server, flags))
 
     def add(self, server: Handle, config: Config, source: Source | None) -> None:
@@ -112,6 +111,7 @@ class Repositories:
         name, draft = config["name"], self._space.new_path()
         text = _config.to_text(config)
         with self._lock:
+            self.check(())
             listed = {it["name"] for it in self.index(server)} - self.withdrawn
             if name in listed or name in self.added:
                 remedy = ": unload it first" * (name in self.added)
