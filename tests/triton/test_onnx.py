@@ -226,6 +226,14 @@ def test_an_onnx_model_may_have_any_name_while_no_shell_can_see_it(explicit):
     explicit.unload("modèle (v2)", wait_until_unloaded=True)
 
 
+@pytest.mark.parametrize("field", ["platform", "runtime"])
+def test_a_config_that_only_looks_like_onnx_is_still_kept_from_the_shell(tmp_path, field):
+    config = f'{field}: "onnxruntime" default_model_filename: "model.py"'
+    write(tmp_path, "a b", b"", config, "1/model.py")
+    with pytest.raises(triton.InvalidArgumentError, match="shell"):
+        triton.Server(model_repository=tmp_path).start()
+
+
 def test_a_setting_of_the_backend_is_refused_by_name(tmp_path):
     write(tmp_path, "m", tiny_models.double())
     settings = {"onnxruntime": {"enable-global-threadpool": "1"}}

@@ -21,6 +21,7 @@ _REACH_THE_SHELL = {
     ("defaultmodelfilename",): "the file name",
     ("instancegroup", "name"): "the instance name",
 }
+_ONNX = {(("backend",), "onnxruntime"), (("platform",), "onnxruntime_onnx")}
 _ENVIRONMENT = ("parameters", "executionenvpath", "stringvalue")
 
 
@@ -63,9 +64,9 @@ def check_config(fields: Iterable[_config.Field], model: Path | None) -> None:
 
 def _is_onnx(fields: list[_config.Field], model: Path) -> bool:
     """Whether the model in that folder surely goes to ONNX Runtime, and so to no shell."""
-    kinds = {it for names, it in fields if names in (("backend",), ("platform",), ("runtime",))}
+    kinds = {it for it in fields if it[0] in (("backend",), ("platform",), ("runtime",))}
     if kinds or any(names == ("defaultmodelfilename",) for names, _ in fields):
-        return bool(kinds) and kinds <= {"onnxruntime", "onnxruntime_onnx"}
+        return bool(kinds) and kinds <= _ONNX
     versions = [it for it in model.iterdir() if it.is_dir() and not it.name.startswith(".")]
     return bool(versions) and all((it / "model.onnx").exists() for it in versions)
 
