@@ -259,21 +259,33 @@ class InferenceSession(RuntimeObject[SessionState]):
 
     def stepper(
         self,
-        carry: Mapping[str, str],
-        initial: Mapping[str, Any],
+        carry: Mapping[str, str] | None = None,
+        initial: Mapping[str, Any] | None = None,
         constants: Mapping[str, Any] | None = None,
+        *,
+        once: Mapping[str, str] | None = None,
+        capacity: int | None = None,
     ) -> ort.Stepper:
         """A Stepper, which feeds some of each run's outputs to the next, as a decoder needs.
 
+        A decoder from optimum or onnxruntime-genai needs no arguments.
+
         Args:
             carry: For each carried output, the name of the input that it feeds on the next step.
+                By default each "present" output feeds its "past" input.
             initial: The value of each carried input at the start, by its name. These are copied.
+                By default the "past" inputs are empty, with as many rows as the first step has.
             constants: Inputs that are the same at every step, by name. These are copied too.
+            once: Like `carry`, for outputs that are taken from the first step and then kept, such
+                as a cross-attention cache.
+            capacity: The most positions that a growing value may have. With it, the cache of a
+                GroupQueryAttention node is updated in place, and not copied at each step.
 
         Raises:
-            InvalidArgument: A name or a value is wrong, or an output does not suit its input.
+            InvalidArgument: A name or a value is wrong, an output does not suit its input, or the
+                model's names do not tell what was left out.
         """
-        return ort.Stepper(self._use(), carry, initial, {} if constants is None else constants)
+        return ort.Stepper(self._use(), carry, initial, constants, once, capacity)
 
     def io_binding(self) -> ort.IOBinding:
         """A new, empty IOBinding, for `run_with_iobinding`."""

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple, Optional
 
+from devmem._core.blocks import contextmanager
 from devmem.ort._onnx import wire
 from devmem.ort._onnx.model_file import ModelSource, anchored, opened
 
@@ -82,15 +83,21 @@ def is_same(then: Stamp | None, now: Stamp | None) -> bool:
     return then == now
 
 
+@contextmanager
+def unchanged(source: ModelSource | None, identity: Identity) -> Iterator[wire.FileBytes]:
+    """The model that was loaded. Raises OSError if it has gone or changed by the block's end."""
+    if source is None:
+        raise FileNotFoundError
+    with opened(source) as data:
+        yield data
+    if isinstance(source, str) and not is_same(identity[source], stamp_of(source)):
+        raise FileNotFoundError(source)
+
+
 def read_again(source: ModelSource, identity: Identity, most: int) -> bytes | None:
     """The model that was loaded, or None if it has changed or is over `most` bytes."""
-    if not isinstance(source, str):
-        return source if isinstance(source, bytes) and len(source) <= most else None
-    with contextlib.suppress(OSError):
-        if os.path.isfile(source) and os.path.getsize(source) <= most:
-            with open(source, "rb") as file:
-                contents = file.read(most)
-            return contents if stamp_of(source) == identity[source] else None
+    with contextlib.suppress(OSError), unchanged(source, identity) as data:
+        return data[0 : data.size] if data.size <= most else None
     return None
 
 

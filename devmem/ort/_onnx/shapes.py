@@ -16,7 +16,7 @@ _MOST_NODES = 2000
 
 # The operators whose output shapes are predictable. Each maps to the inputs whose values also
 # affect those shapes, such as Reshape's second. Random operators and loops are left out.
-_DECIDED_BY: dict[str, tuple[int, ...]] = {
+PREDICTABLE: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(
         """Abs Acos Acosh Add And ArgMax ArgMin Asin Asinh Atan Atanh AveragePool BatchNormalization
         BitShift BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Cast CastLike Ceil Celu Clip Concat
@@ -69,7 +69,7 @@ def _follow(graph: wire.Message, fixed: set[str], known: set[str]) -> tuple[set[
     for node in map(wire.parse, graph.get(wire.GRAPH_NODE, [])[:_MOST_NODES]):
         operands, results = wire.texts(node, wire.NODE_INPUT), wire.texts(node, wire.NODE_OUTPUT)
         operator = wire.operator(node)
-        deciding = _DECIDED_BY.get(operator)
+        deciding = PREDICTABLE.get(operator)
         if operator == "If" and known.issuperset(operands):
             _follow_branches(node, results, fixed, known)
         elif (

@@ -11,6 +11,7 @@ MODEL_IR_VERSION, MODEL_GRAPH, MODEL_OPSET = 1, 7, 8
 MODEL_PRODUCER, MODEL_DOMAIN, MODEL_DOC, MODEL_METADATA, GRAPH_DOC = 2, 4, 6, 14, 10
 OPSET_DOMAIN, OPSET_VERSION = 1, 2
 GRAPH_NODE, GRAPH_NAME, GRAPH_INITIALIZER, GRAPH_INPUT, GRAPH_OUTPUT = 1, 2, 5, 11, 12
+GRAPH_VALUE_INFO = 13
 NODE_INPUT, NODE_OUTPUT, NODE_OP_TYPE, NODE_ATTRIBUTE, NODE_DOMAIN = 1, 2, 4, 5, 7
 ATTRIBUTE_NAME, ATTRIBUTE_INT, ATTRIBUTE_TENSOR, ATTRIBUTE_GRAPH = 1, 3, 5, 6
 ATTRIBUTE_INTS, ATTRIBUTE_STRINGS, ATTRIBUTE_GRAPHS, ATTRIBUTE_TYPE = 8, 9, 11, 20
@@ -18,7 +19,7 @@ TENSOR_NAME, TENSOR_EXTERNAL_DATA = 8, 13
 ENTRY_KEY, ENTRY_VALUE = 1, 2
 VALUE_NAME, VALUE_TYPE = 1, 2
 TYPE_TENSOR, TYPE_SEQUENCE, TYPE_ELEMENT, TYPE_SHAPE = 1, 4, 1, 2
-SHAPE_AXIS, AXIS_LENGTH = 1, 1
+SHAPE_AXIS, AXIS_LENGTH, AXIS_SYMBOL = 1, 1, 2
 
 # How a field's content is encoded.
 VARINT, FIXED_64, SIZED, FIXED_32 = 0, 1, 2, 5
@@ -100,6 +101,12 @@ def parse(message: bytes | memoryview) -> Message:
 
 def texts(message: Message, number: int) -> list[str]:
     return [str(it, "utf-8", "surrogateescape") for it in message.get(number, ())]
+
+
+def integer(message: bytes | memoryview, number: int) -> int | None:
+    """The number from 0 up in that field of `message`, if it has one."""
+    found = (it[3] for it in fields(message, 0, len(message)) if it[:2] == (number, VARINT))
+    return next((varint(message, it)[0] for it in found), None)
 
 
 def names(graph: Message, group: int, name: int) -> list[str]:

@@ -60,6 +60,8 @@ class Plan(NamedTuple):
     carried_in: tuple[str, ...] = ()
     carried_out: tuple[str, ...] = ()
     """State tensors, in and out. They take the last slots, which the stepper fills."""
+    carried_in_place: frozenset[str] = frozenset()
+    """Those of `carried_out` that the stepper has memory for. The frame never owns them."""
     may_update: bool = False
     """Whether a given output may be the whole of an input, as in a shared key-value cache."""
     is_ordered: bool = False
@@ -233,7 +235,7 @@ class Frame:
 
     def _output(self, index: int, port: Port) -> Output:
         model, plan = self.model, self.plan
-        if self._given and port.name in self._given.in_place:
+        if port.name in (self._given.in_place if self._given else plan.carried_in_place):
             return Output(model.places, port, None)
         slot = Output(model.places, port, element(self.pointers_out, index, Handle))
         if index < len(plan.outputs):

@@ -38,11 +38,13 @@ class LoadedModel:
         fetchable: The native session's outputs. They are `outputs`, and then any hidden scores.
         fixed_outputs: Given the names of constant inputs, it returns the outputs whose shapes are
             proved to follow from those values and from the other inputs' shapes.
+        attention: What steppers have learned from its graph, once one has needed that.
         hooks: Those of its load, which a provider may still call. They may hold the session, so
             `handle`, which hides from the cycle collector, must not hold them.
     """
 
     fixed_outputs: Callable[[tuple[str, ...]], set[str]]
+    attention: Any = None
     hooks: object
 
     def __init__(

@@ -1,0 +1,144 @@
+"""Copies rows of tensors, or parts of rows, without leaving their device where that is possible.
+
+A grid is a tensor of bytes with four axes: rows, lines, positions, and the bytes at a position.
+A key-value cache is one as it stands, with a line for each head.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from math import prod
+from typing import Any, Callable, NamedTuple
+
+import numpy as np
+
+from devmem import ranges
+from devmem._core.process import delays_exit
+from devmem._memory.allocation import Allocation
+from devmem._memory.resources import DEFAULT_ALIGNMENT
+from devmem._tensor import arrays, memory
+from devmem._tensor.view import TensorView
+from devmem.dtypes import CPU, DataType, MemoryType
+from devmem.errors import OutOfMemoryError
+
+
+class Move(NamedTuple):
+    """The positions from `start` up to `stop`, in each line of row `origin`, go to row `to`."""
+
+    to: int
+    origin: int
+    start: int = 0
+    stop: int = 1
+
+
+def of(tensor: TensorView, rows: int, lines: int = 1, positions: int = 1) -> TensorView:
+    """The tensor's own memory as a grid."""
+    size = tensor.nbytes and tensor.nbytes // (rows * lines * positions)
+    return tensor._replace(shape=(rows, lines, positions, size), dtype=DataType.UINT8)
+
+
+def new(shape: tuple[int, ...], dtype: DataType, resource: Any, zero: bool = False) -> TensorView:
+    """A tensor from a device's `resource`. With None, it takes the host's pages as it is used."""
+    nbytes = ranges.byte_size(shape, dtype.bits)
+    if resource is not None and nbytes:
+        block = memory.allocate(resource, nbytes)
+        if zero:
+            block.zero(None)
+        return TensorView.whole(block, shape, dtype)
+    try:
+        storage = (np.zeros if zero else np.empty)(nbytes + DEFAULT_ALIGNMENT, np.uint8)
+    except (MemoryError, ValueError):
+        raise OutOfMemoryError(f"cannot allocate {nbytes} bytes for shape {list(shape)}") from None
+    start = storage.ctypes.data
+    block = Allocation(start + -start % DEFAULT_ALIGNMENT, nbytes, storage)
+    return TensorView.whole(block, shape, dtype)
+
+
+def resource_of(tensor: TensorView) -> Any:
+    """What `new` needs to make a tensor in the same memory."""
+    return None if tensor.allocation.memory_type is CPU else tensor.allocation.resource
+
+
+def _on_host(grid: TensorView) -> Any:
+    """The grid as an array: its own memory, or a copy of a device's."""
+    block = grid.allocation
+    if block.memory_type is not CPU or not grid.nbytes:
+        return arrays.copy_out(grid)
+    return np.ndarray(grid.shape, np.uint8, block.host, grid.offset)
+
+
+def equal_rows(grids: Iterable[TensorView], pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Those of the `pairs` of rows that are equal in all of `grids`."""
+    for grid in grids:
+        if pairs:
+            rows = _on_host(grid)
+            pairs = [it for it in pairs if np.array_equal(rows[it[0]], rows[it[1]])]
+    return pairs
+
+
+def copy(pairs: Iterable[tuple[TensorView, TensorView]], moves: Sequence[Move]) -> None:
+    """Makes the `moves` in each pair of a target and a source, which are in the same memory.
+
+    No move may write what another reads.
+    """
+    moves, on_gpu = [it for it in moves if it.start < it.stop], []
+    for target, source in pairs:
+        kind = target.allocation.memory_type
+        if not (moves and target.nbytes and source.nbytes):
+            continue
+        if kind is MemoryType.GPU:
+            on_gpu.append((target, source))
+            continue
+        written = _on_host(target)
+        read = written if source is target else _on_host(source)
+        for to, origin, start, stop in moves:
+            written[to, :, start:stop] = read[origin, :, start:stop]
+        if kind is not CPU:  # whose provider copies only whole blocks
+            target.copy_from(arrays.from_array(written))
+    if on_gpu:
+        _copy_on_gpu(on_gpu, moves)
+
+
+def reordering(grids: Sequence[TensorView], moves: Sequence[Move]) -> Iterator[Callable[[], None]]:
+    """The calls that make `moves` within each of `grids`, as if all were made at the same time.
+
+    Make them in order. One that was cut short can be made again.
+    """
+    pending, in_place = [*moves], [(it, it) for it in grids]
+    while pending:
+        read = {it.origin for it in pending}
+        if not (free := [it for it in pending if it.to not in read]):
+            break
+        yield partial(copy, in_place, free)
+        pending = [it for it in pending if it.to in read]
+    if pending:  # rows that take one another's places
+        rows, used = len(pending), max(it.stop for it in pending)
+        spares = [
+            new((rows, it.shape[1], used, it.shape[3]), it.dtype, resource_of(it)) for it in grids
+        ]
+        saved = [it._replace(to=row) for row, it in enumerate(pending)]
+        restored = [it._replace(origin=row) for row, it in enumerate(pending)]
+        yield partial(copy, [*zip(spares, grids)], saved)
+        yield partial(copy, [*zip(grids, spares)], restored)
+
+
+@delays_exit
+def _copy_on_gpu(pairs: list[tuple[TensorView, TensorView]], moves: Sequence[Move]) -> None:
+    from devmem.cuda._queues import LEGACY, Queue
+    from devmem_raw.cudart import cudaMemcpyDefault
+
+    def corner(grid: TensorView, row: int, position: int) -> tuple[int, int]:
+        """The address of a position in a row's first line, and the distance between lines."""
+        pitch = prod(grid.shape[2:])
+        return grid.address + row * grid.shape[1] * pitch + position * grid.shape[3], pitch
+
+    queue = Queue(LEGACY, pairs[0][0].allocation.device_id)
+    accesses = [it.access(it is pair[0]) for pair in pairs for it in pair]
+    with queue.work(accesses, pairs, wait=True):
+        for target, source in pairs:
+            _, lines, _, size = target.shape
+            for to, origin, start, stop in moves:
+                ends = *corner(target, to, start), *corner(source, origin, start)
+                extent = (stop - start) * size, lines
+                queue.runtime.cudaMemcpy2DAsync(*ends, *extent, cudaMemcpyDefault, queue.address)

@@ -1,0 +1,141 @@
+"""What a decoder's graph says about its key-value cache."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+
+from devmem.dtypes import DataType
+from devmem.ort._onnx import one_node, shapes, wire
+from devmem.ort._onnx.graph import Graph, Node
+
+_GROUP_QUERY = "com.microsoft.GroupQueryAttention"
+# Its inputs and outputs, by position.
+_QUERY, _PASTS, _LENGTHS, _PRESENTS = 0, slice(3, 5), slice(5, 7), slice(1, 3)
+# With any other, it may write elsewhere than after each row's past, or fail to share memory.
+_KNOWN_INPUTS = {*range(12), 14, 15}
+_KNOWN_ATTRIBUTES = {
+    *("num_heads", "kv_num_heads", "scale", "softcap", "smooth_softmax", "local_window_size"),
+    *("do_rotary", "rotary_interleaved", "qk_norm_epsilon", "q_norm_epsilon", "k_norm_epsilon"),
+}
+# The operators whose results have as many tokens as their first input.
+_KEEPS_TOKENS = {
+    *"""Add Cast Div Gelu Identity LayerNormalization MatMul Mul Relu RMSNormalization
+    RotaryEmbedding Sigmoid SimplifiedLayerNormalization Sub Tanh com.microsoft.Gelu
+    com.microsoft.MatMulNBits com.microsoft.RotaryEmbedding com.microsoft.SkipLayerNormalization
+    com.microsoft.SkipSimplifiedLayerNormalization""".split(),  # noqa: SIM905
+    _GROUP_QUERY,
+}
+
+
+class Sharing(NamedTuple):
+    """The caches that may be updated in place, and how to tell where a run would write in them."""
+
+    layers: list[dict[str, str]]
+    """For each node, its two present outputs, and the past input of each."""
+    token_inputs: tuple[str, ...]
+    """The inputs whose second axis counts the new tokens."""
+    lengths_model: bytes
+    """A model that gives what those nodes are told: each row's last position, and the total."""
+
+
+class Attention(NamedTuple):
+    """`head_sizes` and `windows` are by past input. Under None is a size that all layers have."""
+
+    head_sizes: dict[str | None, int]
+    windows: dict[str, int]
+    """The fixed length of each cache that keeps only its latest positions."""
+    sharing: Sharing | None
+
+
+def survey(graph: Graph, outputs: Collection[str], unknown: Collection[str]) -> Attention:
+    """Reads the attention nodes. `unknown` are the weights whose values may not be the file's."""
+    sizes: dict[str | None, int] = {}
+    windows: dict[str, int] = {}
+    for node in graph.nodes:
+        heads = node.integer("num_heads")
+        width = heads and (None, *graph.shape(node.outputs[0]))[-1]
+        if heads and type(width) is int:
+            sizes.update(dict.fromkeys(filter(None, node.inputs), width // heads))
+        if node.operator == _GROUP_QUERY and node.integer("sliding_window_cache"):
+            windows.update(dict.fromkeys(node.inputs[_PASTS], node.integer("local_window_size")))
+    if len(common := {*sizes.values()}) == 1:
+        sizes[None] = common.pop()
+    return Attention(sizes, windows, _sharing(graph, outputs, unknown))
+
+
+def _sharing(graph: Graph, outputs: Collection[str], unknown: Collection[str]) -> Sharing | None:
+    uses = Counter([*outputs, *(name for node in graph.nodes for name in node.inputs)])
+    subgraphs = [
+        bytes(it)
+        for node in graph.nodes
+        for it in node.attributes.values()
+        if wire.parse(it).keys() & {wire.ATTRIBUTE_GRAPH, wire.ATTRIBUTE_GRAPHS}
+    ]
+
+    def is_private(name: str) -> bool:
+        """Whether nothing else would see that the cache is longer than what it holds."""
+        encoded = name.encode(errors="surrogateescape")
+        return uses[name] == 1 and not any(encoded in it for it in subgraphs)
+
+    groups: dict[tuple[tuple[str, ...], ...], list[dict[str, str]]] = {}
+    for node in graph.nodes:
+        layer = dict(zip(node.outputs[_PRESENTS], node.inputs[_PASTS]))
+        if (
+            node.operator == _GROUP_QUERY
+            and {index for index, it in enumerate(node.inputs) if it} <= _KNOWN_INPUTS
+            and node.attributes.keys() <= _KNOWN_ATTRIBUTES
+            and len(layer) == 2
+            and all(it in outputs and layer[it] in graph.inputs for it in layer)
+            and all(map(is_private, (*layer, *layer.values())))
+            and (tokens := _token_inputs(graph, node.inputs[_QUERY]))
+        ):
+            groups.setdefault((tokens, (*node.inputs[_LENGTHS],)), []).append(layer)
+    if not groups:
+        return None
+    (tokens, lengths), layers = max(groups.items(), key=lambda it: len(it[1]))
+    model = _lengths_model(graph, lengths, unknown)
+    return Sharing(layers, tokens, model) if model else None
+
+
+def _token_inputs(graph: Graph, name: str) -> tuple[str, ...]:
+    """The inputs that have as many tokens as the tensor `name`, on their second axis."""
+    while True:
+        leading = graph.shape(name)[:2]
+        is_named = len(leading) == 2 and type(leading[1]) is str
+        if is_named and (alike := [it for it in graph.inputs if graph.shape(it)[:2] == leading]):
+            return (*alike,)
+        node: Node | None = graph.makers.get(name)
+        if node is None:
+            return (name,) if name in graph.inputs else ()
+        first, *others = node.inputs or [""]
+        is_weight = first not in graph.makers and first not in graph.inputs
+        is_lookup = node.operator == "Gather" and not node.integer("axis")
+        if is_weight and (is_lookup or node.operator in ("Add", "Mul")):
+            name = others[0]
+        elif node.operator in _KEEPS_TOKENS:
+            name = first
+        else:
+            return ()
+
+
+def _lengths_model(graph: Graph, lengths: tuple[str, ...], unknown: Collection[str]) -> bytes:
+    """The part of the graph that computes `lengths`, or no bytes if it cannot run by itself."""
+    needed = graph.ancestry(lengths)
+    nodes = [it for it in graph.nodes if not needed.isdisjoint(it.outputs)]
+    given = sorted(needed - graph.makers.keys())
+    if not all(it.operator in shapes.PREDICTABLE for it in nodes) or any(
+        it in unknown or not (it in graph.inputs or it in graph.weights) for it in given
+    ):
+        return b""
+    parts = [wire.field(wire.GRAPH_NODE, it.encoded) for it in nodes]
+    parts += [wire.field(wire.GRAPH_INPUT, graph.inputs[it]) for it in given if it in graph.inputs]
+    weights = (graph.weights[it] for it in given if it not in graph.inputs)
+    parts += [wire.field(wire.GRAPH_INITIALIZER, it) for it in weights]
+    kind = wire.field(wire.VALUE_TYPE, one_node.tensor(DataType.INT32))
+    parts += [
+        wire.field(wire.GRAPH_OUTPUT, wire.field(wire.VALUE_NAME, it), kind) for it in lengths
+    ]
+    name = wire.field(wire.GRAPH_NAME, "lengths")
+    return graph.versions + wire.field(wire.MODEL_GRAPH, name, *parts)

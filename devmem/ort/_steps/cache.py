@@ -1,0 +1,168 @@
+"""A key-value cache that GroupQueryAttention updates in place.
+
+Each tensor has room for `capacity` positions, and is both an input and an output of the run. The
+operator writes wherever the feed's lengths tell it to, so those are worked out and checked first.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from devmem._tensor import arrays, grids, handover
+from devmem._tensor.view import TensorView
+from devmem.ort._native.api import get_api
+from devmem.ort._onnx.attention import Sharing
+from devmem.ort._run.model import LoadedModel
+from devmem.ort._run.runner import Runner
+from devmem.ort._steps.values import Copies, Shapes, Values, past_capacity
+from devmem.ort.errors import InvalidShape
+
+AXIS = 2
+"""That of the positions, after the rows and the heads."""
+
+
+class Write(NamedTuple):
+    """A run puts `count` tokens at each row's entry of `starts`. `total` is its claimed length."""
+
+    starts: list[int]
+    count: int  # type: ignore[assignment]
+    total: int
+
+
+class Lengths:
+    """Runs the few nodes that compute the operator's lengths, for any number of steppers."""
+
+    def __init__(self, sharing: Sharing) -> None:
+        api = get_api()
+        model = LoadedModel(api, api.small_session(sharing.lengths_model), {}, True, True)
+        self._runner, self._token_inputs = Runner(model), sharing.token_inputs
+        self.inputs = {*model.inputs, *sharing.token_inputs}
+
+    def write_of(self, given: dict[str, Any]) -> tuple[Write, dict[str, Any]]:
+        """Where a run would write, given the tensor for each of `inputs`.
+
+        It also returns the copies that it read. The run must get those, which cannot change.
+        """
+        read = {name: given[name] for name in self._runner.model.inputs}
+        handover.wait_until_ready(read.values())
+        read = {name: arrays.copy_out(it) for name, it in read.items()}
+        lasts, totals = (it.ravel().tolist() for it in self._runner.run(None, read, *[None] * 4))
+        shapes = {name: given[name].shape for name in self._token_inputs}
+        rows, count = (*shapes[self._token_inputs[0]], None, None)[:2]
+        if count is None or any(it[:2] != (rows, count) for it in shapes.values()):
+            raise InvalidShape(f"the shapes {shapes} must start with the same rows and tokens")
+        if len(lasts) != rows or len(totals) != 1:
+            raise InvalidShape(f"{[*read]} must give a length for each of {rows} rows, and a total")
+        (total,) = totals
+        if not all(0 <= it < total for it in lasts):
+            lengths = [it + 1 for it in lasts]
+            raise InvalidShape(
+                f"the lengths from {[*read]} must be from 1 to {total}, not {lengths}"
+            )
+        # A prompt starts at 0, however much of a row is padding.
+        starts = [0 if count == total else it + 1 - count for it in lasts]
+        return Write(starts, count, total), read
+
+
+class Cache(NamedTuple):
+    """Tensors with axes for rows, heads, positions and a head's elements.
+
+    They are copied into room of the cache's own when it is first written, and after a fork.
+    """
+
+    values: Values
+    capacity: int
+    resource: Any
+    """The device's allocator, or None for the host."""
+    length: int
+    """How many positions a plain run would have given."""
+    common: Any
+    """For each two rows, how many first positions they are known to have in common.
+
+    The diagonal is how many each row holds. It stands for zeros after those, whatever is there.
+    """
+
+    @classmethod
+    def of(cls, values: Values, capacity: int, resource: Any) -> Cache:
+        """A cache that holds all of `values`."""
+        sizes = {(it[0], it[AXIS]) if len(it) == 4 else None for it in values.shapes().values()}
+        size = sizes.pop()
+        if sizes or size is None:
+            raise InvalidShape(
+                "the tensors of a cache need four axes, and the same numbers of rows and positions"
+            )
+        rows, length = size
+        return cls(values, capacity, resource, length, np.diag(np.full(rows, length)))
+
+    def shapes(self) -> Shapes:
+        return {k: (*it[:AXIS], self.length, it[3]) for k, it in self.values.shapes().items()}
+
+    def to_python(self, name: str) -> Any:
+        old = self.values.item(name)
+        new = grids.new(self.shapes()[name], old.dtype, grids.resource_of(old), zero=True)
+        grids.copy([(_grid(new), _grid(old))], _moves(range(len(self.common)), self.common))
+        return arrays.copy_out(new)
+
+    def ready_for(self, write: Write) -> Cache:
+        """This cache or a copy, in which a run can make `write` and spoil nothing if it fails."""
+        starts, count, total = write
+        if total > self.capacity:
+            raise past_capacity(total, self.capacity)
+        if len(starts) != len(self.common):
+            raise InvalidShape(f"the feed has {len(starts)} rows, and the cache {len(self.common)}")
+        if not all(0 <= it <= self.length for it in starts):
+            raise InvalidShape(
+                f"the feed's lengths put its {count} new tokens after {starts} others, and the "
+                f"cache has {self.length}: they must count both the old tokens and the new"
+            )
+        if self.values.is_own and starts == self.common.diagonal().tolist():
+            return self
+        common = np.minimum(self.common, np.minimum.outer(starts, starts))
+        return self._copy(range(len(starts)), common)
+
+    def after(self, write: Write) -> Cache:
+        """What the memory holds once a run has made `write`."""
+        common = self.common.copy()
+        np.fill_diagonal(common, [it + write.count for it in write.starts])
+        return self._replace(length=max(self.length, write.total), common=common)
+
+    def select(self, rows: Sequence[int], copies: Copies) -> Cache:
+        """Those rows. In place, only the positions after two rows' common start are copied."""
+        if not self.values.is_own or len(rows) != len(self.common):
+            return self._copy(rows, self.common)
+        moves = (
+            it._replace(start=int(self.common[it.to, it.origin]))
+            for it in _moves(rows, self.common)
+        )
+        found = [_grid(self.values.item(it)) for it in self.values.names]
+        copies += grids.reordering(found, [it for it in moves if it.start < it.stop])
+        return self._replace(common=self.common[np.ix_(rows, rows)])
+
+    def truncate(self, length: int) -> Cache:
+        return self._replace(length=length, common=np.minimum(self.common, length))
+
+    def _copy(self, rows: Sequence[int], common: Any) -> Cache:
+        """Those rows in new room, each with as many positions as `common` says."""
+        rooms, moves = {}, _moves(rows, common)
+        for name in self.values.names:
+            old = self.values.item(name)
+            if self.resource is not None and old.nbytes and grids.resource_of(old) is None:
+                old = old.copy_to(self.resource)
+            shape = len(rows), old.shape[1], self.capacity, old.shape[3]
+            # A kernel may multiply unused positions by 0, so they must not be NaN.
+            rooms[name] = room = grids.new(shape, old.dtype, self.resource, zero=True)
+            grids.copy([(_grid(room), _grid(old))], moves)
+        values = Values.over(self.values.model, rooms, is_own=True)
+        return self._replace(values=values, common=common[np.ix_(rows, rows)])
+
+
+def _moves(rows: Sequence[int], common: Any) -> list[grids.Move]:
+    held = common.diagonal().tolist()
+    return [grids.Move(to, origin, 0, held[origin]) for to, origin in enumerate(rows)]
+
+
+def _grid(tensor: TensorView) -> TensorView:
+    return grids.of(tensor, *tensor.shape[:3])

@@ -1,0 +1,166 @@
+"""A stepper's arguments, checked and completed: which inputs it holds, and how they start."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from devmem import ranges
+from devmem._core import lazy
+from devmem.errors import OrtError
+from devmem.ort._load.load import SessionState
+from devmem.ort._native.settings import settings_of
+from devmem.ort._onnx import identity
+from devmem.ort._run.model import LoadedModel, pairs
+from devmem.ort._steps import exports
+from devmem.ort._steps.state import State
+from devmem.ort._steps.values import Values
+from devmem.ort.errors import InvalidType, InvalidValue
+from devmem.ort.signature import ValueType
+
+if TYPE_CHECKING:
+    from devmem.ort._onnx import attention, graph
+    from devmem.ort._steps import cache
+    from devmem.ort.memory_info import MemoryInfo
+else:
+    attention, graph, cache = lazy.modules(
+        globals(), "devmem.ort", "_onnx.attention _onnx.graph _steps.cache"
+    )
+
+# The official package's name for the device of each provider that has memory of its own.
+_DEVICES = {
+    **dict.fromkeys(("CUDA", "Tensorrt", "NvTensorRTRTX"), "cuda"),
+    **dict.fromkeys(("ROCM", "MIGraphX"), "hip"),
+    "Dml": "dml",
+    "WebGpu": "webgpu",
+}
+# Before this, GroupQueryAttention places several new tokens by other rules.
+_FIRST_IN_PLACE = 21
+
+
+class Layout:
+    """What a stepper and its forks have in common. It never changes.
+
+    Attributes:
+        routes: The input that each held output feeds. `cached`, `once` and `carried` divide it.
+        is_export: Whether the routes came from the model's names.
+        empty: The shapes of the values that the user left to start empty.
+        lengths: What checks a feed, if anything is `cached`.
+    """
+
+    def __init__(
+        self,
+        session: SessionState,
+        carry: Any,
+        initial: Any,
+        constants: Any,
+        once: Any,
+        capacity: Any,
+    ) -> None:
+        self.model = model = session.model
+        constants, once = (dict(pairs({} if it is None else it)) for it in (constants, once))
+        self.is_export = carry is None
+        if carry is None:
+            taken = [*constants, *(model.port("input", it).name for it in once.values())]
+            carry, found = exports.routes(model, taken)
+            once = {**found, **once}
+        carry = dict(pairs(carry))
+        _check_routes(model, [*carry.items(), *once.items()], constants)
+        self.routes, self.once = {**carry, **once}, once
+        self.capacity = capacity
+        self.device = _device_of(model, session.providers)
+        self.cached: dict[str, str] = {}
+        if capacity is not None:
+            self.capacity = ranges.bounded(capacity, 1, ranges.MAX_INT, "capacity")
+            self._find_cache(session, carry)
+        self.carried = {k: v for k, v in carry.items() if k not in self.cached}
+
+        given = {} if initial is None else dict(pairs(initial))
+        left = self.routes if initial is None else once
+        absent = [it for it in left.values() if it not in given]
+        self.empty = exports.empty_shapes(model, absent, partial(_attention, session))
+        self.constants = Values.copy_of(model, model.present(constants))
+        self.initial = self.state_of({**exports.zeros(model, self.empty, 1), **given}, "initial")
+
+    def state_of(self, given: Mapping[str, Any], what: str) -> State:
+        """A copy of `given`, whose `once` is yet to be taken. An error calls it `what`."""
+        if missing := [it for it in self.routes.values() if it not in given]:
+            raise InvalidValue(f"{what} has no value for the carried inputs {missing}")
+        if extra := [it for it in given if it not in self.routes.values()]:
+            raise InvalidValue(f"{what} has {extra}, which no output is carried to")
+        carried, once, cached = (
+            Values.copy_of(self.model, {it: given[it] for it in group.values()})
+            for group in (self.carried, self.once, self.cached)
+        )
+        if not self.cached:
+            return State(carried, once, None, None if self.once else ())
+        resource = self.device and self.model.places.allocator(self.device)
+        held = cache.Cache.of(cached, self.capacity, resource)
+        return State(carried, once, held, None if self.once else ())
+
+    def _find_cache(self, session: SessionState, carry: dict[str, str]) -> None:
+        model = self.model
+        sharing = _attention(session).sharing if model.api.version >= _FIRST_IN_PLACE else None
+
+        def has_room(kind: ValueType) -> bool:
+            length = (*kind.shape, None, None, None)[cache.AXIS]
+            return type(length) is not int or length == self.capacity
+
+        def suits(layer: dict[str, str]) -> bool:
+            ports = [*map(model.outputs.get, layer), *map(model.inputs.get, layer.values())]
+            return layer.items() <= carry.items() and all(it and has_room(it.type) for it in ports)
+
+        if sharing and (layers := [*filter(suits, sharing.layers)]):
+            with contextlib.suppress(OrtError):  # the CPU may lack a kernel that a device has
+                self.lengths = cache.Lengths(sharing)
+                self.cached = {output: name for it in layers for output, name in it.items()}
+
+
+def _attention(session: SessionState) -> attention.Attention:
+    """What the model's graph says, which is nothing if that cannot be read as it was loaded."""
+    model = session.model
+    if model.attention is None:
+        replaced = (
+            [it[0] for it in settings_of(session.options).initializers] if session.options else []
+        )
+        unknown = {*replaced, *(it.name for it in model.initializer_nodes)}
+        found = attention.Attention({}, {}, None)
+        with contextlib.suppress(OSError, ValueError):  # the library's own format, for one
+            with identity.unchanged(session.path_or_bytes, session.identity) as data:
+                read = graph.Graph(data)
+            found = attention.survey(read, model.outputs, unknown)
+        model.attention = found
+    return model.attention  # type: ignore[no-any-return]
+
+
+def _check_routes(model: LoadedModel, routes: list[tuple[str, str]], constants: Any) -> None:
+    sources: dict[str, str] = {}
+    for output, name in routes:
+        gives, takes = model.port("output", output).type, model.port("input", name).type
+        if _held_type(gives) != _held_type(takes):
+            raise InvalidType(f"output {output!r} is a {gives}, and input {name!r} is a {takes}")
+        if output in sources.values():
+            raise InvalidValue(f"output {output!r} cannot be in both carry and once")
+        if sources.setdefault(name, output) != output:
+            raise InvalidValue(f"both {sources[name]!r} and {output!r} are carried to {name!r}")
+        if name in constants:
+            raise InvalidValue(f"input {name!r} cannot be both carried and constant")
+
+
+def _held_type(kind: ValueType) -> str:
+    return str(kind.inner if kind.form == "optional" else kind)
+
+
+def _device_of(model: LoadedModel, providers: dict[str, dict[str, str]]) -> MemoryInfo | None:
+    """The memory of the preferred provider, or None if that is the host's."""
+    name, settings = next(iter(providers.items()))
+    device = _DEVICES.get(name.removesuffix("ExecutionProvider"))
+    if device is not None:
+        from devmem.ort._values.devices import memory_of
+
+        with contextlib.suppress(OrtError, ValueError):
+            info = memory_of(device, int(settings.get("device_id") or 0))
+            return info if model.places.allocator(info) else None
+    return None
