@@ -2,6 +2,9 @@
 
 python examples/export_decoder.py smollm2  # once
 python examples/generate_text.py smollm2 "What is the capital of France?"
+
+It also takes the folder that onnxruntime-genai's builder makes of that model. The cache of that
+export is updated in place.
 """
 
 from __future__ import annotations
@@ -24,22 +27,15 @@ CONTEXT = 8192  # the most tokens that the model was trained on
 
 def generate(session: ort.InferenceSession, tokens: list[int]) -> Iterator[int]:
     """Yields the likeliest token to follow, again and again, until the model ends its turn."""
-    # Each layer's keys and values come out as "present", and go back in as "past".
-    pasts = [it for it in session.get_inputs() if it.name.startswith("past_key_values")]
-    carry = {it.name.replace("past_key_values", "present"): it.name for it in pasts}
-    empty = {it.name: np.zeros((1, 3, 0, 64), np.float32) for it in pasts}  # 3 heads, no tokens
-
-    with session.stepper(carry=carry, initial=empty) as stepper:
+    takes_positions = any(it.name == "position_ids" for it in session.get_inputs())
+    with session.stepper(capacity=CONTEXT) as stepper:
         length = 0
         while True:  # the first step takes the whole prompt, and each later one a single token
             start, length = length, length + len(tokens)
-            (logits,) = stepper.step(
-                {
-                    "input_ids": [tokens],
-                    "position_ids": np.arange(start, length, dtype=np.int64)[None],
-                    "attention_mask": np.ones((1, length), np.int64),
-                }
-            )
+            feed = {"input_ids": [tokens], "attention_mask": np.ones((1, length), np.int64)}
+            if takes_positions:
+                feed["position_ids"] = np.arange(start, length, dtype=np.int64)[None]
+            (logits,) = stepper.step(feed)
             token = int(logits[0, -1].argmax())
             if token == END_OF_TURN:
                 return

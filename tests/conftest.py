@@ -41,7 +41,9 @@ settings.register_profile(
 )
 settings.register_profile("brief", settings.get_profile("seeded"), max_examples=10)
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("tests.support", "tests.buffer.model")
+pytest.register_assert_rewrite(
+    "tests.support", "tests.buffer.model", "tests.ort.steps.random_calls"
+)
 
 from tests.support import FULL_LINUX, WINDOWS  # noqa: E402 (once its assertions will be rewritten)
 

@@ -20,8 +20,19 @@ import numpy as np
 from benchmarks import Case
 
 SUITES = (
-    *("smollm2", "vad", "minilm", "tabular", "steps", "inference", "values", "standin", "sizes"),
-    *("startup", "workers", "cache", "limits", "buffers", "growth", "triton", "gpu"),
+    *("smollm2", "generation", "vad", "minilm", "tabular", "steps", "inference", "values"),
+    *(
+        "standin",
+        "sizes",
+        "startup",
+        "workers",
+        "cache",
+        "limits",
+        "buffers",
+        "growth",
+        "triton",
+        "gpu",
+    ),
 )
 _SECONDS_PER_SAMPLE = 0.005
 _SECONDS_PER_CASE = 30

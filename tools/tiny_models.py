@@ -11,7 +11,10 @@ SHARED = "DEVMEM_TEST_MODELS"
 
 
 def build(graph: str, opset: int = 18, ir_version: int = 8) -> bytes:
-    text = f'<ir_version: {ir_version}, opset_import: ["" : {opset}, "ai.onnx.ml" : 3]>\n{graph}'
+    domains = f'"" : {opset}, "ai.onnx.ml" : 3' + ', "com.microsoft" : 1' * (
+        "com.microsoft" in graph
+    )
+    text = f"<ir_version: {ir_version}, opset_import: [{domains}]>\n{graph}"
     if SHARED not in os.environ:
         return _parse(text)
     path = Path(os.environ[SHARED], hashlib.sha256(text.encode()).hexdigest())

@@ -1,7 +1,8 @@
 """Copies rows of tensors, or parts of rows, without leaving their device where that is possible.
 
 A grid is a tensor of bytes with four axes: rows, lines, positions, and the bytes at a position.
-A key-value cache is one as it stands, with a line for each head.
+A key-value cache is one as it stands, with a line for each head. On the host a grid is an array,
+which keeps nothing alive. On a device it is a TensorView.
 """
 
 from __future__ import annotations
@@ -16,11 +17,14 @@ import numpy as np
 from devmem import ranges
 from devmem._core.process import delays_exit
 from devmem._memory.allocation import Allocation
+from devmem._memory.heap import host_bytes
 from devmem._memory.resources import DEFAULT_ALIGNMENT
 from devmem._tensor import arrays, memory
 from devmem._tensor.view import TensorView
 from devmem.dtypes import CPU, DataType, MemoryType
 from devmem.errors import OutOfMemoryError
+
+Grid = Any
 
 
 class Move(NamedTuple):
@@ -32,10 +36,18 @@ class Move(NamedTuple):
     stop: int = 1
 
 
-def of(tensor: TensorView, rows: int, lines: int = 1, positions: int = 1) -> TensorView:
+def at(address: int, nbytes: int, rows: int, lines: int = 1, positions: int = 1) -> Grid:
+    """Host memory as a grid."""
+    shape = rows, lines, positions, nbytes and nbytes // (rows * lines * positions)
+    return np.ndarray(shape, np.uint8, host_bytes(address, nbytes) if nbytes else None)
+
+
+def of(tensor: TensorView, rows: int, lines: int = 1, positions: int = 1) -> Grid:
     """The tensor's own memory as a grid."""
-    size = tensor.nbytes and tensor.nbytes // (rows * lines * positions)
-    return tensor._replace(shape=(rows, lines, positions, size), dtype=DataType.UINT8)
+    if tensor.allocation.memory_type is CPU or not tensor.nbytes:
+        return at(tensor.address, tensor.nbytes, rows, lines, positions)
+    shape = rows, lines, positions, tensor.nbytes // (rows * lines * positions)
+    return tensor._replace(shape=shape, dtype=DataType.UINT8)
 
 
 def new(shape: tuple[int, ...], dtype: DataType, resource: Any, zero: bool = False) -> TensorView:
@@ -60,47 +72,36 @@ def resource_of(tensor: TensorView) -> Any:
     return None if tensor.allocation.memory_type is CPU else tensor.allocation.resource
 
 
-def _on_host(grid: TensorView) -> Any:
-    """The grid as an array: its own memory, or a copy of a device's."""
-    block = grid.allocation
-    if block.memory_type is not CPU or not grid.nbytes:
-        return arrays.copy_out(grid)
-    return np.ndarray(grid.shape, np.uint8, block.host, grid.offset)
-
-
-def equal_rows(grids: Iterable[TensorView], pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+def equal_rows(grids: Iterable[Grid], pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """Those of the `pairs` of rows that are equal in all of `grids`."""
     for grid in grids:
         if pairs:
-            rows = _on_host(grid)
+            rows = arrays.copy_out(grid) if type(grid) is TensorView else grid
             pairs = [it for it in pairs if np.array_equal(rows[it[0]], rows[it[1]])]
     return pairs
 
 
-def copy(pairs: Iterable[tuple[TensorView, TensorView]], moves: Sequence[Move]) -> None:
+def copy(pairs: Iterable[tuple[Grid, Grid]], moves: Sequence[Move]) -> None:
     """Makes the `moves` in each pair of a target and a source, which are in the same memory.
 
     No move may write what another reads.
     """
     moves, on_gpu = [it for it in moves if it.start < it.stop], []
-    for target, source in pairs:
-        kind = target.allocation.memory_type
-        if not (moves and target.nbytes and source.nbytes):
-            continue
-        if kind is MemoryType.GPU:
+    for target, source in pairs if moves else ():
+        if type(target) is not TensorView:
+            for to, origin, start, stop in moves:
+                target[to, :, start:stop] = source[origin, :, start:stop]
+        elif target.allocation.memory_type is MemoryType.GPU:
             on_gpu.append((target, source))
-            continue
-        written = _on_host(target)
-        read = written if source is target else _on_host(source)
-        for to, origin, start, stop in moves:
-            written[to, :, start:stop] = read[origin, :, start:stop]
-        if kind is not CPU:  # whose provider copies only whole blocks
-            target.copy_from(arrays.from_array(written))
+        else:  # its provider copies only whole blocks
+            staged = arrays.copy_out(target)
+            copy([(staged, staged if source is target else arrays.copy_out(source))], moves)
+            target.copy_from(arrays.from_array(staged))
     if on_gpu:
         _copy_on_gpu(on_gpu, moves)
 
 
-def reordering(grids: Sequence[TensorView], moves: Sequence[Move]) -> Iterator[Callable[[], None]]:
+def reordering(grids: Sequence[Grid], moves: Sequence[Move]) -> Iterator[Callable[[], None]]:
     """The calls that make `moves` within each of `grids`, as if all were made at the same time.
 
     Make them in order. One that was cut short can be made again.
@@ -114,13 +115,16 @@ def reordering(grids: Sequence[TensorView], moves: Sequence[Move]) -> Iterator[C
         pending = [it for it in pending if it.to in read]
     if pending:  # rows that take one another's places
         rows, used = len(pending), max(it.stop for it in pending)
-        spares = [
-            new((rows, it.shape[1], used, it.shape[3]), it.dtype, resource_of(it)) for it in grids
-        ]
+        spares = [_like(it, (rows, it.shape[1], used, it.shape[3])) for it in grids]
         saved = [it._replace(to=row) for row, it in enumerate(pending)]
         restored = [it._replace(origin=row) for row, it in enumerate(pending)]
         yield partial(copy, [*zip(spares, grids)], saved)
         yield partial(copy, [*zip(grids, spares)], restored)
+
+
+def _like(grid: Grid, shape: tuple[int, ...]) -> Grid:
+    is_on_device = type(grid) is TensorView
+    return new(shape, grid.dtype, resource_of(grid)) if is_on_device else np.empty(shape, np.uint8)
 
 
 @delays_exit

@@ -6,7 +6,7 @@ import pytest
 
 from devmem import ort
 from examples import generate_text as example
-from real_models import SMOLLM2
+from real_models import SMOLLM2, SMOLLM2_GROUPED
 from tests.support import ROOT
 
 MODEL = SMOLLM2 / "model.onnx"
@@ -45,8 +45,9 @@ def test_each_token_is_the_official_packages():
         assert list(itertools.islice(example.generate(session, prompt), 40)) == expected
 
 
-def test_it_answers_a_question_and_stops(main):
-    answer = main(SMOLLM2, "What is the capital of France?")
+@pytest.mark.parametrize("folder", [SMOLLM2, SMOLLM2_GROUPED["fp32"]])
+def test_it_answers_a_question_and_stops(main, folder):
+    answer = main(folder, "What is the capital of France?")
     assert "Paris" in answer
     assert example.load_tokenizer(SMOLLM2).token_to_id("<|im_end|>") == example.END_OF_TURN
 

@@ -206,8 +206,7 @@ def test_a_steppers_state_stays_on_the_device(device, settings):
         stepper = session.stepper({"total": "a"}, {"a": X}, {"c": X})
         for turn in range(2, 6):
             np.testing.assert_equal(stepper.step({"b": X}), [turn * X * X])
-        steps = state_of(stepper)
-        assert steps.read(steps.carried, 0).allocation.memory_type is MemoryType.OPAQUE
+        assert state_of(stepper).state.carried.item("a").allocation.memory_type is MemoryType.OPAQUE
         np.testing.assert_equal(stepper.state(), {"a": 5 * X})
         stepper.reset()
         np.testing.assert_equal(stepper.step({"b": X}, ["total"]), [2 * X])

@@ -7,8 +7,8 @@ import nox
 from tasks import environments, libraries, suites
 from tasks.environments import GROUPS, PINS
 
-_SUITES = """smollm2 vad minilm tabular steps inference values standin sizes startup workers cache
-limits buffers growth"""
+_SUITES = """smollm2 generation vad minilm tabular steps inference values standin sizes startup
+workers cache limits buffers growth"""
 
 
 @nox.session
@@ -45,6 +45,8 @@ def benchmark(session: nox.Session) -> None:
     for arguments in [session.posargs] if session.posargs else [_SUITES.split(), ["triton"]]:
         if "vad" in arguments:
             libraries.silero()
+        if "generation" in arguments:
+            libraries.generation()
         if "tabular" in arguments:
             libraries.classifiers()
         only_minilm = "--only MiniLM" in " ".join(arguments).replace("=", " ")

@@ -14,8 +14,6 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from filelock import FileLock
-
 from tasks import environments
 from tasks.environments import CACHE, ROOT, conda, run
 
@@ -41,7 +39,9 @@ _NO_EXTRAS = "WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe="
 def debian(folder: Path, architecture: str) -> Path:
     """Debian 13's Python, numpy and ONNX Runtime for `architecture`, under qemu-user."""
     qemu = f"qemu-{QEMU_NAMES[architecture]}-static"
-    _install_missing({"qemu-user-static": shutil.which(qemu), "debian-archive-keyring": _KEYRING})
+    environments.debian_packages(
+        {"qemu-user-static": shutil.which(qemu), "debian-archive-keyring": _KEYRING}
+    )
     root = folder / "root"
     python = root / "usr" / "bin" / "emulated"
 
@@ -65,7 +65,7 @@ def debian(folder: Path, architecture: str) -> Path:
 def aarch64(name: str) -> Path:
     """conda-forge's Python for 64-bit Arm, under qemu-user, with pip and not yet with devmem."""
     qemu = "qemu-aarch64-static"
-    _install_missing({"qemu-user-static": shutil.which(qemu)})
+    environments.debian_packages({"qemu-user-static": shutil.which(qemu)})
     packages = "python=3.11", "pip", "sysroot_linux-aarch64=2.28", "libstdcxx"
     prefix = conda(name, "--platform=linux-aarch64", *packages)
     script, root = prefix / "bin" / "emulated", prefix / "aarch64-conda-linux-gnu" / "sysroot"
@@ -76,7 +76,9 @@ def aarch64(name: str) -> Path:
 
 def windows(folder: Path) -> Path:
     """conda-forge's Python for Windows, with wheels from PyPI, under Wine."""
-    _install_missing({"wine": shutil.which("wine"), "wine64": Path("/usr/lib/wine/wine64")})
+    environments.debian_packages(
+        {"wine": shutil.which("wine"), "wine64": Path("/usr/lib/wine/wine64")}
+    )
     prefix, python = folder / "python", folder / "emulated"
     packages = prefix / "Lib" / "site-packages"
 
@@ -144,14 +146,6 @@ def _write_loader_cache(qemu: str, root: Path) -> None:
     alias.unlink()
     with contextlib.suppress(OSError):  # it is not empty, if the root has such a folder itself
         os.removedirs(alias.parent)
-
-
-def _install_missing(files: dict[str, Path | str | None]) -> None:
-    missing = [package for package, file in files.items() if not (file and os.path.exists(file))]
-    if missing:
-        with FileLock(CACHE / "apt.lock"):  # apt fails, and does not wait, if another is running
-            run("apt-get", "-qq", "update")
-            run("apt-get", "-qq", "install", "--no-install-recommends", "--yes", *missing)
 
 
 def _once(folder: Path, fill: Callable[[], None]) -> None:

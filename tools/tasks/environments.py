@@ -21,6 +21,7 @@ GROUPS = {
     "triton": ["triton"],  # NVIDIA's wheel needs numpy 1
     "interop": ["interop"],
     "export": ["export"],  # the exporter needs old versions of what the tests use
+    "builder": ["builder"],  # and this one needs a newer transformers than that
 }
 """The dependency groups of pyproject.toml in each environment. PINS has a file for each."""
 
@@ -108,6 +109,15 @@ def conda(name: str, *packages: str) -> Path:
     return once(
         folder, packages, lambda: run(*create, *channel, *packages, CONDA_OVERRIDE_GLIBC="2.28")
     )
+
+
+def debian_packages(files: dict[str, Path | str | None]) -> None:
+    """Installs each of Debian's packages whose file in `files` is missing."""
+    missing = [package for package, file in files.items() if not (file and os.path.exists(file))]
+    if missing:
+        with FileLock(CACHE / "apt.lock"):  # apt fails, and does not wait, if another is running
+            run("apt-get", "-qq", "update")
+            run("apt-get", "-qq", "install", "--no-install-recommends", "--yes", *missing)
 
 
 def interpreter(version: str) -> Path:

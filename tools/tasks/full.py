@@ -77,9 +77,10 @@ def applications(session: nox.Session) -> None:
 
 @task
 def examples(session: nox.Session) -> None:
-    """The streaming examples, on SmolLM2 and Silero VAD."""
+    """The stepper's examples and benchmarks, on SmolLM2, Whisper, T5 and Silero VAD."""
     libraries.silero()
     libraries.smollm2()
+    libraries.generation()
     suites.pytest(session, environments.python(), APART["examples"], workers="0")
 
 

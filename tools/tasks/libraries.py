@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+import shutil
 import sys
 from pathlib import Path
 
@@ -123,3 +124,23 @@ def smollm2() -> None:
     exporter, folder = ROOT / "examples" / "export_decoder.py", CACHE / "smollm2"
     recipe = exporter.read_text(), (environments.PINS / "export.txt").read_text()
     once(folder, recipe, lambda: run(environments.python("export"), exporter, folder))
+
+
+def generation() -> None:
+    """A decoder with GroupQueryAttention, two encoder-decoders, and the programs for audio."""
+    environments.debian_packages({it: shutil.which(it) for it in ("espeak-ng", "ffmpeg")})
+    builder = "onnxruntime_genai.models.builder", "--model_name=HuggingFaceTB/SmolLM2-135M-Instruct"
+    for precision in ("fp32", "int4"):
+        folder = CACHE / f"smollm2-{precision}"
+        options = f"--output={folder}", f"--precision={precision}", "--execution_provider=cpu"
+        download = f"--cache_dir={CACHE / 'hub'}", "--extra_options", "hf_token=false"
+        _export(folder, "builder", *builder, *options, *download)
+    for model in ("google-t5/t5-small", "openai/whisper-tiny"):
+        folder = CACHE / model.partition("/")[2]
+        command = "optimum.commands.optimum_cli", "export", "onnx", f"--model={model}"
+        _export(folder, "export", *command, str(folder))
+
+
+def _export(folder: Path, environment: str, *command: str) -> None:
+    recipe = command, (environments.PINS / f"{environment}.txt").read_text()
+    once(folder, recipe, lambda: run(environments.python(environment), "-m", *command))

@@ -166,6 +166,7 @@ class Api(Table):
         """A silent session with no threads, for a model of devmem's own."""
         options = self.new("SessionOptions", self.CreateSessionOptions)
         self.SetIntraOpNumThreads(options, 1)
+        self.DisableMemPattern(options)  # which would keep a plan for every shape
         self.SetSessionLogSeverityLevel(options, raw.ORT_LOGGING_LEVEL_FATAL)
         create = self.CreateSessionFromArray
         return self.new("Session", create, self.env, model, len(model), options)

@@ -38,17 +38,16 @@ class Lengths:
     def __init__(self, sharing: Sharing) -> None:
         api = get_api()
         model = LoadedModel(api, api.small_session(sharing.lengths_model), {}, True, True)
+        model.fixed_outputs = lambda constants: set()  # their shapes seldom repeat
         self._runner, self._token_inputs = Runner(model), sharing.token_inputs
         self.inputs = {*model.inputs, *sharing.token_inputs}
 
     def write_of(self, given: dict[str, Any]) -> tuple[Write, dict[str, Any]]:
-        """Where a run would write, given the tensor for each of `inputs`.
+        """Where a run would write, given an array or a tensor for each of `inputs`.
 
         It also returns the copies that it read. The run must get those, which cannot change.
         """
-        read = {name: given[name] for name in self._runner.model.inputs}
-        handover.wait_until_ready(read.values())
-        read = {name: arrays.copy_out(it) for name, it in read.items()}
+        read = {name: _copy_of(given[name]) for name in self._runner.model.inputs}
         lasts, totals = (it.ravel().tolist() for it in self._runner.run(None, read, *[None] * 4))
         shapes = {name: given[name].shape for name in self._token_inputs}
         rows, count = (*shapes[self._token_inputs[0]], None, None)[:2]
@@ -126,7 +125,8 @@ class Cache(NamedTuple):
     def after(self, write: Write) -> Cache:
         """What the memory holds once a run has made `write`."""
         common = self.common.copy()
-        np.fill_diagonal(common, [it + write.count for it in write.starts])
+        for row, start in enumerate(write.starts):
+            common[row, row] = start + write.count
         return self._replace(length=max(self.length, write.total), common=common)
 
     def select(self, rows: Sequence[int], copies: Copies) -> Cache:
@@ -137,7 +137,7 @@ class Cache(NamedTuple):
             it._replace(start=int(self.common[it.to, it.origin]))
             for it in _moves(rows, self.common)
         )
-        found = [_grid(self.values.item(it)) for it in self.values.names]
+        found = self.values.as_grids(3) or []
         copies += grids.reordering(found, [it for it in moves if it.start < it.stop])
         return self._replace(common=self.common[np.ix_(rows, rows)])
 
@@ -159,10 +159,17 @@ class Cache(NamedTuple):
         return self._replace(values=values, common=common[np.ix_(rows, rows)])
 
 
+def _copy_of(value: Any) -> Any:
+    if type(value) is np.ndarray:
+        return value.copy()
+    handover.wait_until_ready([value])
+    return arrays.copy_out(value)
+
+
 def _moves(rows: Sequence[int], common: Any) -> list[grids.Move]:
     held = common.diagonal().tolist()
     return [grids.Move(to, origin, 0, held[origin]) for to, origin in enumerate(rows)]
 
 
-def _grid(tensor: TensorView) -> TensorView:
+def _grid(tensor: TensorView) -> grids.Grid:
     return grids.of(tensor, *tensor.shape[:3])

@@ -38,6 +38,16 @@ def routes(model: LoadedModel, taken: Collection[str]) -> tuple[dict[str, str], 
     return carry, once
 
 
+def switches(model: LoadedModel) -> list[Any]:
+    """False and True as values for `SWITCH`, if the model has that input."""
+    if SWITCH not in model.inputs:
+        return []
+    import numpy as np
+
+    shape = [1] * len(model.inputs[SWITCH].type.shape)
+    return [np.full(shape, it) for it in (False, True)]
+
+
 def empty_shapes(
     model: LoadedModel, names: Iterable[str], attention: Callable[[], Attention]
 ) -> Shapes:

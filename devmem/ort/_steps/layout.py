@@ -16,7 +16,7 @@ from devmem.ort._onnx import identity
 from devmem.ort._run.model import LoadedModel, pairs
 from devmem.ort._steps import exports
 from devmem.ort._steps.state import State
-from devmem.ort._steps.values import Values
+from devmem.ort._steps.values import Values, held_type
 from devmem.ort.errors import InvalidType, InvalidValue
 from devmem.ort.signature import ValueType
 
@@ -46,6 +46,7 @@ class Layout:
     Attributes:
         routes: The input that each held output feeds. `cached`, `once` and `carried` divide it.
         is_export: Whether the routes came from the model's names.
+        switches: What to feed a merged decoder with no past and with one, or nothing.
         empty: The shapes of the values that the user left to start empty.
         lengths: What checks a feed, if anything is `cached`.
     """
@@ -68,6 +69,8 @@ class Layout:
             once = {**found, **once}
         carry = dict(pairs(carry))
         _check_routes(model, [*carry.items(), *once.items()], constants)
+        takes_switch = self.is_export and exports.SWITCH not in constants
+        self.switches = exports.switches(model) if takes_switch else []
         self.routes, self.once = {**carry, **once}, once
         self.capacity = capacity
         self.device = _device_of(model, session.providers)
@@ -139,7 +142,7 @@ def _check_routes(model: LoadedModel, routes: list[tuple[str, str]], constants: 
     sources: dict[str, str] = {}
     for output, name in routes:
         gives, takes = model.port("output", output).type, model.port("input", name).type
-        if _held_type(gives) != _held_type(takes):
+        if str(held_type(gives)) != str(held_type(takes)):
             raise InvalidType(f"output {output!r} is a {gives}, and input {name!r} is a {takes}")
         if output in sources.values():
             raise InvalidValue(f"output {output!r} cannot be in both carry and once")
@@ -147,10 +150,6 @@ def _check_routes(model: LoadedModel, routes: list[tuple[str, str]], constants: 
             raise InvalidValue(f"both {sources[name]!r} and {output!r} are carried to {name!r}")
         if name in constants:
             raise InvalidValue(f"input {name!r} cannot be both carried and constant")
-
-
-def _held_type(kind: ValueType) -> str:
-    return str(kind.inner if kind.form == "optional" else kind)
 
 
 def _device_of(model: LoadedModel, providers: dict[str, dict[str, str]]) -> MemoryInfo | None:

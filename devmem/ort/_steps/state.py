@@ -151,7 +151,7 @@ class Growth:
         if state.base is not None:
             seen = {**self._seen}
             for name, before in state.base.items():
-                if len(before) == len(now := shapes.get(name, ())):
+                if name not in seen and len(before) == len(now := shapes.get(name, ())):
                     grown = (
                         it for it in range(name in self._batched, len(now)) if now[it] > before[it]
                     )

@@ -9,6 +9,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from devmem._core.handle import Finalizer, OverlapGuard
+from devmem._memory import UNFINISHED
+from devmem.dtypes import array_dtype, array_type
 from devmem.ort._run.frame import Frame, Plan
 from devmem.ort._run.model import pairs
 from devmem.ort._run.options import follower_of
@@ -56,9 +58,8 @@ class Steps:
             *layout.cached.values(),
             *layout.carried.values(),
         )
-        has_switch = layout.is_export and exports.SWITCH in self.model.inputs
-        self._feeds_switch = has_switch and exports.SWITCH not in layout.constants.names
-        self._may_fix = not (layout.once or layout.capacity or has_switch)
+        self._switches = layout.switches
+        self._may_fix = not (layout.once or layout.capacity or layout.switches)
         self._frames: dict[tuple[Any, ...], _Planned] = {}
         self._pair: list[State] = []
         self._count = 0
@@ -100,8 +101,6 @@ class Steps:
     def truncate(self, length: int) -> None:
         state = self._settled()
         axes = self._growth.axes(state)
-        if not (axes or state.cache):
-            raise InvalidValue("no carried value has grown, so there is nothing to truncate")
         if self.layout.is_export and (
             stuck := [it for it in state.carried.names if it not in axes]
         ):
@@ -109,6 +108,8 @@ class Steps:
                 f"{stuck[0]!r} does not grow, so it cannot forget its last tokens: "
                 "keep a fork() or a state() to go back to"
             )
+        if not (axes or state.cache):
+            raise InvalidValue("no carried value has grown, so there is nothing to truncate")
         self._change_to(state.truncate(axes, length))
 
     def fork(self, _: None) -> Steps:
@@ -152,18 +153,22 @@ class Steps:
             options = follower_of(options)
             options.add_run_config_entry("gpu_graph_id", "-1")
         feeds = model.present(feeds)
+        has_past = True
         if state.base is None:
-            state = self._resume(state.finish(), feeds)
-        elif self._feeds_switch:
-            feeds.setdefault(exports.SWITCH, self._switch(True))
+            state, has_past = self._resume(state.finish(), feeds)
+        takes_once = state.twins is None
+        if self._switches and (exports.SWITCH in feeds or not has_past):  # it may start afresh
+            takes_once = bool(state.once.names)
+        if self._switches:
+            feeds.setdefault(exports.SWITCH, self._switches[has_past])
         carried, once, cache, twins, base, _, _ = state
         present = self._held_names
         if model.has_optional_inputs:  # the library takes one with no value to be left out
             absent = {k for it in (once, carried) for k, v in zip(it.names, it.pointers) if not v}
             present = tuple(it for it in present if it not in absent)
-        key = (names, twins is None, present if model.has_optional_inputs else (), *feeds)
+        key = (names, takes_once, present if model.has_optional_inputs else (), *feeds)
         # A frame is out of the cache while it runs, so that one which raises is dropped.
-        planned = self._frames.pop(key, None) or self._plan(names, feeds, present, twins is None)
+        planned = self._frames.pop(key, None) or self._plan(names, feeds, present, takes_once)
         frame, wanted, taken, taken_once, has_echoes = planned
         if has_echoes:  # which share the inputs' memory, so that must last until they are copied
             feeds = {name: model.check_value("input", name, it) for name, it in feeds.items()}
@@ -188,10 +193,12 @@ class Steps:
 
         if taken_once:
             # A merged decoder that was given a past has used `once`, and gives empty tensors.
-            fresh, twins = self._take(frame, taken_once), ()
-            once = once if fresh.are_empty() and not once.are_empty() else fresh
-        following = State(self._take(frame, taken), once, cache and cache.after(write), twins, base)
-        if self.layout.capacity:
+            fresh = self._take(frame, taken_once)
+            is_kept = fresh.are_empty() and not once.are_empty()
+            once, twins = (once, twins or ()) if is_kept else (fresh, ())
+        carried = self._take(frame, taken) if carried.names else carried
+        following = State(carried, once, cache and cache.after(write), twins, base)
+        if self.layout.capacity and carried.names:
             self._check_capacity(following)
         self._count = count = self._count + 1
         if wanted is not None:
@@ -210,20 +217,14 @@ class Steps:
         self.state = following
         return results  # type: ignore[no-any-return]
 
-    def _resume(self, state: State, feeds: dict[str, Any]) -> State:
-        """The state for a step that does not follow another. It may add to `feeds`."""
-        layout = self.layout
-        if layout.empty or self._feeds_switch:
-            shapes = state.growing_shapes()
-            are_empty = [0 in it for it in shapes.values()]
-            is_blank = shapes and (state is layout.initial or all(are_empty))
-            if is_blank and layout.empty.keys() >= shapes.keys():
-                state = self._with_rows_of(feeds, state)
-            if self._feeds_switch:
-                feeds.setdefault(exports.SWITCH, self._switch(not any(are_empty)))
-                if any(are_empty) and layout.once:  # the model starts afresh
-                    state = state._replace(twins=None)
-        return state._replace(base=state.carried.shapes())
+    def _resume(self, state: State, feeds: dict[str, Any]) -> tuple[State, bool]:
+        """The state for a step that does not follow another, and whether it has a past."""
+        layout, shapes = self.layout, state.growing_shapes()
+        are_empty = [0 in it for it in shapes.values()]
+        is_blank = shapes and (state is layout.initial or all(are_empty))
+        if is_blank and layout.empty.keys() >= shapes.keys():
+            state = self._with_rows_of(feeds, state)
+        return state._replace(base=state.carried.shapes()), not any(are_empty)
 
     def _with_rows_of(self, feeds: dict[str, Any], state: State) -> State:
         """`state`, which has seen no token, with as many rows as `feeds`."""
@@ -239,15 +240,16 @@ class Steps:
         kept = {it: state.once.item(it) for it in state.once.names}
         return layout.state_of(kept | exports.zeros(model, layout.empty, item.shape[0]), "initial")
 
-    def _switch(self, has_past: bool) -> Any:
-        return [has_past] if self.model.inputs[exports.SWITCH].type.shape else has_past
-
     def _write_of(self, state: State, feeds: dict[str, Any]) -> Any:
         """Where this step will write in the cache. `feeds` gets the values that decide that."""
         lengths, given = self.layout.lengths, {}
         for name in lengths.inputs:
             if name in feeds:
-                given[name] = feeds[name] = self.model.check_value("input", name, feeds[name])
+                value, port = feeds[name], self.model.inputs[name]
+                is_plain = type(value) is array_type() and value.dtype is array_dtype(port.dtype)
+                if not is_plain or UNFINISHED:
+                    feeds[name] = self.model.check_value("input", name, value)
+                given[name] = feeds[name]
             else:
                 groups = self.layout.constants, state.once, state.carried
                 given[name] = next(it for it in groups if name in it.names).item(name)

@@ -16,6 +16,7 @@ from devmem.ort._run.model import LoadedModel
 from devmem.ort._values import items, native, tensors
 from devmem.ort._values.items import Item
 from devmem.ort.errors import InvalidShape
+from devmem.ort.signature import ValueType
 
 if TYPE_CHECKING:
     from devmem._tensor import grids
@@ -34,7 +35,7 @@ class Values:
         is_own: Whether nothing else has their memory, so that it may be changed in place.
     """
 
-    __slots__ = ("_items", "_shapes", "is_own", "keep", "model", "names", "pointers")
+    __slots__ = ("_grids", "_items", "_shapes", "is_own", "keep", "model", "names", "pointers")
 
     def __init__(
         self,
@@ -48,6 +49,7 @@ class Values:
         self.is_own = is_own
         self._items: dict[str, Any] = {}
         self._shapes: Shapes | None = None
+        self._grids: list[Any] | None = None
 
     @classmethod
     def over(cls, model: LoadedModel, given: Mapping[str, Item], is_own: bool) -> Values:
@@ -84,20 +86,33 @@ class Values:
         """The shape of each that is a tensor."""
         if self._shapes is None:
             value: Any = c_void_p()
-            read, found = tensors.shape_reader(self.model.api, value), {}
+            read, ports, found = tensors.shape_reader(self.model.api, value), self.model.inputs, {}
             for name, value.value in zip(self.names, self.pointers):
-                kind = self.model.inputs[name].type
-                if value.value and (kind.inner if kind.form == "optional" else kind).element:  # type: ignore[union-attr]
+                if value.value and (ports[name].dtype or held_type(ports[name].type).element):
                     found[name] = read()
             self._shapes = found
         return self._shapes
 
-    def _row_grids(self) -> dict[str, TensorView] | None:
-        """Each tensor that has rows as a grid, or None if some rows are not whole bytes."""
-        found = {name: self.item(name) for name, shape in self.shapes().items() if shape}
-        if not all(map(_is_plain, found.values())):
-            return None
-        return {name: grids.of(it, it.shape[0]) for name, it in found.items()}
+    def as_grids(self, axes: int = 1) -> list[Any] | None:
+        """Each tensor that has rows as a grid, of which the first `axes` are the tensor's own.
+
+        None if some rows are not whole bytes. A caller always passes the same `axes`.
+        """
+        if self._grids is None:
+            api, shapes, found = self.model.api, self.shapes(), []
+            for name, pointer in zip(self.names, self.pointers):
+                if not (shape := shapes.get(name)):
+                    continue
+                dtype = self.model.inputs[name].dtype
+                if dtype and dtype.bits >= 8 and self.model.cpu_only:  # a quarter of `item`'s time
+                    address = api.get(c_void_p, api.GetTensorMutableData, pointer)
+                    found.append(grids.at(address, prod(shape) * dtype.itemsize, *shape[:axes]))
+                elif _is_plain(self.item(name)):
+                    found.append(grids.of(self.item(name), *shape[:axes]))
+                else:
+                    return None
+            self._grids = found
+        return self._grids
 
     def are_empty(self) -> bool:
         """Whether none has an element."""
@@ -106,8 +121,8 @@ class Values:
 
     def equal_rows(self, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
         """Those of the `pairs` of rows that are known to have the same bytes in every tensor."""
-        found = self._row_grids() if pairs else None
-        return [] if found is None else grids.equal_rows(found.values(), pairs)
+        found = self.as_grids() if pairs else None
+        return [] if found is None else grids.equal_rows(found, pairs)
 
     def select(self, rows: Sequence[int], copies: Copies) -> Values:
         """Those rows of each tensor but the scalars. What it adds to `copies` completes them."""
@@ -117,8 +132,8 @@ class Values:
             changes = [it for it in moves if it.to != it.origin]
             if not changes:
                 return self
-            if self.is_own and (found := self._row_grids()) is not None:
-                copies += grids.reordering([*found.values()], changes)
+            if self.is_own and (found := self.as_grids()) is not None:
+                copies += grids.reordering(found, changes)
                 return self
         changed, pairs = {}, []
         for name in with_rows:
@@ -157,6 +172,11 @@ class Values:
     def _by_numpy(self, name: str, indices: Sequence[int], axis: int) -> Any:
         taken = self.to_python(name)[(slice(None),) * axis + ([*indices],)]
         return _clone(self.model.check_value("input", name, taken))
+
+
+def held_type(kind: ValueType) -> ValueType:
+    """The type of what a value holds, if it is an optional."""
+    return kind.inner if kind.inner and kind.form == "optional" else kind
 
 
 def past_capacity(length: int, capacity: int) -> InvalidShape:

@@ -258,6 +258,18 @@ cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyK
     cudaError_t status = cudaMemcpyAsync(to, from, size, kind, NULL);
     return status || kind == cudaMemcpyDeviceToDevice ? status : cudaStreamSynchronize(NULL);
 }
+static cudaError_t copy_lines(char *to, size_t to_pitch, const char *from, size_t from_pitch,
+                              size_t width, size_t height, cudaStream_t handle) {
+    cudaError_t status = width > to_pitch || width > from_pitch ? cudaErrorInvalidPitchValue : 0;
+    for (; height-- && !status; to += to_pitch, from += from_pitch)
+        status = copy(to, current_device, from, current_device, width, handle);
+    return status;
+}
+cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                              size_t width, size_t height, enum cudaMemcpyKind kind,
+                              cudaStream_t handle)
+    CALL(check_kind(to, from, kind)
+             ?: copy_lines(to, to_pitch, from, from_pitch, width, height, handle))
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
                                 size_t size, cudaStream_t handle)
     CALL(copy(to, to_device, from, from_device, size, handle))
