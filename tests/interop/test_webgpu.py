@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import tiny_models
 from devmem import AccessError, Buffer, MemoryType, RangeError, mr, ort
 from devmem._core.handle import state_of
+from tests.ort.steps import decoders, random_calls
 from tests.support import run_python
 
 PROVIDER = plugin.get_ep_name()
@@ -210,6 +211,22 @@ def test_a_steppers_state_stays_on_the_device(device, settings):
         np.testing.assert_equal(stepper.state(), {"a": 5 * X})
         stepper.reset()
         np.testing.assert_equal(stepper.step({"b": X}, ["total"]), [2 * X])
+
+
+@pytest.mark.parametrize("model", [decoders.grouped, decoders.merged])
+def test_any_calls_on_a_stepper_match_plain_runs_there(device, model):
+    options = ort.SessionOptions()  # with the CPU too, for the shapes and the lengths
+    options.log_severity_level = 3
+    options.add_provider_for_devices([device], {})
+    with ort.InferenceSession(model(), options) as session:
+        assert session.stepper(capacity=8).in_place == (model is decoders.grouped)
+
+        @settings(max_examples=25)
+        @given(st.data())
+        def check(data):
+            random_calls.play(data.draw, session, 8, on_cpu=False)
+
+        check()
 
 
 def test_devices_can_be_listed_while_other_threads_load_and_unload_plugins():

@@ -155,6 +155,11 @@ def step(world: World, random: Random) -> None:
         if choice < 0.05:
             stepper.reset()
             total = initial
+        elif choice > 0.9:
+            rows = random.choices(range(len(total)), k=len(total))
+            stepper = stepper.fork() if choice > 0.97 else stepper
+            stepper.select(rows)
+            total = total[rows]
         elif choice < 0.1:
             try:
                 stepper.step({"x": x[:, 1:]})

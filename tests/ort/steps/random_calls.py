@@ -48,7 +48,7 @@ class Plain:
         self.held = np.minimum(self.held, length)
 
 
-def _feed(draw, plain, fails, pads):
+def _feed(draw, plain, fails, on_cpu):
     """The next feed, and the count of tokens in each row after it."""
     rows = len(plain.held) if plain.length else draw(st.integers(1, 3))
     # GroupQueryAttention takes several new tokens only in a prompt, or for a single row.
@@ -60,17 +60,17 @@ def _feed(draw, plain, fails, pads):
         x = decoders.numbers(rows, 2, count, 4, seed=seed + 1)
         return {"x": x, "encoded": encoded, "index": np.int64([9 * fails])}, held + count
     lengths = held + count
-    if pads and not plain.length:
+    if not plain.length:
         lengths -= draw(st.lists(st.integers(0, count - 1), min_size=rows, max_size=rows))
-    elif pads and draw(st.integers(0, 5)) == 5:  # a feed that goes back, or over padding
+    elif on_cpu and draw(st.integers(0, 5)) == 5:  # a feed that goes back, or over padding
         lengths = count + np.array(
             draw(st.lists(st.integers(0, plain.length), min_size=rows, max_size=rows))
         )
     return decoders.tokens(rows, count, lengths, plain.length + count, seed, fails), lengths
 
 
-def play(draw, session, capacity, *, pads=True, fails=True, same=np.testing.assert_equal):
-    """`pads` allows rows of unequal lengths, and `fails` steps that fail in the model."""
+def play(draw, session, capacity, on_cpu=True):
+    """Another provider may leave anything in a row's padding, and may take a bad index."""
     quiet = ort.RunOptions()
     quiet.log_severity_level = 4
     pairs = [(session.stepper(capacity=capacity), Plain(session))]
@@ -78,7 +78,7 @@ def play(draw, session, capacity, *, pads=True, fails=True, same=np.testing.asse
     for call in ["step", *draw(st.lists(st.sampled_from(_CALLS), min_size=4, max_size=16))]:
         stepper, plain = pairs[0]
         if call in ("step", "fail") or plain.held is None:
-            feed, held = _feed(draw, plain, fails and call == "fail", pads)
+            feed, held = _feed(draw, plain, on_cpu and call == "fail", on_cpu)
             if feed["index"][0]:
                 with pytest.raises(ort.InvalidArgument, match=r"out of data bounds|capacity"):
                     stepper.step(feed, None, quiet)
@@ -86,7 +86,7 @@ def play(draw, session, capacity, *, pads=True, fails=True, same=np.testing.asse
                 with pytest.raises(RangeError, match="capacity"):
                     stepper.step(feed)
             else:
-                same(stepper.step(feed)[0], plain.step(feed))
+                np.testing.assert_equal(stepper.step(feed)[0], plain.step(feed))
                 plain.held = held
         elif call == "select":
             count = len(plain.held)
@@ -114,6 +114,8 @@ def play(draw, session, capacity, *, pads=True, fails=True, same=np.testing.asse
             assert found.keys() == plain.state.keys() or not any(map(np.size, found.values()))
             for name, expected in plain.state.items():
                 assert found[name].shape == expected.shape
-                same(found[name], expected)
+                for row, held in enumerate(plain.held):
+                    kept = np.s_[row, :, : None if on_cpu or "encoder" in name else held]
+                    np.testing.assert_equal(found[name][kept], expected[kept])
     for stepper, _ in pairs:
         stepper.close()
