@@ -224,7 +224,7 @@ def test_any_calls_on_a_stepper_match_plain_runs_there(device, model):
         @settings(max_examples=25)
         @given(st.data())
         def check(data):
-            random_calls.play(data.draw, session, 8, on_cpu=False)
+            random_calls.play(data.draw, session, 8)
 
         check()
 

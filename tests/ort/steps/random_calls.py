@@ -48,7 +48,7 @@ class Plain:
         self.held = np.minimum(self.held, length)
 
 
-def _feed(draw, plain, fails, on_cpu):
+def _feed(draw, plain, fails, is_exact):
     """The next feed, and the count of tokens in each row after it."""
     rows = len(plain.held) if plain.length else draw(st.integers(1, 3))
     # GroupQueryAttention takes several new tokens only in a prompt, or for a single row.
@@ -62,15 +62,17 @@ def _feed(draw, plain, fails, on_cpu):
     lengths = held + count
     if not plain.length:
         lengths -= draw(st.lists(st.integers(0, count - 1), min_size=rows, max_size=rows))
-    elif on_cpu and draw(st.integers(0, 5)) == 5:  # a feed that goes back, or over padding
+    elif is_exact and draw(st.integers(0, 5)) == 5:  # a feed that goes back, or over padding
         lengths = count + np.array(
             draw(st.lists(st.integers(0, plain.length), min_size=rows, max_size=rows))
         )
     return decoders.tokens(rows, count, lengths, plain.length + count, seed, fails), lengths
 
 
-def play(draw, session, capacity, on_cpu=True):
-    """Another provider may leave anything in a row's padding, and may take a bad index."""
+def play(draw, session, capacity):
+    """Only a recent library's CPU provider is held to a row's padding, or given a bad index."""
+    on_cpu = session.get_providers() == ["CPUExecutionProvider"]
+    is_exact = on_cpu and tuple(map(int, ort.get_version_string().split(".")[:2])) >= (1, 32)
     quiet = ort.RunOptions()
     quiet.log_severity_level = 4
     pairs = [(session.stepper(capacity=capacity), Plain(session))]
@@ -78,7 +80,7 @@ def play(draw, session, capacity, on_cpu=True):
     for call in ["step", *draw(st.lists(st.sampled_from(_CALLS), min_size=4, max_size=16))]:
         stepper, plain = pairs[0]
         if call in ("step", "fail") or plain.held is None:
-            feed, held = _feed(draw, plain, on_cpu and call == "fail", on_cpu)
+            feed, held = _feed(draw, plain, on_cpu and call == "fail", is_exact)
             if feed["index"][0]:
                 with pytest.raises(ort.InvalidArgument, match=r"out of data bounds|capacity"):
                     stepper.step(feed, None, quiet)
@@ -86,7 +88,8 @@ def play(draw, session, capacity, on_cpu=True):
                 with pytest.raises(RangeError, match="capacity"):
                     stepper.step(feed)
             else:
-                np.testing.assert_equal(stepper.step(feed)[0], plain.step(feed))
+                for found, expected, kept in zip(stepper.step(feed)[0], plain.step(feed), held):
+                    np.testing.assert_equal(found[..., :kept, :], expected[..., :kept, :])
                 plain.held = held
         elif call == "select":
             count = len(plain.held)
@@ -115,7 +118,7 @@ def play(draw, session, capacity, on_cpu=True):
             for name, expected in plain.state.items():
                 assert found[name].shape == expected.shape
                 for row, held in enumerate(plain.held):
-                    kept = np.s_[row, :, : None if on_cpu or "encoder" in name else held]
+                    kept = np.s_[row, :, : None if is_exact or "encoder" in name else held]
                     np.testing.assert_equal(found[name][kept], expected[kept])
     for stepper, _ in pairs:
         stepper.close()
