@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from devmem._memory import UNFINISHED
 from devmem._tensor import arrays, grids, handover
 from devmem._tensor.view import TensorView
+from devmem.dtypes import array_dtype
 from devmem.ort._native.api import get_api
 from devmem.ort._onnx.attention import Sharing
 from devmem.ort._run.model import LoadedModel
@@ -35,21 +37,22 @@ class Write(NamedTuple):
 class Lengths:
     """Runs the few nodes that compute the operator's lengths, for any number of steppers."""
 
-    def __init__(self, sharing: Sharing) -> None:
+    def __init__(self, model: LoadedModel, sharing: Sharing) -> None:
         api = get_api()
-        model = LoadedModel(api, api.small_session(sharing.lengths_model), {}, True, True)
-        model.fixed_outputs = lambda constants: set()  # their shapes seldom repeat
-        self._runner, self._token_inputs = Runner(model), sharing.token_inputs
-        self.inputs = {*model.inputs, *sharing.token_inputs}
+        small = LoadedModel(api, api.small_session(sharing.lengths_model), {}, True, True)
+        small.fixed_outputs = lambda constants: set()  # its shapes seldom repeat
+        self._model, self._runner, self._token_inputs = model, Runner(small), sharing.token_inputs
 
-    def write_of(self, given: dict[str, Any]) -> tuple[Write, dict[str, Any]]:
-        """Where a run would write, given an array or a tensor for each of `inputs`.
+    def write_of(self, feeds: dict[str, Any], held: Sequence[Values]) -> Write:
+        """Where a run would write, given `feeds` and the values that the stepper has `held`.
 
-        It also returns the copies that it read. The run must get those, which cannot change.
+        The feeds that decide that are replaced with copies, which nothing can change meanwhile.
         """
-        read = {name: _copy_of(given[name]) for name in self._runner.model.inputs}
+        names = self._runner.model.inputs
+        read = {name: _copy_of(self._input(name, feeds, held)) for name in names}
+        feeds.update({name: it for name, it in read.items() if name in feeds})
         lasts, totals = (it.ravel().tolist() for it in self._runner.run(None, read, *[None] * 4))
-        shapes = {name: given[name].shape for name in self._token_inputs}
+        shapes = {name: self._input(name, feeds, held).shape for name in self._token_inputs}
         rows, count = (*shapes[self._token_inputs[0]], None, None)[:2]
         if count is None or any(it[:2] != (rows, count) for it in shapes.values()):
             raise InvalidShape(f"the shapes {shapes} must start with the same rows and tokens")
@@ -63,7 +66,16 @@ class Lengths:
             )
         # A prompt starts at 0, however much of a row is padding.
         starts = [0 if count == total else it + 1 - count for it in lasts]
-        return Write(starts, count, total), read
+        return Write(starts, count, total)
+
+    def _input(self, name: str, feeds: dict[str, Any], held: Sequence[Values]) -> Any:
+        """An array or a tensor. A feed that has to be converted is replaced."""
+        if name not in feeds:
+            return next(it for it in held if name in it.names).item(name)
+        value, dtype = feeds[name], array_dtype(self._model.inputs[name].dtype)
+        if type(value) is not np.ndarray or value.dtype is not dtype or UNFINISHED:
+            feeds[name] = self._model.check_value("input", name, value)
+        return feeds[name]
 
 
 class Cache(NamedTuple):

@@ -103,6 +103,22 @@ class Layout:
         held = cache.Cache.of(cached, self.capacity, resource)
         return State(carried, once, held, None if self.once else ())
 
+    def with_rows_of(self, feeds: dict[str, Any], state: State) -> State:
+        """`state`, which has seen no token, with as many rows as `feeds` if it started empty."""
+        model, shapes = self.model, state.growing_shapes()
+        if not shapes or shapes.keys() - self.empty.keys():
+            return state
+        name, (rows, *_) = next(iter(shapes.items()))
+        batch = model.inputs[name].type.shape[:1]
+        fed = next((it for it in feeds if model.port("input", it).type.shape[:1] == batch), None)
+        if fed is None or type(batch[0]) is not str:
+            return state
+        feeds[fed] = item = model.check_value("input", fed, feeds[fed])  # it may convert only once
+        if item.shape[0] == rows:
+            return state
+        kept = {it: state.once.item(it) for it in state.once.names}
+        return self.state_of(kept | exports.zeros(model, self.empty, item.shape[0]), "initial")
+
     def _find_cache(self, session: SessionState, carry: dict[str, str]) -> None:
         model = self.model
         sharing = _attention(session).sharing if model.api.version >= _FIRST_IN_PLACE else None
@@ -117,7 +133,7 @@ class Layout:
 
         if sharing and (layers := [*filter(suits, sharing.layers)]):
             with contextlib.suppress(OrtError):  # the CPU may lack a kernel that a device has
-                self.lengths = cache.Lengths(sharing)
+                self.lengths = cache.Lengths(model, sharing)
                 self.cached = {output: name for it in layers for output, name in it.items()}
 
 

@@ -114,6 +114,10 @@ class Values:
             self._grids = found
         return self._grids
 
+    def absent(self) -> list[str]:
+        """The names of those that are optionals with no value."""
+        return [name for name, it in zip(self.names, self.pointers) if not it]
+
     def are_empty(self) -> bool:
         """Whether none has an element."""
         shapes = self.shapes()
