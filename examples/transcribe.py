@@ -3,9 +3,9 @@
     pip install optimum-onnx==0.1.0 transformers==4.57.6 torch==2.13.0 onnxruntime  # to export
     optimum-cli export onnx --model openai/whisper-tiny whisper  # once: it downloads 150 MB
     python examples/transcribe.py whisper talk.mp3
-    python examples/transcribe.py whisper --say "The weather is fine today."
+    python examples/transcribe.py whisper --say "The old house stands on a hill by the sea."
 
-It reads audio with the program ffmpeg, and `--say` makes some with espeak-ng. Longer audio is cut
+It reads audio with the program ffmpeg, and `--say` makes some with flite. Longer audio is cut
 every 30 seconds, which may split a word.
 """
 
@@ -124,7 +124,7 @@ def read(path: Path) -> Any:
 def say(text: str) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "speech.wav")
-        command = ["espeak-ng", "-v", "en-us", "-s", "140", "-w", str(path), "--", text]
+        command = ["flite", "-voice", "slt", "-t", text, "-o", str(path)]
         subprocess.run(command, capture_output=True, check=True)
         return read(path)
 

@@ -7,6 +7,8 @@ which keeps nothing alive. On a device it is a TensorView.
 
 from __future__ import annotations
 
+import contextlib
+import mmap
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from math import prod
@@ -25,6 +27,7 @@ from devmem.dtypes import CPU, DataType, MemoryType
 from devmem.errors import OutOfMemoryError
 
 Grid = Any
+_SMALLEST_MAPPED = 2**17
 
 
 class Move(NamedTuple):
@@ -59,8 +62,10 @@ def new(shape: tuple[int, ...], dtype: DataType, resource: Any, zero: bool = Fal
             block.zero(None)
         return TensorView.whole(block, shape, dtype)
     try:
-        storage = (np.zeros if zero else np.empty)(nbytes + DEFAULT_ALIGNMENT, np.uint8)
-    except (MemoryError, ValueError):
+        is_mapped = zero and nbytes >= _SMALLEST_MAPPED
+        allocate = _map if is_mapped else np.zeros if zero else np.empty
+        storage = allocate(nbytes + DEFAULT_ALIGNMENT, np.uint8)
+    except (MemoryError, OSError, OverflowError, ValueError):
         raise OutOfMemoryError(f"cannot allocate {nbytes} bytes for shape {list(shape)}") from None
     start = storage.ctypes.data
     block = Allocation(start + -start % DEFAULT_ALIGNMENT, nbytes, storage)
@@ -120,6 +125,14 @@ def reordering(grids: Sequence[Grid], moves: Sequence[Move]) -> Iterator[Callabl
         restored = [it._replace(origin=row) for row, it in enumerate(pending)]
         yield partial(copy, [*zip(spares, grids)], saved)
         yield partial(copy, [*zip(grids, spares)], restored)
+
+
+def _map(nbytes: int, dtype: Any) -> Any:
+    """Zeros in small pages. numpy would ask for huge ones, which a few bytes in each line fill."""
+    pages = mmap.mmap(-1, nbytes, access=mmap.ACCESS_COPY)
+    with contextlib.suppress(AttributeError, OSError):  # only Linux may have them
+        pages.madvise(mmap.MADV_NOHUGEPAGE)
+    return np.frombuffer(pages, dtype)
 
 
 def _like(grid: Grid, shape: tuple[int, ...]) -> Grid:

@@ -9,7 +9,7 @@ from benchmarks.generation import ByRun
 from examples import transcribe as example
 from real_models import T5, WHISPER
 
-SENTENCE = "The weather is fine today, so we will walk to the station."
+SENTENCE = re.search('--say "(.*)"', example.__doc__)[1]
 
 
 @pytest.fixture

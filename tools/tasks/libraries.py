@@ -128,7 +128,7 @@ def smollm2() -> None:
 
 def generation() -> None:
     """A decoder with GroupQueryAttention, two encoder-decoders, and the programs for audio."""
-    environments.debian_packages({it: shutil.which(it) for it in ("espeak-ng", "ffmpeg")})
+    environments.debian_packages({it: shutil.which(it) for it in ("ffmpeg", "flite")})
     builder = "onnxruntime_genai.models.builder", "--model_name=HuggingFaceTB/SmolLM2-135M-Instruct"
     for precision in ("fp32", "int4"):
         folder = CACHE / f"smollm2-{precision}"

@@ -3,30 +3,31 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from devmem.dtypes import DataType
 from devmem.ort._onnx import one_node, shapes, wire
-from devmem.ort._onnx.graph import Graph, Node
+from devmem.ort._onnx.graph import Graph, Shape
 
 _GROUP_QUERY = "com.microsoft.GroupQueryAttention"
 # Its inputs and outputs, by position.
-_QUERY, _PASTS, _LENGTHS, _PRESENTS = 0, slice(3, 5), slice(5, 7), slice(1, 3)
+_NEW, _PASTS, _LENGTHS, _PRESENTS = slice(3), slice(3, 5), slice(5, 7), slice(1, 3)
 # With any other, it may write elsewhere than after each row's past, or fail to share memory.
 _KNOWN_INPUTS = {*range(12), 14, 15}
 _KNOWN_ATTRIBUTES = {
     *("num_heads", "kv_num_heads", "scale", "softcap", "smooth_softmax", "local_window_size"),
     *("do_rotary", "rotary_interleaved", "qk_norm_epsilon", "q_norm_epsilon", "k_norm_epsilon"),
 }
-# The operators whose results have as many tokens as their first input.
+# The operators whose results have as many tokens as their first input, or as their longest.
 _KEEPS_TOKENS = {
-    *"""Add Cast Div Gelu Identity LayerNormalization MatMul Mul Relu RMSNormalization
-    RotaryEmbedding Sigmoid SimplifiedLayerNormalization Sub Tanh com.microsoft.Gelu
-    com.microsoft.MatMulNBits com.microsoft.RotaryEmbedding com.microsoft.SkipLayerNormalization
+    *"""Cast Gelu Identity LayerNormalization MatMul Relu RMSNormalization RotaryEmbedding Sigmoid
+    SimplifiedLayerNormalization Tanh com.microsoft.Gelu com.microsoft.MatMulNBits
+    com.microsoft.RotaryEmbedding com.microsoft.SkipLayerNormalization
     com.microsoft.SkipSimplifiedLayerNormalization""".split(),  # noqa: SIM905
     _GROUP_QUERY,
 }
+_BROADCASTS = {"Add", "Div", "Mul", "Sub"}
 
 
 class Sharing(NamedTuple):
@@ -79,6 +80,7 @@ def _sharing(graph: Graph, outputs: Collection[str], unknown: Collection[str]) -
         encoded = name.encode(errors="surrogateescape")
         return uses[name] == 1 and not any(encoded in it for it in subgraphs)
 
+    counted = _token_inputs(graph, unknown)
     groups: dict[tuple[tuple[str, ...], ...], list[dict[str, str]]] = {}
     for node in graph.nodes:
         layer = dict(zip(node.outputs[_PRESENTS], node.inputs[_PASTS]))
@@ -89,7 +91,7 @@ def _sharing(graph: Graph, outputs: Collection[str], unknown: Collection[str]) -
             and len(layer) == 2
             and all(it in outputs and layer[it] in graph.inputs for it in layer)
             and all(map(is_private, (*layer, *layer.values())))
-            and (tokens := _token_inputs(graph, node.inputs[_QUERY]))
+            and (tokens := _agreed(counted, filter(None, node.inputs[_NEW])))
         ):
             groups.setdefault((tokens, (*node.inputs[_LENGTHS],)), []).append(layer)
     if not groups:
@@ -99,25 +101,37 @@ def _sharing(graph: Graph, outputs: Collection[str], unknown: Collection[str]) -
     return Sharing(layers, tokens, model) if model else None
 
 
-def _token_inputs(graph: Graph, name: str) -> tuple[str, ...]:
-    """The inputs that have as many tokens as the tensor `name`, on their second axis."""
-    while True:
-        leading = graph.shape(name)[:2]
-        is_named = len(leading) == 2 and type(leading[1]) is str
-        if is_named and (alike := [it for it in graph.inputs if graph.shape(it)[:2] == leading]):
-            return (*alike,)
-        node: Node | None = graph.makers.get(name)
-        if node is None:
-            return (name,) if name in graph.inputs else ()
-        first, *others = node.inputs or [""]
-        is_weight = first not in graph.makers and first not in graph.inputs
-        is_lookup = node.operator == "Gather" and not node.integer("axis")
-        if is_weight and (is_lookup or node.operator in ("Add", "Mul")):
-            name = others[0]
+def _token_inputs(graph: Graph, unknown: Collection[str]) -> dict[str, tuple[str, ...]]:
+    """For each tensor of which that is known, the inputs whose second axis counts its tokens."""
+    # Exporters often give a mask the new tokens' symbol, though it covers the old ones too.
+    fed = [it for it in graph.inputs if it not in unknown and "mask" not in it]
+    by_symbols: dict[Shape, tuple[str, ...]] = {}
+    for name in fed:
+        if len(leading := graph.shape(name)[:2]) == 2 and type(leading[1]) is str:
+            by_symbols[leading] = (*by_symbols.get(leading, ()), name)
+
+    def of_input(name: str, rank: int) -> tuple[str, ...]:
+        shape = graph.shape(name)
+        return by_symbols.get(shape[:2], (name,)) if name in fed and len(shape) == rank else ()
+
+    found = {name: of_input(name, 3) for name in fed}
+    for node in graph.nodes:
+        tokens: tuple[str, ...] = ()
+        if node.operator == "Gather" and not node.integer("axis"):
+            tokens = of_input(node.inputs[1], 2) if graph.rank(node.inputs[0]) == 2 else ()
+        elif node.operator in _BROADCASTS:
+            tokens = _agreed(found, (it for it in node.inputs if graph.rank(it) not in (0, 1)))
         elif node.operator in _KEEPS_TOKENS:
-            name = first
-        else:
-            return ()
+            tokens = _agreed(found, node.inputs[:1])
+        for name in node.outputs[: 1 if node.operator == _GROUP_QUERY else None]:
+            found[name] = tokens or by_symbols.get(graph.shape(name)[:2], ())
+    return found
+
+
+def _agreed(counted: dict[str, tuple[str, ...]], names: Iterable[str]) -> tuple[str, ...]:
+    """The inputs that count the tokens of all those tensors, or none."""
+    found = {counted.get(it, ()) for it in names}
+    return found.pop() if len(found) == 1 else ()
 
 
 def _lengths_model(graph: Graph, lengths: tuple[str, ...], unknown: Collection[str]) -> bytes:

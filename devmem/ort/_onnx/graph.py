@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple, Union
 
 from devmem.ort._onnx import wire
 
 Shape = tuple[Union[int, str, None], ...]
-_SMALL_WEIGHT = 2**10
+_SMALL_WEIGHT, _FIELDS_OF_A_WEIGHT = 2**10, 100
 
 
 class Node(NamedTuple):
@@ -42,6 +43,7 @@ class Graph:
         self.weights: dict[str, bytes] = {}
         self.versions = b""
         self._shapes: dict[str, Shape] = {}
+        self._ranks: dict[str, int] = {}
         for number, _, first, start, stop in wire.fields(data, 0, data.size):
             if number in (wire.MODEL_IR_VERSION, wire.MODEL_OPSET):
                 self.versions += data[first:stop]
@@ -60,6 +62,10 @@ class Graph:
         symbols = ("".join(wire.texts(wire.parse(it), wire.AXIS_SYMBOL)) for it in found)
         axes = (symbol or wire.integer(it, wire.AXIS_LENGTH) for it, symbol in zip(found, symbols))
         return self._shapes.setdefault(name, (*axes,))
+
+    def rank(self, name: str) -> int | None:
+        """How many axes a weight has, or another tensor is declared to have. None if unknown."""
+        return len(self.shape(name)) or self._ranks.get(name)
 
     def ancestry(self, names: Iterable[str]) -> set[str]:
         """Those tensors, and all that they are computed from."""
@@ -83,7 +89,15 @@ class Graph:
                 if number == wire.GRAPH_INPUT:
                     self.inputs[name] = self.declared[name] = encoded
                 self.declared.setdefault(name, encoded)
-        elif number == wire.GRAPH_INITIALIZER and stop - start <= _SMALL_WEIGHT:
-            weight = wire.parse(encoded := data[start:stop])
-            if wire.TENSOR_EXTERNAL_DATA not in weight:
-                self.weights.update(dict.fromkeys(wire.texts(weight, wire.TENSOR_NAME), encoded))
+        elif number == wire.GRAPH_INITIALIZER:
+            parts = [*islice(wire.fields(data, start, stop), _FIELDS_OF_A_WEIGHT)]
+            contents = {
+                field: [data[it[3] : it[4]] for it in parts if it[0] == field]
+                for field in (wire.TENSOR_AXIS, wire.TENSOR_NAME)
+            }
+            is_inside = all(it[0] != wire.TENSOR_EXTERNAL_DATA for it in parts)
+            for name in (it.decode(errors="surrogateescape") for it in contents[wire.TENSOR_NAME]):
+                # Each length ends in its only byte under 128, whether or not they are packed.
+                self._ranks[name] = sum(it < 0x80 for it in b"".join(contents[wire.TENSOR_AXIS]))
+                if is_inside and stop - start <= _SMALL_WEIGHT:
+                    self.weights[name] = data[start:stop]

@@ -51,18 +51,20 @@ class Lengths:
         names = self._runner.model.inputs
         read = {name: _copy_of(self._input(name, feeds, held)) for name in names}
         feeds.update({name: it for name, it in read.items() if name in feeds})
-        lasts, totals = (it.ravel().tolist() for it in self._runner.run(None, read, *[None] * 4))
+        lengths = self._runner.run(None, read, options=None, out=None, deadline=None, template=None)
+        lasts, totals = (it.ravel().tolist() for it in lengths)
         shapes = {name: self._input(name, feeds, held).shape for name in self._token_inputs}
-        rows, count = (*shapes[self._token_inputs[0]], None, None)[:2]
-        if count is None or any(it[:2] != (rows, count) for it in shapes.values()):
-            raise InvalidShape(f"the shapes {shapes} must start with the same rows and tokens")
-        if len(lasts) != rows or len(totals) != 1:
-            raise InvalidShape(f"{[*read]} must give a length for each of {rows} rows, and a total")
+        counts = {it[1:2] for it in shapes.values()}
+        if len(counts) != 1 or () in counts:
+            raise InvalidShape(f"the shapes {shapes} need one number of tokens, as their axis 1")
+        if len(totals) != 1:
+            raise InvalidShape(f"{[*read]} must give one total length, and not {totals}")
+        ((count,),) = counts
         (total,) = totals
         if not all(0 <= it < total for it in lasts):
-            lengths = [it + 1 for it in lasts]
+            claimed = [it + 1 for it in lasts]
             raise InvalidShape(
-                f"the lengths from {[*read]} must be from 1 to {total}, not {lengths}"
+                f"the lengths from {[*read]} must be from 1 to {total}, not {claimed}"
             )
         # A prompt starts at 0, however much of a row is padding.
         starts = [0 if count == total else it + 1 - count for it in lasts]
@@ -123,7 +125,9 @@ class Cache(NamedTuple):
         if total > self.capacity:
             raise past_capacity(total, self.capacity)
         if len(starts) != len(self.common):
-            raise InvalidShape(f"the feed has {len(starts)} rows, and the cache {len(self.common)}")
+            raise InvalidShape(
+                f"the feed has lengths for {len(starts)} rows, and the cache has {len(self.common)}"
+            )
         if not all(0 <= it <= self.length for it in starts):
             raise InvalidShape(
                 f"the feed's lengths put its {count} new tokens after {starts} others, and the "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, Callable
 
 from devmem import ranges
@@ -48,13 +48,18 @@ def switches(model: LoadedModel) -> list[Any]:
     return [np.full(shape, it) for it in (False, True)]
 
 
+def is_window(symbol: object) -> bool:
+    """Whether that is the name of an axis that keeps only its latest positions."""
+    return "sliding" in str(symbol)
+
+
 def empty_shapes(
-    model: LoadedModel, names: Iterable[str], attention: Callable[[], Attention]
+    model: LoadedModel, routes: Mapping[str, str], attention: Callable[[], Attention]
 ) -> Shapes:
-    """For each of those inputs, the shape that it has before the first token, with one row."""
+    """For each input in `routes`, the shape that it has before the first token, with one row."""
     found = {}
-    for name in names:
-        port = model.inputs[name]
+    for output, name in routes.items():
+        port, later = model.inputs[name], model.outputs[output].type.shape
         shape: list[Any] = [*port.type.shape]
         # A name such as "batch_size * num_heads" does not say how many rows there are.
         if len(shape) > 1 and not re.search(r"\*| x ", str(shape[0])):
@@ -64,14 +69,16 @@ def empty_shapes(
                 shape[3] = sizes.get(name, sizes.get(None))
         unknown = [axis for axis, it in enumerate(shape) if type(it) is not int]
         is_past = _PAST.match(name) and port.dtype and len(shape) > 1
-        if not is_past or len(unknown) > 1 or any("batch" in str(shape[it]) for it in unknown):
+        # Positions are on an axis that the output names anew, or else where most caches have them.
+        growing = {i for i, (a, b) in enumerate(zip(shape, later)) if type(b) is str and a != b}
+        growing.update([2] if len(shape) == 4 else [])
+        if not is_past or len(unknown) > 1 or not growing.issuperset(unknown):
             raise InvalidValue(
                 f"input {name!r} is a {port.type} of shape {[*port.type.shape]}, which does not "
                 "tell how it starts: pass initial={input: value}, with every carried input"
             )
         for axis in unknown:
-            is_window = "sliding" in str(shape[axis])
-            shape[axis] = attention().windows.get(name, 0) if is_window else 0
+            shape[axis] = attention().windows.get(name, 0) if is_window(shape[axis]) else 0
         found[name] = (*shape,)
     return found
 

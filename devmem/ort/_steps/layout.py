@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +14,7 @@ from devmem.ort._native.settings import settings_of
 from devmem.ort._onnx import identity
 from devmem.ort._run.model import LoadedModel, pairs
 from devmem.ort._steps import exports
-from devmem.ort._steps.state import State
+from devmem.ort._steps.state import Saved, State
 from devmem.ort._steps.values import Values, held_type
 from devmem.ort.errors import InvalidType, InvalidValue
 from devmem.ort.signature import ValueType
@@ -81,14 +80,22 @@ class Layout:
         self.carried = {k: v for k, v in carry.items() if k not in self.cached}
 
         given = {} if initial is None else dict(pairs(initial))
-        left = self.routes if initial is None else once
-        absent = [it for it in left.values() if it not in given]
-        self.empty = exports.empty_shapes(model, absent, partial(_attention, session))
+        optional = self.routes if initial is None else once
+        left = {output: name for output, name in optional.items() if name not in given}
+        self.empty = exports.empty_shapes(model, left, partial(_attention, session))
         self.constants = Values.copy_of(model, model.present(constants))
-        self.initial = self.state_of({**exports.zeros(model, self.empty, 1), **given}, "initial")
+        start = {**exports.zeros(model, self.empty, 1), **given} if left else initial
+        # A merged decoder that is given a past does not compute `once` again.
+        has_once = bool(self.switches) and not left
+        self.initial = self.state_of(start or {}, "initial", has_once)
 
-    def state_of(self, given: Mapping[str, Any], what: str) -> State:
-        """A copy of `given`, whose `once` is yet to be taken. An error calls it `what`."""
+    def state_of(self, given: Any, what: str, has_once: bool) -> State:
+        """A copy of the mapping `given`, which an error calls `what`.
+
+        `has_once` is whether its `once` counts as taken, unless that is empty or it knows itself.
+        """
+        has_once = given.has_once if isinstance(given, Saved) else has_once
+        given = dict(pairs(given))
         if missing := [it for it in self.routes.values() if it not in given]:
             raise InvalidValue(f"{what} has no value for the carried inputs {missing}")
         if extra := [it for it in given if it not in self.routes.values()]:
@@ -97,11 +104,15 @@ class Layout:
             Values.copy_of(self.model, {it: given[it] for it in group.values()})
             for group in (self.carried, self.once, self.cached)
         )
-        if not self.cached:
-            return State(carried, once, None, None if self.once else ())
-        resource = self.device and self.model.places.allocator(self.device)
-        held = cache.Cache.of(cached, self.capacity, resource)
-        return State(carried, once, held, None if self.once else ())
+        held = None
+        if self.cached:
+            resource = self.device and self.model.places.allocator(self.device)
+            held = cache.Cache.of(cached, self.capacity, resource)
+        state = State(carried, once, held, not self.once or (has_once and not once.are_empty()))
+        has_past = not any(0 in it for it in state.growing_shapes().values())
+        if self.switches and has_past and not state.has_once:
+            raise InvalidValue(f"{what} has a past, so it needs the values {[*once.names]} too")
+        return state
 
     def with_rows_of(self, feeds: dict[str, Any], state: State) -> State:
         """`state`, which has seen no token, with as many rows as `feeds` if it started empty."""
@@ -109,15 +120,18 @@ class Layout:
         if not shapes or shapes.keys() - self.empty.keys():
             return state
         name, (rows, *_) = next(iter(shapes.items()))
-        batch = model.inputs[name].type.shape[:1]
-        fed = next((it for it in feeds if model.port("input", it).type.shape[:1] == batch), None)
-        if fed is None or type(batch[0]) is not str:
+        batch = model.inputs[name].type.shape[0]
+        declared = {it: model.port("input", it).type.shape for it in feeds}
+        alike = (k for k, v in declared.items() if v[:1] == (batch,) and (batch or len(v) > 1))
+        if type(batch) is int or (fed := next(alike, None)) is None:
             return state
         feeds[fed] = item = model.check_value("input", fed, feeds[fed])  # it may convert only once
         if item.shape[0] == rows:
             return state
         kept = {it: state.once.item(it) for it in state.once.names}
-        return self.state_of(kept | exports.zeros(model, self.empty, item.shape[0]), "initial")
+        return self.state_of(
+            kept | exports.zeros(model, self.empty, item.shape[0]), "initial", False
+        )
 
     def _find_cache(self, session: SessionState, carry: dict[str, str]) -> None:
         model = self.model

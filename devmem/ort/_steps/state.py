@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from devmem import ranges
 from devmem.errors import DataTypeError
-from devmem.ort._run.model import LoadedModel
 from devmem.ort._run.static import StaticFrame
 from devmem.ort._steps.values import Copies, Shapes, Values
 from devmem.ort.errors import InvalidShape, InvalidType
@@ -28,15 +27,25 @@ class Turn(NamedTuple):
     writes: int
 
 
+class Saved(dict[str, Any]):
+    """What `Stepper.state` gives if there is a `once`: a dict that knows if that was taken."""
+
+    has_once = True
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, ({**self},)
+
+
 class State(NamedTuple):
     """A stepper swaps one for the next whole, and only once a call can no longer be refused."""
 
     carried: Values
     once: Values
     cache: Cache | None
-    twins: tuple[int, ...] | None
-    """A label for each row of `once`: rows with one label are equal. It is empty if nothing is
-    known, and None while `once` has yet to be taken from a step."""
+    has_once: bool
+    """Whether `once` has been taken from a step. Until then it is what the first step reads."""
+    twins: tuple[int, ...] = ()
+    """A label for each row of `once`, if they have been compared: rows with one label are equal."""
     base: Shapes | None = None
     """The shapes of `carried` before the steps that led here. None if the last call was no step."""
     turn: Turn | None = None
@@ -58,8 +67,8 @@ class State(NamedTuple):
         holder: Any = next((it for it in (self.carried, self.once) if name in it.names), self.cache)
         return holder.to_python(name)
 
-    def shared(self) -> State:
-        """The same state for two steppers. Whichever would change its memory copies it first."""
+    def share(self) -> State:
+        """Marks its memory as shared, so that whoever would change it copies it first."""
         for values in (self.carried, self.once, self.cache and self.cache.values):
             if values:
                 values.is_own = False
@@ -67,11 +76,10 @@ class State(NamedTuple):
 
     def select(self, given: Any) -> State:
         rows, copies = self._checked_rows(given), Copies()
-        once_rows, twins = (rows, None) if self.twins is None else self._twins_after(rows)
+        once_rows, twins = self._twins_after(rows)
         carried, once = self.carried.select(rows, copies), self.once.select(once_rows, copies)
-        return State(
-            carried, once, self.cache and self.cache.select(rows, copies), twins, copies=copies
-        )
+        cache = self.cache and self.cache.select(rows, copies)
+        return State(carried, once, cache, self.has_once, twins, copies=copies)
 
     def truncate(self, axes: Mapping[str, int], length: int) -> State:
         """Keeps `length` positions of the cache, and of each of `carried` that is in `axes`."""
@@ -80,7 +88,9 @@ class State(NamedTuple):
         if not 0 <= length <= shortest:
             raise InvalidShape(f"the state has {shortest} positions, so it cannot keep {length}")
         cache = self.cache and self.cache.truncate(length)
-        return State(self.carried.truncate(axes, length), self.once, cache, self.twins)
+        return State(
+            self.carried.truncate(axes, length), self.once, cache, self.has_once, self.twins
+        )
 
     def _checked_rows(self, given: Any) -> list[int]:
         listed = given.tolist() if hasattr(given, "tolist") else given
@@ -125,37 +135,3 @@ class State(NamedTuple):
                 labels = [labels[one] if it == labels[other] else it for it in labels]
             rows = [to if labels[to] == labels[it] else it for to, it in enumerate(rows)]
         return rows, tuple(labels[it] for it in rows)
-
-
-class Growth:
-    """Learns along which axis each carried value grows, by watching the steps.
-
-    Declared shapes stand in only until there has been a step, since exporters get them wrong.
-    """
-
-    def __init__(self, model: LoadedModel, carry: Mapping[str, str], initial: Shapes) -> None:
-        self._seen = {name: it.index(0) for name, it in initial.items() if it.count(0) == 1}
-        self._declared: dict[str, int] = {}
-        self._batched: set[str] = set()
-        for output, name in carry.items():
-            axes = [*zip(model.inputs[name].type.shape, model.outputs[output].type.shape)]
-            renamed = [i for i, (a, b) in enumerate(axes) if type(a) is type(b) is str and a != b]
-            if renamed and (len(axes) == 1 or renamed[-1]):
-                self._declared[name] = renamed[-1]
-            if len(axes) > 1 and axes[0][0] and axes[0][0] == axes[0][1]:
-                self._batched.add(name)  # a first step may broadcast it to more rows
-
-    def axes(self, state: State) -> dict[str, int]:
-        """The growing axis of each of `state.carried` that has one."""
-        shapes = state.carried.shapes()
-        if state.base is not None:
-            seen = {**self._seen}
-            for name, before in state.base.items():
-                if name not in seen and len(before) == len(now := shapes.get(name, ())):
-                    grown = (
-                        it for it in range(name in self._batched, len(now)) if now[it] > before[it]
-                    )
-                    seen.update((name, it) for it in grown)
-            self._seen, self._declared = seen, {}
-        known = {**self._declared, **self._seen}
-        return {name: axis for name, axis in known.items() if axis < len(shapes.get(name, ()))}

@@ -6,15 +6,15 @@ import copy
 from typing import Any
 
 from devmem._core.handle import OverlapGuard
-from devmem.ort._run.model import pairs
 from devmem.ort._run.options import follower_of
 from devmem.ort._run.runner import Runner
 from devmem.ort._steps import exports, fixed
 from devmem.ort._steps.frames import StepFrame
+from devmem.ort._steps.growth import Growth
 from devmem.ort._steps.layout import Layout
-from devmem.ort._steps.state import Growth, State
+from devmem.ort._steps.state import Saved, State
 from devmem.ort._steps.values import past_capacity
-from devmem.ort.errors import Fail, InvalidValue
+from devmem.ort.errors import Fail, InvalidShape, InvalidValue
 from devmem.ort.run_options import RunOptions
 
 _MAX_FRAMES = 16
@@ -81,31 +81,29 @@ class Steps:
         self._change_to(state.truncate(axes, length))
 
     def fork(self, _: None) -> Steps:
-        self.state = state = self._settled().shared()
+        self.state = state = self._settled().share()
         return Steps(self._runner, self.layout, state, copy.copy(self._growth))
 
     def reset(self, given: Any) -> None:
-        layout, state = self.layout, self.layout.initial
-        self._growth.axes(self.state)  # to learn from the steps so far
+        self._growth.learn(self.state)
+        state = self.layout.initial
         if given is not None:
-            given = dict(pairs(given))
-            absent = {it: state.once.item(it) for it in state.once.names if it not in given}
-            state = layout.state_of({**absent, **given}, "the state")
-            if not (absent or state.once.are_empty()):
-                state = state._replace(twins=())
+            state = self.layout.state_of(given, "the state", has_once=True)
             self._check_capacity(state)
         self._change_to(state)
         self._count = 0
 
     def to_python(self, _: None) -> dict[str, Any]:
         state = self.state.finish()
-        # `reset` could not tell these from what a first step gave.
-        hidden = state.once.names if state.twins is None and not state.once.are_empty() else ()
-        return {it: state.to_python(it) for it in self.layout.routes.values() if it not in hidden}
+        found = {it: state.to_python(it) for it in self.layout.routes.values()}
+        if self.layout.once:
+            found = Saved(found)
+            found.has_once = state.has_once
+        return found
 
     def _settled(self) -> State:
         """The state, for a call that is about to forget the steps that led to it."""
-        self._growth.axes(self.state)
+        self._growth.learn(self.state)
         return self.state.finish()
 
     def _change_to(self, state: State) -> None:
@@ -122,7 +120,7 @@ class Steps:
             options.add_run_config_entry("gpu_graph_id", "-1")
         feeds = model.present(feeds)
         state, takes_once = self._ready_for(feeds)
-        carried, once, cache, twins, base, _, _ = state
+        carried, once, cache, twins = state.carried, state.once, state.cache, state.twins
         absent = (*once.absent(), *carried.absent()) if model.has_optional_inputs else ()
         key = (names, takes_once, absent, *feeds)
         # A frame is taken out while it runs, so that one which raises is dropped.
@@ -139,16 +137,16 @@ class Steps:
             results = step.frame.run(feeds, options, None, deadline)
         except BaseException as error:
             if deadline and not isinstance(error, Exception):
-                state.shared()  # with the run, which may not have stopped yet
+                state.share()  # with the run, which may not have stopped yet
             raise
 
         if step.once:
             # A merged decoder that was given a past has used `once`, and gives empty tensors.
             fresh = step.once.take()
-            is_kept = fresh.are_empty() and not once.are_empty()
-            once, twins = (once, twins or ()) if is_kept else (fresh, ())
+            if once.are_empty() or not fresh.are_empty():
+                once, twins = fresh, ()
         carried = step.carried.take() if step.carried else carried
-        following = State(carried, once, cache and cache.after(write), twins, base)
+        following = State(carried, once, cache and cache.after(write), True, twins, state.base)
         if layout.capacity and step.carried:
             self._check_capacity(following)
 
@@ -179,15 +177,19 @@ class Steps:
             are_empty = [0 in it for it in state.finish().growing_shapes().values()]
             if state is layout.initial or all(are_empty):
                 state = layout.with_rows_of(feeds, state)
+                rows = next((it[0] for it in state.growing_shapes().values() if it), None)
+                if rows == 0 and (layout.is_export or state.cache):  # which attention divides by
+                    raise InvalidShape("a step needs at least one row")
             state, has_past = state._replace(base=state.carried.shapes()), not any(are_empty)
         may_restart = False
         if layout.switches:
             may_restart = exports.SWITCH in feeds or not has_past
             feeds.setdefault(exports.SWITCH, layout.switches[has_past])
-        return state, state.twins is None or may_restart
+        return state, may_restart or not state.has_once
 
     def _check_capacity(self, state: State) -> None:
         if capacity := self.layout.capacity:
+            self._growth.learn(state)
             shapes = state.carried.shapes()
             lengths = [shapes[name][axis] for name, axis in self._growth.axes(state).items()]
             if (longest := max([state.cache.length if state.cache else 0, *lengths])) > capacity:

@@ -49,7 +49,7 @@ class Values:
         self.is_own = is_own
         self._items: dict[str, Any] = {}
         self._shapes: Shapes | None = None
-        self._grids: list[Any] | None = None
+        self._grids: dict[int, list[Any]] = {}
 
     @classmethod
     def over(cls, model: LoadedModel, given: Mapping[str, Item], is_own: bool) -> Values:
@@ -87,8 +87,9 @@ class Values:
         if self._shapes is None:
             value: Any = c_void_p()
             read, ports, found = tensors.shape_reader(self.model.api, value), self.model.inputs, {}
-            for name, value.value in zip(self.names, self.pointers):
-                if value.value and (ports[name].dtype or held_type(ports[name].type).element):
+            for name, pointer in zip(self.names, self.pointers):
+                value.value = pointer
+                if pointer and (ports[name].dtype or held_type(ports[name].type).element):
                     found[name] = read()
             self._shapes = found
         return self._shapes
@@ -96,9 +97,9 @@ class Values:
     def as_grids(self, axes: int = 1) -> list[Any] | None:
         """Each tensor that has rows as a grid, of which the first `axes` are the tensor's own.
 
-        None if some rows are not whole bytes. A caller always passes the same `axes`.
+        None if some rows are not whole bytes.
         """
-        if self._grids is None:
+        if axes not in self._grids:
             api, shapes, found = self.model.api, self.shapes(), []
             for name, pointer in zip(self.names, self.pointers):
                 if not (shape := shapes.get(name)):
@@ -111,8 +112,8 @@ class Values:
                     found.append(grids.of(self.item(name), *shape[:axes]))
                 else:
                     return None
-            self._grids = found
-        return self._grids
+            self._grids[axes] = found
+        return self._grids[axes]
 
     def absent(self) -> list[str]:
         """The names of those that are optionals with no value."""

@@ -35,6 +35,8 @@ def grouped(
     more="",
     past="past",
     size=SIZE,
+    query="x",
+    weights="",
 ):
     """Two layers of GroupQueryAttention. The nodes `lengths` make `last` and `total`."""
 
@@ -51,9 +53,9 @@ def grouped(
             {_declared(PASTS, past, size)})
         => (float[batch, new, {HEADS * SIZE}] y, float[1, 1, 1] picked,
             {_declared(PRESENTS, present, size)})
-        <float[batch, new, {HEADS * SIZE}] a, float[batch, new, {WIDTH}] thrice> {{
+        <float[batch, new, {HEADS * SIZE}] a, float[batch, new, {WIDTH}] thrice {weights}> {{
         {lengths}
-        {layer("a", "x", 0)}
+        {layer("a", query, 0)}
         thrice = Concat <axis = 2> (a, a, a)
         {layer("y", "thrice", 1)}
         {_LAST}

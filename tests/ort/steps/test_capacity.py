@@ -1,5 +1,8 @@
 """`capacity`, and a cache that is updated in place."""
 
+import mmap
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -102,6 +105,58 @@ def test_only_the_layers_that_allow_it_are_in_place(load):
     assert len(addresses(stepper)) == 2
 
 
+@pytest.mark.parametrize(
+    ("other", "declared", "layers"),
+    [
+        ("float[1] other = {2}", "", 2),
+        ("float[1] other = {2}", ", float[1] other", 2),
+        ("float[1, 1, 1] other = {2}", "", 1),
+        ("float[1, 1, 1] other = {2}", ", float[batch, some, 1] other", 1),
+    ],
+)
+def test_a_query_that_may_be_broadcast_to_more_tokens_is_not_in_place(
+    load, other, declared, layers
+):
+    nodes, inputs = (
+        f"{decoders.FROM_MASK} q = Mul(other, x)",
+        f"int64[batch, all] attention_mask {declared}",
+    )
+    model = decoders.grouped(nodes, inputs, query="q", weights=f", {other}")
+    assert len(addresses(agree(load(model)))) == 2 * layers
+
+
+def test_a_mask_may_be_declared_as_long_as_the_tokens(load):
+    assert agree(load(decoders.grouped(inputs="int64[batch, new] attention_mask"))).in_place
+
+
+def test_inputs_that_are_declared_to_have_the_same_tokens_must_have(load):
+    inputs = "int64[batch, all] attention_mask, float[batch, new, 1] other"
+    model = decoders.grouped(f"{decoders.FROM_MASK} q = Add(x, other)", inputs, query="q")
+    with pytest.raises(RangeError, match="one number of tokens"):
+        load(model).stepper(capacity=8).step(
+            {**tokens(1, 1, 1), "other": np.ones((1, 5000, 1), "f4")}
+        )
+
+
+@pytest.mark.parametrize("capacity", [None, 8])
+def test_a_step_with_no_rows_left_is_refused_and_a_new_prompt_is_taken(load, capacity):
+    stepper = agree(load(decoders.grouped()), capacity)
+    stepper.select([])
+    with pytest.raises(RangeError, match="at least one row"):
+        stepper.step({name: it[:0] if it.ndim > 1 else it for name, it in tokens(1, 1, 7).items()})
+    assert stepper.step(tokens(2, 3, 3))[0].shape == (2, 3, 16)
+
+
+@pytest.mark.uses("glibc")
+def test_room_takes_memory_only_as_it_fills(load):
+    def resident():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+    stepper, before = load(decoders.grouped()).stepper(capacity=2**16), resident()
+    stepper.step(tokens(8, 1, 1))  # in 128 MiB of room
+    assert resident() - before < 2**25
+
+
 def test_a_file_that_changed_since_it_was_loaded_is_not_believed(load, tmp_path):
     path = tmp_path / "model.onnx"
     path.write_bytes(decoders.grouped(more=_READS_ALL))
@@ -159,8 +214,8 @@ def test_any_lengths_give_a_plain_runs_result_or_are_refused(load):
         (tokens(1, 1, 8), r"1 new tokens after \[7\] others, and the cache has 6"),
         (tokens(1, 1, 0, total=7), r"\['attention_mask'\] must be from 1 to 7, not \[0\]"),
         ({**tokens(1, 1, 7), "attention_mask": [[9] * 7]}, r"from 1 to 7, not \[63\]"),
-        ({**tokens(1, 1, 7), "attention_mask": [[1] * 7] * 2}, "each of 1 rows"),
-        (tokens(2, 1, 7), "the feed has 2 rows, and the cache 1"),
+        ({**tokens(1, 1, 7), "attention_mask": [[1] * 7] * 2}, "lengths for 2 rows"),
+        (tokens(2, 1, 7), "lengths for 2 rows, and the cache has 1"),
     ],
 )
 def test_a_mask_that_does_not_fit_the_cache_is_explained(load, feed, words):

@@ -63,6 +63,14 @@ def test_a_state_remembers_whether_once_has_been_taken(new, stepper):
     assert [step(stepper, 5, 5, 5), step(stepper, 0, 0, 0)] == [[5, 5, 5], [-5, -5, -5]]
 
 
+def test_a_state_as_initial_goes_on_as_its_stepper_would(load, new, stepper):
+    fresh = new()
+    fresh.select([0, 1])
+    for it, column in ((stepper, [5, 5, 5]), (fresh, [5, 5])):
+        other = load(LOG).stepper(CARRY, it.state(), once=ONCE)
+        assert [step(other, *column) for _ in "12"] == [step(it, *column) for _ in "12"]
+
+
 @pytest.mark.parametrize("rows", [[2, 0, 0], [1, 2, 0], [1], (0, 0, 1, 2), np.int32([1, 0, 2]), []])
 def test_select_takes_rows_of_every_value_that_has_them(stepper, rows):
     before = stepper.state()
@@ -113,8 +121,9 @@ def test_the_growing_axis_is_found_however_it_is_declared(load, past, present, s
     assert lists(stepper) == {"a": [[1], [3]]}
 
 
-def test_rows_that_a_step_adds_by_broadcasting_are_not_growth(load):
-    session = load("g (float[B, 1] a, float[B, 1] x) => (float[B, 1] b) { b = Add(a, x) }")
+@pytest.mark.parametrize("kind", ["float[B, 1]", "float[?, ?]"])
+def test_rows_that_a_step_adds_by_broadcasting_are_not_growth(load, kind):
+    session = load(f"g ({kind} a, {kind} x) => ({kind} b) {{ b = Add(a, x) }}")
     stepper = session.stepper({"b": "a"}, {"a": [[1]]}, capacity=2)
     stepper.step({"x": [[1]] * 3})
     with pytest.raises(ort.InvalidArgument, match="nothing to truncate"):

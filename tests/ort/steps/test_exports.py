@@ -1,5 +1,7 @@
 """`session.stepper()` with no arguments."""
 
+import pickle
+
 import numpy as np
 import pytest
 
@@ -35,6 +37,11 @@ def test_each_past_starts_empty_with_the_rows_of_the_first_step(load, past, pres
         stepper.reset(empty if rows == 1 else None)
 
 
+def test_rows_with_no_name_are_those_of_the_first_step_too(load):
+    stepper = load(decoder("past_0", "present_0").replace("batch", "?")).stepper()
+    assert stepper.step({"x": np.ones((3, 2, 1, 4), "f4")}, ["present_0"])[0].shape == (3, 2, 1, 4)
+
+
 def test_a_merged_decoder_is_told_whether_it_has_a_past(load):
     session, x = load(decoders.merged()), np.ones((1, 2, 1, 4), "f4")
     stepper = session.stepper()
@@ -43,11 +50,23 @@ def test_a_merged_decoder_is_told_whether_it_has_a_past(load):
         return stepper.step({"x": x, "encoded": encoded * x, "index": [0], **more})[0].max()
 
     assert [total(stepper, 10), total(stepper, 99)] == [2 - 10, 3 - 10]
-    resumed = session.stepper(initial=stepper.state())
+    resumed = session.stepper(initial=pickle.loads(pickle.dumps(stepper.state())))
+    resumed.reset({**resumed.state()})
     assert [total(resumed, 99), total(resumed, 99)] == [4 - 10, 5 - 10]
     stepper.truncate(0)
     assert [total(stepper, 20), total(stepper, 99, use_cache_branch=[True])] == [2 - 20, 3 - 20]
     assert [total(stepper, 30, use_cache_branch=[False]), total(stepper, 99)] == [2 - 30, 3 - 30]
+
+
+def test_a_merged_decoders_past_needs_its_cross_attention_cache(load):
+    session, x = load(decoders.merged()), np.ones((1, 2, 1, 4), "f4")
+    own, cross = session.stepper().state()
+    for attempt in (
+        lambda: session.stepper(initial={own: x}),
+        lambda: session.stepper().reset({own: x, cross: x[:, :, :0]}),
+    ):
+        with pytest.raises(ort.InvalidArgument, match="has a past, so it needs"):
+            attempt()
 
 
 @pytest.mark.since(21)
@@ -61,12 +80,15 @@ def test_a_head_size_that_is_not_declared_is_read_from_the_graph(load):
 def test_a_sliding_window_starts_at_its_length_and_cannot_be_truncated(load):
     window = ", sliding_window_cache = 1, local_window_size = 4"
     full = load(decoders.grouped(attributes=", local_window_size = 4")).stepper()
-    stepper = load(decoders.grouped(attributes=window, past="past_sliding")).stepper(capacity=99)
+    session = load(decoders.grouped(attributes=window, past="past_sliding"))
+    stepper, other = session.stepper(capacity=3), session.stepper()  # a window does not grow
     for length in range(1, 8):
         feed = decoders.tokens(2, 1, length, seed=length)
         np.testing.assert_allclose(stepper.step(feed)[0], full.step(feed)[0], atol=1e-6)
-    with pytest.raises(ort.InvalidArgument, match="fork"):
-        stepper.truncate(3)
+    other.reset(stepper.state())
+    for it in (stepper, other):
+        with pytest.raises(ort.InvalidArgument, match="fork"):
+            it.truncate(3)
 
 
 def test_a_recurrent_state_starts_at_zero_and_cannot_be_truncated(load):
@@ -96,6 +118,7 @@ def test_a_past_with_no_present_is_an_ordinary_input(load):
         (decoder("memory", "present_0"), (), "load the merged decoder"),
         (decoder("memory", "longer"), [{"longer": "memory"}], "'memory'.*pass initial="),
         (decoder("past_0", "present_0", "batch, heads, past, 4"), (), "'past_0'.*pass initial="),
+        (decoder("past_0", "present_0", "blocks, block, 1, 4"), (), "'past_0'.*pass initial="),
         (decoder("past_0", "present_0", "batch, 2, past, size"), (), "'past_0'.*pass initial="),
         (decoder("past_0", "present_0", '"batch * heads", 2, past, 4'), (), "pass initial="),
     ],
