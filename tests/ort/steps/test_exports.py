@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
+import tiny_models
 from devmem import ort
 from tests.ort.steps import decoders
 
@@ -120,9 +121,14 @@ def test_a_past_with_no_present_is_an_ordinary_input(load):
         (decoder("past_0", "present_0", "batch, heads, past, 4"), (), "'past_0'.*pass initial="),
         (decoder("past_0", "present_0", "blocks, block, 1, 4"), (), "'past_0'.*pass initial="),
         (decoder("past_0", "present_0", "batch, 2, past, size"), (), "'past_0'.*pass initial="),
-        (decoder("past_0", "present_0", '"batch * heads", 2, past, 4'), (), "pass initial="),
     ],
 )
 def test_any_other_model_is_told_what_to_pass(load, graph, arguments, words):
     with pytest.raises(ort.InvalidArgument, match=words):
         load(graph).stepper(*arguments)
+
+
+def test_rows_that_are_a_product_do_not_tell_how_many_there_are(load):
+    model = tiny_models.build(decoder("past_0", "present_0", "batch___heads, 2, past, 4"))
+    with pytest.raises(ort.InvalidArgument, match="pass initial="):
+        load(model.replace(b"___", b" * ")).stepper()
