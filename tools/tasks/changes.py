@@ -50,6 +50,7 @@ COVERED_BY = {
     "tests/interop/machine.py": ["applications"],
     "tests/interop/programs": ["applications"],
     "tests/ort": [*_PORTABILITY, "versions", "mutants"],
+    "tests/ort/steps": [*_PORTABILITY, "versions", "interop", "mutants"],
     "tests/provider": ["mutants"],
     "tests/releases": _SUITES,
     "tests/tensorrt": _ON_A_GPU,

@@ -35,7 +35,7 @@ _DEVICES = {
     "Dml": "dml",
     "WebGpu": "webgpu",
 }
-# Before this, GroupQueryAttention places several new tokens by other rules.
+# The oldest library whose GroupQueryAttention is known to write where `cache` expects.
 _FIRST_IN_PLACE = 21
 
 
