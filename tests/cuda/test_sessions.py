@@ -9,6 +9,7 @@ import tiny_models
 from devmem import AccessError, Buffer, MemoryType, cuda, ort
 from devmem.ort import raw
 from tests.cuda import test_streams
+from tests.ort.steps import decoders
 
 BYTE = 0x3F
 FILLED = float(np.full(4, BYTE, "u1").view("f4")[0])
@@ -150,6 +151,19 @@ def test_a_steppers_own_copies_come_after_the_default_stream(gpu, role):
         given = {"initial": {}, role: {"x": x}}
         stepper = session.stepper({"y": "x"} if role == "initial" else {}, **given)
         assert stepper.step({}, ["y"])[0].tolist() == [[2 * FILLED] * 4]
+
+
+@pytest.mark.since(21)
+@pytest.mark.needs("onnx", "1.18")
+def test_a_caches_lengths_are_checked_after_the_default_stream(gpu):
+    last = Buffer.alloc(1, "int32", cuda.PinnedResource(mapped=True))
+    model = decoders.grouped(lengths="", inputs="int32[rows] last, int32[one] total")
+    feed = {"x": decoders.tokens(1, 1, 1)["x"], "index": [0], "last": last, "total": [1]}
+    with ort.InferenceSession(model) as session, session.stepper(capacity=4) as stepper:
+        gpu.kernel(gpu.delay(cuda.Stream.default()), last.address, BYTE, last.nbytes)
+        gpu.racing()
+        with pytest.raises(ort.InvalidArgument, match="must be from 1 to 1"):
+            stepper.step(feed)
 
 
 def test_a_sparse_tensor_waits_for_its_values(gpu):
