@@ -38,13 +38,8 @@ def write(path, samples=SAMPLES, channels=1, width=2, rate=RATE):
 
 
 @pytest.fixture
-def main(monkeypatch, capsys):
-    def main(wav, model=SILERO_VAD):
-        monkeypatch.setattr("sys.argv", ["example", str(model), str(wav)])
-        example.main()
-        return capsys.readouterr().out
-
-    return main
+def main(main):
+    return lambda wav, model=SILERO_VAD: main(model, wav)
 
 
 @pytest.mark.official

@@ -12,16 +12,6 @@ from tests.support import ROOT
 MODEL = SMOLLM2 / "model.onnx"
 
 
-@pytest.fixture
-def main(monkeypatch, capsys):
-    def main(*arguments):
-        monkeypatch.setattr("sys.argv", ["example", *map(str, arguments)])
-        example.main()
-        return capsys.readouterr().out
-
-    return main
-
-
 def official_tokens(tokens):
     session, length = onnxruntime.InferenceSession(MODEL), 0
     pasts = [it.name for it in session.get_inputs() if it.name.startswith("past")]

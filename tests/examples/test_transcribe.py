@@ -12,16 +12,6 @@ from real_models import T5, WHISPER
 SENTENCE = re.search('--say "(.*)"', example.__doc__)[1]
 
 
-@pytest.fixture
-def main(monkeypatch, capsys):
-    def main(*arguments):
-        monkeypatch.setattr("sys.argv", ["example", *map(str, arguments)])
-        example.main()
-        return capsys.readouterr().out
-
-    return main
-
-
 def words(text):
     return re.findall(r"\w+", text.lower())
 

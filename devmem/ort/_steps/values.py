@@ -62,10 +62,10 @@ class Values:
         return cls(model, (*given,), pointers, natives, is_own)
 
     @classmethod
-    def copy_of(cls, model: LoadedModel, given: Mapping[str, Any], is_own: bool = False) -> Values:
+    def copy_of(cls, model: LoadedModel, given: Mapping[str, Any]) -> Values:
         """Values over copies of `given`, which may have whatever `run` takes."""
         copies = {name: _clone(model.check_value("input", name, it)) for name, it in given.items()}
-        return cls.over(model, copies, is_own)
+        return cls.over(model, copies, is_own=False)
 
     def item(self, name: str) -> Any:
         """One of them as an item. A tensor shares its memory."""
