@@ -31,9 +31,14 @@ def make(
 
     No interrupt is lost in it: `interrupts.shield` explains that, and `if_interrupted`.
     """
+    return of_builtin(prototype, shield(function, if_interrupted))
+
+
+def of_builtin(prototype: Any, function: Callable[..., Any]) -> Any:
+    """`make`, for a function that needs no shield, since it runs no Python code."""
     with _MAKING.lock:
         unshare_closures()
-        callback = keep_forever(prototype(shield(function, if_interrupted)))
+        callback = keep_forever(prototype(function))
     if _shared_mappings():
         _unshare_in_children()
     return callback

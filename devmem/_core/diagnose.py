@@ -41,13 +41,13 @@ def about(subject: object, error: _Error) -> _Error:
     return error
 
 
-def suggest(name: object, known: Collection[str], closeness: float = 0.6) -> str:
+def suggest(name: object, known: Collection[str], closeness: float = 0.6, most: int = 1) -> str:
     """The end of a message about a `name` that is not among `known`."""
     import difflib
 
-    close = difflib.get_close_matches(str(name), known, n=1, cutoff=closeness)
+    close = difflib.get_close_matches(str(name), known, n=most, cutoff=closeness)
     if close:
-        return f"; did you mean {close[0]!r}?"
+        return f"; did you mean {' or '.join(map(repr, close))}?"
     return f"; it has {', '.join(map(repr, list(known)[:20])) or 'none'}"
 
 

@@ -91,6 +91,8 @@ if TYPE_CHECKING:
     from devmem.ort.metadata import ModelMetadata as ModelMetadata
     from devmem.ort.metadata import OrtEpAssignedNode as OrtEpAssignedNode
     from devmem.ort.metadata import OrtEpAssignedSubgraph as OrtEpAssignedSubgraph
+    from devmem.ort.operators import Operator as Operator
+    from devmem.ort.operators import operator as operator
     from devmem.ort.ortvalue import OrtValue as OrtValue
     from devmem.ort.ortvalue import copy_tensors as copy_tensors
     from devmem.ort.packages import ModelPackageComponentContext as ModelPackageComponentContext
@@ -139,6 +141,7 @@ _NAMES = {
     "memory_info": "AllocationDevice MemoryInfo OrtAllocatorType OrtDeviceMemoryType OrtMemType "
     "OrtMemoryInfo OrtMemoryInfoDeviceType",
     "metadata": "MemoryStats ModelMetadata OrtEpAssignedNode OrtEpAssignedSubgraph",
+    "operators": "Operator operator",
     "ortvalue": "OrtValue copy_tensors",
     "packages": "ModelPackageComponentContext ModelPackageContext ModelPackageOptions",
     "providers": "get_all_providers get_available_providers register_execution_provider_library "

@@ -19,7 +19,7 @@ from devmem.ort._load.configure import Configured, with_default_threads
 from devmem.ort._native.api import Api, Table, c_path, get_api, path_at
 from devmem.ort._native.cancellation import cancellation_of
 from devmem.ort._native.hooks import Hook, blaming
-from devmem.ort._native.settings import switch
+from devmem.ort._native.settings import refuse_operators, switch
 from devmem.ort._onnx import model_file
 from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._values import tensors
@@ -97,6 +97,7 @@ class ModelCompiler:
     ) -> None:
         if not isinstance(sess_options, SessionOptions):
             raise DataTypeError(f"sess_options must be a SessionOptions, not {sess_options!r}")
+        refuse_operators(sess_options, "a ModelCompiler")
         if external_initializers_file_path and get_initializer_location_func:
             raise InvalidValue("give a file for the weights or a function for them, and not both")
         self._source = source = model_file.retained(input_model_path_or_bytes)

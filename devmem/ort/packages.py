@@ -216,6 +216,7 @@ def _table() -> Table:
 def _copy_of(options: SessionOptions) -> SessionOptions:
     if not isinstance(options, SessionOptions):
         raise DataTypeError(f"sess_options must be a SessionOptions, not {options!r}")
+    settings.refuse_operators(options, "a model package")
     return copy.copy(options)
 
 

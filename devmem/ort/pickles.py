@@ -11,12 +11,13 @@ from devmem._core.handle import RuntimeObject, peek_state, state_of
 from devmem.buffer import Buffer
 from devmem.ort._load.configure import anchored_calls
 from devmem.ort._load.load import load
-from devmem.ort._native.settings import Settings, settings_of
+from devmem.ort._native.settings import Settings, change, settings_of
 from devmem.ort._onnx.model_file import anchored
 from devmem.pickles import check_format
 
-FORMAT, WITH_CACHE = 1, 2
-"""Format 2 adds a session's `cache=` as a last field, and is written only if that was given."""
+FORMAT, WITH_CACHE, WITH_EDITS = 1, 2, 2
+"""A session's format 2 adds `cache=` as a last field. That of options adds Python operators and
+exposed tensors. Each is written only if there are such."""
 
 # How the names of the provider options that hold an address end.
 _ADDRESSES = (
@@ -60,14 +61,18 @@ def reduce_options(options: Any) -> tuple[Any, ...]:
     for name in ("optimized_model_filepath", "profile_file_prefix"):
         if settings.values.get(name):
             recipe["values"][name] = anchored(settings.values[name])
-    return load_options, (FORMAT, type(options), recipe), getattr(options, "__dict__", None)
+    if settings.edits_model:
+        recipe["operators"], recipe["exposed"] = settings.operators, settings.exposed
+    version = WITH_EDITS if settings.edits_model else FORMAT
+    return load_options, (version, type(options), recipe), getattr(options, "__dict__", None)
 
 
 def load_options(version: int, *fields: Any) -> Any:
-    check_format(version, FORMAT, "SessionOptions")
+    check_format(version, WITH_EDITS, "SessionOptions")
     kind, recipe = fields
     options = kind.__new__(kind)  # a subclass's __init__ may take anything
     options._start(Settings({}, {}, policy=recipe.get("policy")))  # noqa: SLF001
+    change(options, operators=recipe.get("operators", ()), exposed=recipe.get("exposed", ()))
     if "read_func" in recipe:
         options.set_ep_context_data_read_func(*recipe["read_func"])
     for key, value in recipe["config"].items():  # first, since one may set an attribute

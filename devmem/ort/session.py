@@ -20,6 +20,7 @@ from devmem.ort._load.provider_options import Provider, with_defaults
 from devmem.ort._native.api import c_entries
 from devmem.ort._native.cancellation import cancellation_of
 from devmem.ort._native.refusals import as_refused, unavailable
+from devmem.ort._native.settings import change, text
 from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._run.frame import AS_ITEMS, Frame
 from devmem.ort._run.options import with_adapters
@@ -60,11 +61,14 @@ class InferenceSession(RuntimeObject[SessionState]):
         cache: Whether to use the model cache, or the folder of one. The model is then optimised
             once, and its weights are shared by every process. None follows DEVMEM_MODEL_CACHE,
             and is otherwise off. A model that cannot be cached loads as usual, with a log message.
+        expose: The names of inner tensors, to be outputs after the model's own. The optimiser then
+            keeps them, which can make the model slower. It must be in the ONNX format.
 
     Raises:
         LibraryError: libonnxruntime cannot be loaded.
         NoSuchFile, InvalidProtobuf, InvalidGraph: The model is missing or unusable.
         EPFail: None of `providers` is usable.
+        InvalidArgument: A name in `expose` is not a tensor's. The message has the nearest.
     """
 
     def __init__(
@@ -78,6 +82,7 @@ class InferenceSession(RuntimeObject[SessionState]):
         enable_fallback: bool = True,
         read_config_from_model: bool = False,
         cache: bool | PathLike | None = None,
+        expose: Iterable[str] | None = None,
     ) -> None:
         if not isinstance(sess_options, (SessionOptions, type(None))):
             raise DataTypeError(f"sess_options must be a SessionOptions, not {sess_options!r}")
@@ -87,6 +92,10 @@ class InferenceSession(RuntimeObject[SessionState]):
         if disabled_optimizers:
             names = ";".join(disabled_optimizers)
             options.add_session_config_entry("optimization.disable_specified_optimizers", names)
+        if expose is not None:
+            if isinstance(expose, (str, bytes)) or not isinstance(expose, Iterable):
+                raise DataTypeError(f"expose must be a list of names, not {expose!r}")
+            change(options, exposed=tuple(text(it, "a name in expose") for it in expose))
         flag = None if sess_options is None else cancellation_of(sess_options)
         super().__init__(load(path_or_bytes, options, providers, provider_options, cache, flag))
 
@@ -341,8 +350,9 @@ class InferenceSession(RuntimeObject[SessionState]):
 
     def get_session_options(self) -> SessionOptions:
         """A copy of the options that the session was built with."""
-        options: SessionOptions = self._use().options
-        return copy.copy(options)
+        options: SessionOptions = copy.copy(self._use().options)
+        change(options, exposed=())  # which are this model's alone
+        return options
 
     def get_memory_stats(self, memory_info: ort.MemoryInfo | None = None) -> ort.MemoryStats | None:
         """The bytes in use, reserved and at peak in the session's arena for `memory_info`.

@@ -192,6 +192,17 @@ class SessionOptions(Options):
         name = path(os.fsdecode(library_path), "a path")
         self._add("calls", ("register_custom_ops_library", name))
 
+    def add_operators(self, *operators: ort.Operator) -> None:
+        """Has Python functions compute some of a model's nodes. `operator` makes `operators`.
+
+        Each replaces an earlier one of the same domain and type. The model must be in the ONNX
+        format, and is neither cached nor saved.
+        """
+        for it in operators:
+            if not isinstance(it, ort.Operator):
+                raise DataTypeError(f"{it!r} is not an Operator: decorate it with ort.operator")
+        self._add("operators", *operators)
+
     def add_initializer(self, name: str, value: Any) -> None:
         """Uses `value` in place of the model's weight `name`, so that sessions can share it.
 

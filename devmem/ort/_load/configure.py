@@ -26,6 +26,7 @@ from devmem_raw import onnxruntime_data as raw
 if TYPE_CHECKING:
     from devmem.ort._native import hooks, serial
     from devmem.ort._onnx.zipmaps import ZipMap
+    from devmem.ort._operators.domain import Domain
 else:
     hooks, serial = lazy.modules(globals(), "devmem.ort._native", "hooks serial")
 
@@ -50,14 +51,17 @@ class Configured:
         candidates: The providers among which the library will choose, if it has a policy.
         cpu_only: Whether no provider but the CPU's can get a node.
         hooks: The user's functions that the library may call. Call it within `blaming(hooks)`.
+        operators: The Python kernels that have been added to `native`, if any have.
     """
+
+    operators: Domain | None = None
 
     def __init__(self, options: Any, wanted: list[Request], cancellation: Cancellation) -> None:
         api, settings = get_api(), settings_of(options)
         self.keep: list[Any] = [plugins_in_use()]
         self.native = _native_options(api, options, self.keep)
         cancellation.watch(self)
-        self._saves_model = bool(options.optimized_model_filepath)
+        self.saves_model = bool(options.optimized_model_filepath)
         self.hooks: list[hooks.Hook] = []
         self.candidates: set[str] = set()
         asked = {it.name for it in wanted or settings.providers}
@@ -102,7 +106,7 @@ class Configured:
         `finds_files` says that the options give the folder of any external data.
         """
         # Another provider, or the options, may save the model, and it must be the user's own.
-        if self.cpu_only and not self._saves_model and model_file.imports_ml(source):
+        if self.cpu_only and not self.saves_model and model_file.imports_ml(source):
             from devmem.ort._onnx import zipmaps
 
             edited, found = zipmaps.expose_scores(source, finds_files)

@@ -95,6 +95,10 @@ def load(
 
         recipe = key.Recipe(lasting, effective, config, configured.added, identity)
         created, why_not_cached = loading.load(configured.api, choice, recipe, cancellation)
+    if settings.edits_model:
+        from devmem.ort._load import edited
+
+        created = edited.create(configured, source, settings, config)
     handle, zipmaps = created or configured.create_for_runs(source, config)
     if why_not_cached:  # only after a load that worked: a broken model raises instead
         import logging
@@ -103,8 +107,9 @@ def load(
         logging.getLogger("devmem.ort").warning("%s is not cached: %s", name, why_not_cached)
     whole_texts = texts.with_nul(lasting)
     model, in_use = _model_of(handle, zipmaps, configured, effective)
-    # A weight in the caller's memory can change, and may be one that decides a shape.
-    provable = None if settings.initializers or settings.files else lasting
+    # A weight in the caller's memory can change, and may be one that decides a shape. Nor need a
+    # Python operator give the shapes that ONNX's own would.
+    provable = None if settings.initializers or settings.files or settings.operators else lasting
     model.fixed_outputs = functools.cache(
         partial(_fixed_outputs, provable, identity, {*model.inputs})
     )
@@ -170,7 +175,12 @@ def _model_of(
         _start_arena(api, session)
     may_fork = options is not None and _works_without_threads(options)
     model = LoadedModel(api, session, zipmaps, configured.cpu_only, may_fork)
-    model.hooks = configured.hooks
+    model.hooks = configured.hooks, configured.operators
+    if configured.operators:
+        model.native_run = configured.operators.releasing(model.native_run)
+        model.native_run_with_binding = configured.operators.releasing(
+            model.native_run_with_binding
+        )
     if not model.cpu_only:
         from devmem.ort._native import capture
 

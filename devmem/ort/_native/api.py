@@ -15,6 +15,7 @@ from devmem._core import text as c_text
 from devmem._core.handle import Handle
 from devmem._core.locks import GlobalLock
 from devmem._core.process import PROCESS, after_fork, skip_destructors_at_exit
+from devmem._core.weak import WeakValues
 from devmem._discovery import loader
 from devmem._discovery.loader import PathLike
 from devmem.errors import LibraryError, OrtError
@@ -40,7 +41,18 @@ class GlobalThreads(NamedTuple):
     process: object
 
 
+class Failures(dict[str, OrtError]):
+    """The errors of Python kernels that are passing through the library, which takes only text."""
+
+    def mark(self, error: OrtError) -> str:
+        """The message for a status, which `Api.error` will turn back into `error` itself."""
+        _FAILURES.add(self)
+        self[mark := f"[{os.urandom(6).hex()}]"] = error
+        return f"{mark} {error}"
+
+
 _STARTING = GlobalLock()
+_FAILURES: WeakValues[Failures] = WeakValues()
 
 
 class Table:
@@ -182,6 +194,9 @@ class Api(Table):
         try:
             PROCESS.end_thread_if_exiting()  # exit stops runs, and that is no failure
             message = self.GetErrorMessage(status).decode(errors="replace")
+            for failures in _FAILURES.values():
+                for mark in filter(message.__contains__, [*failures]):
+                    return failures.pop(mark)
             code = self.GetErrorCode(status)
             return ERRORS.get(code, OrtError)(message.strip(), code)
         finally:

@@ -16,6 +16,7 @@ from devmem.errors import DataTypeError
 from devmem.ort._native.api import Api, c_path, c_string
 from devmem.ort._native.option_entries import OPTION_ENTRIES
 from devmem.ort._native.providers import Request
+from devmem.ort.errors import InvalidValue
 from devmem_raw import onnxruntime_data as raw
 
 if TYPE_CHECKING:
@@ -97,6 +98,15 @@ class Settings(NamedTuple):
     policy: int | Callable[..., Any] | None = None
     read_func: tuple[Callable[..., object], int] | None = None
     """What supplies a compiled model's data, and the most bytes that it may give."""
+    operators: tuple[Any, ...] = ()
+    exposed: tuple[str, ...] = ()
+    """A session's `expose=`."""
+    edit: Callable[[Any], None] | None = None
+    """A change that `devmem.ort.debug` makes to the `_onnx.model.Model`."""
+
+    @property
+    def edits_model(self) -> bool:
+        return bool(self.operators or self.exposed or self.edit)
 
 
 class Adapter:
@@ -154,6 +164,12 @@ def build(api: Api, options: Options, kind: str, add_config: Any) -> Handle:
         if key not in OPTION_ENTRIES:
             add_config(handle, c_string(key, "a config key"), c_string(value, "a config value"))
     return handle
+
+
+def refuse_operators(options: Options, user: str) -> None:
+    """For a `user` of the options that loads a model where devmem cannot change it first."""
+    if settings_of(options).operators:
+        raise InvalidValue(f"{user} cannot use Python operators")
 
 
 def reads_config_from_model() -> bool:

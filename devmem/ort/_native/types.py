@@ -125,7 +125,7 @@ def _describe(api: Api, info: Handle) -> ValueType:
     if form in (raw.ONNX_TYPE_TENSOR, raw.ONNX_TYPE_SPARSETENSOR):
         dtype = DTYPES.get(api.get(c_int, api.GetTensorElementType, cast("Tensor")))
         name = "tensor" if form == raw.ONNX_TYPE_TENSOR else "sparse_tensor"
-        return ValueType(name, dtype, _symbolic_shape(api, cast("Tensor")))
+        return ValueType(name, dtype, symbolic_shape(api, cast("Tensor")))
     if form == raw.ONNX_TYPE_SEQUENCE:
         # The library does not hold a sequence's elements to their declared shape.
         element = inner(api.GetSequenceElementType, cast("SequenceType"))
@@ -141,7 +141,8 @@ def _describe(api: Api, info: Handle) -> ValueType:
     return ValueType("opaque")
 
 
-def _symbolic_shape(api: Api, tensor_info: int) -> tuple[Dimension, ...]:
+def symbolic_shape(api: Api, tensor_info: int) -> tuple[Dimension, ...]:
+    """`dimensions`, with its symbol or None for each axis that is open."""
     lengths = dimensions(api, tensor_info)
     symbols = (c_char_p * len(lengths))()
     api.GetSymbolicDimensions(tensor_info, symbols, len(lengths))

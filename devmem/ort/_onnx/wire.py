@@ -11,11 +11,13 @@ MODEL_IR_VERSION, MODEL_GRAPH, MODEL_OPSET = 1, 7, 8
 MODEL_PRODUCER, MODEL_DOMAIN, MODEL_DOC, MODEL_METADATA, GRAPH_DOC = 2, 4, 6, 14, 10
 OPSET_DOMAIN, OPSET_VERSION = 1, 2
 GRAPH_NODE, GRAPH_NAME, GRAPH_INITIALIZER, GRAPH_INPUT, GRAPH_OUTPUT = 1, 2, 5, 11, 12
-GRAPH_VALUE_INFO = 13
-NODE_INPUT, NODE_OUTPUT, NODE_OP_TYPE, NODE_ATTRIBUTE, NODE_DOMAIN = 1, 2, 4, 5, 7
-ATTRIBUTE_NAME, ATTRIBUTE_INT, ATTRIBUTE_TENSOR, ATTRIBUTE_GRAPH = 1, 3, 5, 6
-ATTRIBUTE_INTS, ATTRIBUTE_STRINGS, ATTRIBUTE_GRAPHS, ATTRIBUTE_TYPE = 8, 9, 11, 20
-TENSOR_AXIS, TENSOR_NAME, TENSOR_EXTERNAL_DATA = 1, 8, 13
+GRAPH_VALUE_INFO, GRAPH_SPARSE, SPARSE_VALUES, SPARSE_INDICES = 13, 15, 1, 2
+MODEL_FUNCTION, FUNCTION_NAME, FUNCTION_NODE, FUNCTION_OPSET, FUNCTION_DOMAIN = 25, 1, 7, 9, 10
+NODE_INPUT, NODE_OUTPUT, NODE_NAME, NODE_OP_TYPE, NODE_ATTRIBUTE, NODE_DOMAIN = 1, 2, 3, 4, 5, 7
+ATTRIBUTE_NAME, ATTRIBUTE_FLOAT, ATTRIBUTE_INT, ATTRIBUTE_STRING, ATTRIBUTE_TENSOR = 1, 2, 3, 4, 5
+ATTRIBUTE_GRAPH, ATTRIBUTE_FLOATS, ATTRIBUTE_INTS, ATTRIBUTE_STRINGS = 6, 7, 8, 9
+ATTRIBUTE_GRAPHS, ATTRIBUTE_TYPE, ATTRIBUTE_REFERENCE, ATTRIBUTE_SPARSE = 11, 20, 21, 22
+TENSOR_AXIS, TENSOR_TYPE, TENSOR_NAME, TENSOR_EXTERNAL_DATA = 1, 2, 8, 13
 ENTRY_KEY, ENTRY_VALUE = 1, 2
 VALUE_NAME, VALUE_TYPE = 1, 2
 TYPE_TENSOR, TYPE_SEQUENCE, TYPE_ELEMENT, TYPE_SHAPE = 1, 4, 1, 2
@@ -123,8 +125,14 @@ def field(number: int, value: int | str | bytes, *more: bytes) -> bytes:
     """One field: a number from 0 up, a string, or a message that consists of the given fields."""
     if isinstance(value, int):
         return _encoded(number << 3 | VARINT) + _encoded(value)
-    content = b"".join([value.encode() if isinstance(value, str) else value, *more])
-    return _encoded(number << 3 | SIZED) + _encoded(len(content)) + content
+    first = value.encode(errors="surrogateescape") if isinstance(value, str) else value
+    content = b"".join([first, *more])
+    return header(number, len(content)) + content
+
+
+def header(number: int, length: int) -> bytes:
+    """What comes before the content of a string or a message."""
+    return _encoded(number << 3 | SIZED) + _encoded(length)
 
 
 def varint(data: bytes | memoryview, at: int) -> tuple[int, int]:

@@ -101,7 +101,7 @@ def _stop(options: RunOptions, claim: dict[str, Any], done: Any) -> None:
             interrupts = [error]
     claim["by"] = "caller"
     if type(status := claim.pop("outcome", None)) is int:
-        get_api().ReleaseStatus(status)
+        get_api().error(status)  # which releases it, and the error of any Python kernel
     if interrupts:
         raise interrupts.pop()
 

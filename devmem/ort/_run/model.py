@@ -39,7 +39,7 @@ class LoadedModel:
         fixed_outputs: Given the names of constant inputs, it returns the outputs whose shapes are
             proved to follow from those values and from the other inputs' shapes.
         attention: What steppers have learned from its graph, once one has needed that.
-        hooks: Those of its load, which a provider may still call. They may hold the session, so
+        hooks: The user's functions that the library may call. They may hold the session, so
             `handle`, which hides from the cycle collector, must not hold them.
     """
 

@@ -49,8 +49,8 @@ get_registered_ep_kernel_defs get_session_initializer opkernel schemadef"""
 """The compiled module has these and the C API does not. The official subpackages import some."""
 TEXTS = "__author__ __version__ cuda_version package_name version"
 """What the package says of itself."""
-_DEVMEMS_OWN = """AllocationDevice Allocator MemoryInfo MemoryStats PreparedCall Stepper Timeout
-get_library_path install_as_onnxruntime load_library"""
+_DEVMEMS_OWN = """AllocationDevice Allocator MemoryInfo MemoryStats Operator PreparedCall Stepper
+Timeout get_library_path install_as_onnxruntime load_library operator"""
 
 
 @cache

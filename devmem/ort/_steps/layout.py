@@ -10,7 +10,7 @@ from devmem import ranges
 from devmem._core import lazy
 from devmem.errors import OrtError
 from devmem.ort._load.load import SessionState
-from devmem.ort._native.settings import settings_of
+from devmem.ort._native.settings import Settings, settings_of
 from devmem.ort._onnx import identity
 from devmem.ort._run.model import LoadedModel, pairs
 from devmem.ort._steps import exports
@@ -155,15 +155,15 @@ def _attention(session: SessionState) -> attention.Attention:
     """What the model's graph says, which is nothing if that cannot be read as it was loaded."""
     model = session.model
     if model.attention is None:
-        replaced = (
-            [it[0] for it in settings_of(session.options).initializers] if session.options else []
-        )
+        settings = settings_of(session.options) if session.options else Settings({}, {})
+        replaced = [it[0] for it in settings.initializers]
         unknown = {*replaced, *(it.name for it in model.initializer_nodes)}
         found = attention.Attention({}, {}, None)
         with contextlib.suppress(OSError, ValueError):  # the library's own format, for one
             with identity.unchanged(session.path_or_bytes, session.identity) as data:
                 read = graph.Graph(data)
-            found = attention.survey(read, model.outputs, unknown)
+            if not any(it.op_type == "GroupQueryAttention" for it in settings.operators):
+                found = attention.survey(read, model.outputs, unknown)
         model.attention = found
     return model.attention  # type: ignore[no-any-return]
 

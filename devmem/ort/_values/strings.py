@@ -53,10 +53,16 @@ class Strings:
 
     def to_native(self, api: Api) -> Handle:
         """A native value with copies of the strings."""
-        parts, total, value = self._encoded, prod(self.shape), _new_tensor(api, self.shape)
+        value = _new_tensor(api, self.shape)
+        self.fill(api, value)
+        return value
+
+    def fill(self, api: Api, value: c_void_p) -> None:
+        """Copies the strings into a native tensor of their shape."""
+        parts, total = self._encoded, prod(self.shape)
         if type(parts) is not list:
             api.FillStringTensor(value, byref(c_char_p.from_buffer(parts[1])), total)
-            return value
+            return
         pointers = (c_char_p * total)()
         pointers[:] = parts
         api.FillStringTensor(value, pointers, total)
@@ -64,7 +70,6 @@ class Strings:
             place, part = c_void_p(), parts[index]
             api.GetResizedStringTensorElementBuffer(value, index, len(part), byref(place))
             ctypes.memmove(place, part, len(part))
-        return value
 
 
 class Writer:

@@ -58,6 +58,8 @@ def check_cacheable(recipe: Recipe) -> None:
         raise NotCached("a policy chooses its providers")
     if config.get("session.record_ep_graph_assignment_info") == "1":
         raise NotCached("it records where the nodes of the original graph go")
+    if settings.edits_model:
+        raise NotCached("it has Python operators or exposed tensors")
     if settings.initializers or settings.files:
         raise NotCached("its options have initializers in memory")
     if options.optimized_model_filepath or any(it.startswith("ep.context") for it in config):

@@ -1,0 +1,1 @@
+"""What `devmem.ort.debug` is built from."""

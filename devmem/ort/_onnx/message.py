@@ -1,0 +1,88 @@
+"""A protobuf message that can be changed, and is read only as far as it is asked about."""
+
+from __future__ import annotations
+
+from devmem.ort._onnx import wire
+
+
+class _Field:
+    """Where a field lies in `data`, and its content as a Message once that has been asked for."""
+
+    __slots__ = ("data", "encoding", "first", "number", "opened", "start", "stop")
+
+    def __init__(self, data: wire.Data, found: tuple[int, ...]) -> None:
+        self.number, self.encoding, self.first, self.start, self.stop = found
+        self.data = data
+        self.opened: Message | None = None
+
+
+class Message:
+    """The message in `data[start:stop]`. Any method may raise `wire.Malformed`."""
+
+    def __init__(self, data: wire.Data, start: int, stop: int) -> None:
+        self._fields = [_Field(data, it) for it in wire.fields(data, start, stop)]
+
+    def has(self, number: int) -> bool:
+        return any(it.number == number for it in self._fields)
+
+    def messages(self, number: int) -> list[Message]:
+        """The messages in a repeated field. A change to one is a change to this message."""
+        found = []
+        for it in self._fields:
+            if it.number == number and it.encoding == wire.SIZED:
+                it.opened = it.opened or Message(it.data, it.start, it.stop)
+                found.append(it.opened)
+        return found
+
+    def message(self, number: int) -> Message:
+        """The message in a single field, or an empty one. Protobuf merges repeats of the field."""
+        first, *repeats = self.messages(number) or [Message(b"", 0, 0)]
+        for it in repeats:
+            first._fields += it._fields
+            self._fields = [field for field in self._fields if field.opened is not it]
+        return first
+
+    def contents(self, number: int) -> list[bytes]:
+        """What each such field held as it was read or added."""
+        return [bytes(it.data[it.start : it.stop]) for it in self._fields if it.number == number]
+
+    def texts(self, number: int) -> list[str]:
+        return [it.decode(errors="surrogateescape") for it in self.contents(number)]
+
+    def text(self, number: int) -> str:
+        return "".join(self.texts(number)[-1:])
+
+    def integers(self, number: int) -> list[int]:
+        """The 64-bit signed numbers in a repeated field, whether or not they are packed."""
+        packed, at, found = b"".join(self.contents(number)), 0, []
+        if packed[-1:] >= b"\x80":
+            raise wire.Malformed("a number is cut off")
+        while at < len(packed):
+            value, at = wire.varint(packed, at)
+            found.append((value + 2**63) % 2**64 - 2**63)
+        return found
+
+    def integer(self, number: int) -> int:
+        return sum(self.integers(number)[-1:])
+
+    def add(self, *fields: bytes) -> None:
+        """Appends fields that `wire.field` has encoded."""
+        data = b"".join(fields)
+        self._fields += (_Field(data, it) for it in wire.fields(data, 0, len(data)))
+
+    def set(self, number: int, *values: str) -> None:
+        self._fields = [it for it in self._fields if it.number != number]
+        self.add(*(wire.field(number, it) for it in values))
+
+    def encode(self) -> bytes:
+        return b"".join(self._pieces())
+
+    def _pieces(self) -> list[bytes | memoryview]:
+        pieces: list[bytes | memoryview] = []
+        for it in self._fields:
+            if it.opened:
+                inner = it.opened._pieces()  # noqa: SLF001
+                pieces += wire.header(it.number, sum(map(len, inner))), *inner
+            else:
+                pieces.append(it.data[it.first : it.stop])
+        return pieces
