@@ -14,6 +14,7 @@ def build(graph: str, opset: int = 18, ir_version: int = 8) -> bytes:
     domains = f'"" : {opset}, "ai.onnx.ml" : 3' + ', "com.microsoft" : 1' * (
         "com.microsoft" in graph
     )
+    domains += ', "my" : 1' * ("my." in graph)  # for Python operators
     text = f"<ir_version: {ir_version}, opset_import: [{domains}]>\n{graph}"
     if SHARED not in os.environ:
         return _parse(text)

@@ -43,7 +43,8 @@ def _edited(configured: Configured, source: str | bytes, settings: Settings) -> 
     try:
         with model_file.opened(source) as data:
             model = Model(data)
-            edits.expose(model, settings.exposed)
+            if settings.exposed:
+                edits.expose(model, settings.exposed)
             if settings.edit:
                 settings.edit(model)
             if not ((domain and domain.take_nodes(model)) or settings.exposed or settings.edit):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from devmem.dtypes import DataType
 from devmem.ort._onnx import one_node, shapes, wire
 from devmem.ort._onnx.graph import Graph, Shape
+from devmem.ort._onnx.model import all_nodes, by_name
 
 _GROUP_QUERY = "com.microsoft.GroupQueryAttention"
 # Its inputs and outputs, by position.
@@ -28,6 +29,7 @@ _KEEPS_TOKENS = {
     _GROUP_QUERY,
 }
 _BROADCASTS = {"Add", "Div", "Mul", "Sub"}
+_SMALL_WEIGHT = 2**10
 
 
 class Sharing(NamedTuple):
@@ -67,18 +69,10 @@ def survey(graph: Graph, outputs: Collection[str], unknown: Collection[str]) -> 
 
 
 def _sharing(graph: Graph, outputs: Collection[str], unknown: Collection[str]) -> Sharing | None:
-    uses = Counter([*outputs, *(name for node in graph.nodes for name in node.inputs)])
-    subgraphs = [
-        bytes(it)
-        for node in graph.nodes
-        for it in node.attributes.values()
-        if wire.parse(it).keys() & {wire.ATTRIBUTE_GRAPH, wire.ATTRIBUTE_GRAPHS}
-    ]
-
-    def is_private(name: str) -> bool:
-        """Whether nothing else would see that the cache is longer than what it holds."""
-        encoded = name.encode(errors="surrogateescape")
-        return uses[name] == 1 and not any(encoded in it for it in subgraphs)
+    # Nothing else may see that a cache is longer than what it holds.
+    uses = Counter([*outputs, *(name for it in all_nodes(graph.model.graph) for name in it.inputs)])
+    for inner in (it for node in all_nodes(graph.model.graph) for it in node.graphs()):
+        uses.update([*by_name(inner, wire.GRAPH_OUTPUT)])
 
     counted = _token_inputs(graph, unknown)
     groups: dict[tuple[tuple[str, ...], ...], list[dict[str, str]]] = {}
@@ -87,10 +81,10 @@ def _sharing(graph: Graph, outputs: Collection[str], unknown: Collection[str]) -
         if (
             node.operator == _GROUP_QUERY
             and {index for index, it in enumerate(node.inputs) if it} <= _KNOWN_INPUTS
-            and node.attributes.keys() <= _KNOWN_ATTRIBUTES
+            and node.attributes().keys() <= _KNOWN_ATTRIBUTES
             and len(layer) == 2
             and all(it in outputs and layer[it] in graph.inputs for it in layer)
-            and all(map(is_private, (*layer, *layer.values())))
+            and all(uses[it] == 1 for it in (*layer, *layer.values()))
             and (tokens := _agreed(counted, filter(None, node.inputs[_NEW])))
         ):
             groups.setdefault((tokens, (*node.inputs[_LENGTHS],)), []).append(layer)
@@ -139,17 +133,24 @@ def _lengths_model(graph: Graph, lengths: tuple[str, ...], unknown: Collection[s
     needed = graph.ancestry(lengths)
     nodes = [it for it in graph.nodes if not needed.isdisjoint(it.outputs)]
     given = sorted(needed - graph.makers.keys())
-    if not all(it.operator in shapes.PREDICTABLE for it in nodes) or any(
-        it in unknown or not (it in graph.inputs or it in graph.weights) for it in given
+    inputs = [graph.inputs[it] for it in given if it in graph.inputs]
+    weights = [graph.weights.get(it) for it in given if it not in graph.inputs]
+    if any(it in unknown for it in given) or not all(
+        it.operator in shapes.PREDICTABLE for it in nodes
     ):
         return b""
-    parts = [wire.field(wire.GRAPH_NODE, it.encoded) for it in nodes]
-    parts += [wire.field(wire.GRAPH_INPUT, graph.inputs[it]) for it in given if it in graph.inputs]
-    weights = (graph.weights[it] for it in given if it not in graph.inputs)
-    parts += [wire.field(wire.GRAPH_INITIALIZER, it) for it in weights]
+    parts = [wire.field(wire.GRAPH_NODE, it.message.encode()) for it in nodes]
+    parts += [wire.field(wire.GRAPH_INPUT, it.encode()) for it in inputs]
+    for weight in weights:
+        if not weight or weight.nbytes > _SMALL_WEIGHT or weight.has(wire.TENSOR_EXTERNAL_DATA):
+            return b""
+        parts.append(wire.field(wire.GRAPH_INITIALIZER, weight.encode()))
     kind = wire.field(wire.VALUE_TYPE, one_node.tensor(DataType.INT32))
     parts += [
         wire.field(wire.GRAPH_OUTPUT, wire.field(wire.VALUE_NAME, it), kind) for it in lengths
     ]
     name = wire.field(wire.GRAPH_NAME, "lengths")
-    return graph.versions + wire.field(wire.MODEL_GRAPH, name, *parts)
+    root = graph.model.message
+    versions = [wire.field(wire.MODEL_IR_VERSION, root.integer(wire.MODEL_IR_VERSION))]
+    versions += (wire.field(wire.MODEL_OPSET, it) for it in root.contents(wire.MODEL_OPSET))
+    return b"".join(versions) + wire.field(wire.MODEL_GRAPH, name, *parts)

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 
 from devmem._core.diagnose import suggest
 from devmem.ort._onnx import wire
-from devmem.ort._onnx.model import Model, names_in, nodes_of
+from devmem.ort._onnx.model import Model, by_name, nodes_of
 from devmem.ort.errors import InvalidValue
 
 FINDS_FOLDER = 23
@@ -18,13 +18,13 @@ def expose(model: Model, names: Iterable[str]) -> None:
     """Makes those tensors outputs, after the model's own. The library works out their types."""
     graph = model.graph
     made = [name for node in nodes_of(graph) for name in node.outputs if name]
-    given = names_in(graph, wire.GRAPH_INPUT) + names_in(graph, wire.GRAPH_INITIALIZER)
-    known, outputs = dict.fromkeys(made + given), {*names_in(graph, wire.GRAPH_OUTPUT)}
+    given = by_name(graph, wire.GRAPH_INPUT) | by_name(graph, wire.GRAPH_INITIALIZER)
+    known, outputs = dict.fromkeys([*made, *given]), by_name(graph, wire.GRAPH_OUTPUT)
     for name in dict.fromkeys(names):
         if name not in known:
             raise InvalidValue(_why_not_exposed(model, name, known))
         if name not in outputs:
-            graph.add(wire.field(wire.GRAPH_OUTPUT, wire.field(wire.VALUE_NAME, name)))
+            model.add_output(name)
 
 
 def _why_not_exposed(model: Model, name: str, known: Collection[str]) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from devmem.ort._onnx import wire
 
 
@@ -20,10 +22,26 @@ class Message:
     """The message in `data[start:stop]`. Any method may raise `wire.Malformed`."""
 
     def __init__(self, data: wire.Data, start: int, stop: int) -> None:
-        self._fields = [_Field(data, it) for it in wire.fields(data, start, stop)]
+        self._span = data, start, stop
+        self._read: list[_Field] | None = None
+
+    @property
+    def _fields(self) -> list[_Field]:
+        if self._read is None:
+            self._read = [_Field(self._span[0], it) for it in wire.fields(*self._span)]
+        return self._read
+
+    @property
+    def nbytes(self) -> int:
+        """Its size before any change."""
+        return self._span[2] - self._span[1]
 
     def has(self, number: int) -> bool:
         return any(it.number == number for it in self._fields)
+
+    def first_numbers(self, count: int) -> set[int]:
+        """The numbers of the fields that it starts with, which it need not be read whole for."""
+        return {it[0] for it in islice(wire.fields(*self._span), count)}
 
     def messages(self, number: int) -> list[Message]:
         """The messages in a repeated field. A change to one is a change to this message."""
@@ -38,8 +56,8 @@ class Message:
         """The message in a single field, or an empty one. Protobuf merges repeats of the field."""
         first, *repeats = self.messages(number) or [Message(b"", 0, 0)]
         for it in repeats:
-            first._fields += it._fields
-            self._fields = [field for field in self._fields if field.opened is not it]
+            first._fields.extend(it._fields)
+            self._read = [field for field in self._fields if field.opened is not it]
         return first
 
     def contents(self, number: int) -> list[bytes]:
@@ -68,16 +86,19 @@ class Message:
     def add(self, *fields: bytes) -> None:
         """Appends fields that `wire.field` has encoded."""
         data = b"".join(fields)
-        self._fields += (_Field(data, it) for it in wire.fields(data, 0, len(data)))
+        self._fields.extend(_Field(data, it) for it in wire.fields(data, 0, len(data)))
 
     def set(self, number: int, *values: str) -> None:
-        self._fields = [it for it in self._fields if it.number != number]
+        self._read = [it for it in self._fields if it.number != number]
         self.add(*(wire.field(number, it) for it in values))
 
     def encode(self) -> bytes:
         return b"".join(self._pieces())
 
     def _pieces(self) -> list[bytes | memoryview]:
+        data, start, stop = self._span
+        if self._read is None:
+            return [data[start:stop]]
         pieces: list[bytes | memoryview] = []
         for it in self._fields:
             if it.opened:

@@ -11,6 +11,7 @@ from devmem.ort._onnx.message import Message
 
 # The values of an attribute's field `type`.
 _FLOAT, _INT, _STRING, TENSOR, _FLOATS, _INTS, _STRINGS = 1, 2, 3, 4, 6, 7, 8
+_LISTS = {wire.ATTRIBUTE_FLOATS, wire.ATTRIBUTE_INTS, wire.ATTRIBUTE_STRINGS}
 
 
 class Node(NamedTuple):
@@ -34,11 +35,21 @@ class Node(NamedTuple):
             it.text(wire.ATTRIBUTE_NAME): it for it in self.message.messages(wire.NODE_ATTRIBUTE)
         }
 
+    def integer(self, attribute: str) -> int:
+        """The attribute's value, or 0 if the node lacks it."""
+        found = (it for it in self.singles() if it.text(wire.ATTRIBUTE_NAME) == attribute)
+        return next((it.integer(wire.ATTRIBUTE_INT) for it in found), 0)
+
+    def singles(self) -> list[Message]:
+        """The attributes that are not long lists. A forest's have a field for each leaf."""
+        attributes = self.message.messages(wire.NODE_ATTRIBUTE)
+        return [it for it in attributes if it.nbytes < 256 or not it.first_numbers(4) & _LISTS]
+
     def graphs(self) -> list[Message]:
         """A loop's body, or the branches of an If."""
         return [
             graph
-            for it in self.message.messages(wire.NODE_ATTRIBUTE)
+            for it in self.singles()
             for graph in it.messages(wire.ATTRIBUTE_GRAPH) + it.messages(wire.ATTRIBUTE_GRAPHS)
         ]
 
@@ -69,8 +80,7 @@ class Model:
         holders = [(self.graph, wire.GRAPH_INITIALIZER, wire.GRAPH_SPARSE)]
         for node in self.nodes():
             holders += ((it, wire.GRAPH_INITIALIZER, wire.GRAPH_SPARSE) for it in node.graphs())
-            attributes = node.attributes().values()
-            holders += ((it, wire.ATTRIBUTE_TENSOR, wire.ATTRIBUTE_SPARSE) for it in attributes)
+            holders += ((it, wire.ATTRIBUTE_TENSOR, wire.ATTRIBUTE_SPARSE) for it in node.singles())
         for holder, dense, sparse in holders:
             yield from holder.messages(dense)
             for it in holder.messages(sparse):
@@ -82,6 +92,10 @@ class Model:
         return {
             domain_of(it.text(wire.OPSET_DOMAIN)): it.integer(wire.OPSET_VERSION) for it in imports
         }
+
+    def add_output(self, name: str, *fields: bytes) -> None:
+        """With no `fields` to give its type, the library works that out."""
+        self.graph.add(wire.field(wire.GRAPH_OUTPUT, wire.field(wire.VALUE_NAME, name), *fields))
 
     def import_domain(self, domain: str) -> None:
         if domain not in self.opsets():
@@ -115,10 +129,10 @@ def all_nodes(graph: Message, number: int = wire.GRAPH_NODE) -> Iterator[Node]:
         yield node
 
 
-def names_in(graph: Message, number: int) -> list[str]:
-    """The names of a graph's inputs, outputs or initializers, by the `number` of their field."""
+def by_name(graph: Message, number: int) -> dict[str, Message]:
+    """A graph's inputs, outputs, declared tensors or initializers, by the `number` of the field."""
     name = wire.TENSOR_NAME if number == wire.GRAPH_INITIALIZER else wire.VALUE_NAME
-    return [it.text(name) for it in graph.messages(number)]
+    return {it.text(name): it for it in graph.messages(number)}
 
 
 def value_of(attribute: Message) -> Any:

@@ -105,12 +105,6 @@ def texts(message: Message, number: int) -> list[str]:
     return [str(it, "utf-8", "surrogateescape") for it in message.get(number, ())]
 
 
-def integer(message: bytes | memoryview, number: int) -> int | None:
-    """The number from 0 up in that field of `message`, if it has one."""
-    found = (it[3] for it in fields(message, 0, len(message)) if it[:2] == (number, VARINT))
-    return next((varint(message, it)[0] for it in found), None)
-
-
 def names(graph: Message, group: int, name: int) -> list[str]:
     """The text in the field `name` of each message in the field `group`."""
     return [it for member in graph.get(group, ()) for it in texts(parse(member), name)]

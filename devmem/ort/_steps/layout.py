@@ -159,11 +159,11 @@ def _attention(session: SessionState) -> attention.Attention:
         replaced = [it[0] for it in settings.initializers]
         unknown = {*replaced, *(it.name for it in model.initializer_nodes)}
         found = attention.Attention({}, {}, None)
-        with contextlib.suppress(OSError, ValueError):  # the library's own format, for one
-            with identity.unchanged(session.path_or_bytes, session.identity) as data:
-                read = graph.Graph(data)
-            if not any(it.op_type == "GroupQueryAttention" for it in settings.operators):
-                found = attention.survey(read, model.outputs, unknown)
+        if not any(it.op_type == "GroupQueryAttention" for it in settings.operators):
+            with contextlib.suppress(OSError, ValueError):  # the library's own format, for one
+                with identity.unchanged(session.path_or_bytes, session.identity) as data:
+                    read = attention.survey(graph.Graph(data), model.outputs, unknown)
+                found = read
         model.attention = found
     return model.attention  # type: ignore[no-any-return]
 
