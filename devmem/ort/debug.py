@@ -16,14 +16,16 @@ from __future__ import annotations
 
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Callable, NamedTuple, Union
 
 import numpy as np
 
 from devmem import ranges
+from devmem._core.blocks import contextmanager
+from devmem._core.diagnose import about
 from devmem.dtypes import DataType
-from devmem.errors import DataTypeError
+from devmem.errors import DataTypeError, OrtError
 from devmem.ort._debug import profiles
 from devmem.ort._debug.differences import Distance, Spool
 from devmem.ort._debug.recipes import recipe_of
@@ -229,13 +231,15 @@ def compare(
 ) -> list[Difference]:
     """Runs both models on `feed`, and measures each tensor that both make under the same name.
 
-    The records are in the order in which `model_a` makes them. `model_b` gets those of the inputs
-    that it has, and a float array in its own precision. The first run's tensors are kept in a
-    temporary file meanwhile. `sess_options` and `providers` serve both, as for an InferenceSession.
+    The records are in the order in which `model_a` makes them, and leave out weights and constants.
+    `model_b` gets those of the inputs that it has, and a float array in its own precision. The
+    first run's tensors are kept in a temporary file meanwhile. `sess_options` and `providers` serve
+    both, as for an InferenceSession.
     """
     first = Tapped(recipe_of(model_a, sess_options, providers))
-    names = {it.tensor for it in first.sites}
-    second = Tapped(recipe_of(model_b, sess_options, providers), only=names)
+    names = {it.tensor for it in first.sites if it.node and it.node.operator != "Constant"}
+    with _about_b():
+        second = Tapped(recipe_of(model_b, sess_options, providers), only=names)
     shared = {it.tensor for it in second.sites}
     if not shared:
         raise InvalidValue("the two models make no tensor of the same name")
@@ -252,7 +256,10 @@ def compare(
                 spool.put(site.tensor, array)
 
         first.run(feed, keep)
-        second.run(second_feed, lambda it, b: distances[it.tensor].add(spool.take(it.tensor), b))
+        with _about_b():
+            second.run(
+                second_feed, lambda it, b: distances[it.tensor].add(spool.take(it.tensor), b)
+            )
         for name in distances:
             if (left_over := spool.take(name)) is not None:
                 distances[name].add(None, left_over)
@@ -269,6 +276,15 @@ def compare(
             )
             records.append(Difference(site.node.name, site.node.op_type, name, *figures))
     return records
+
+
+@contextmanager
+def _about_b() -> Iterator[None]:
+    try:
+        yield
+    except OrtError as error:
+        about("the second model", error)
+        raise
 
 
 def _is_finite(array: Any) -> bool:

@@ -1,8 +1,10 @@
 import wave
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 
 from devmem import ort
 from examples import detect_speech as example
@@ -89,3 +91,47 @@ def test_a_missing_file_or_another_model_is_named(main, tmp_path, capsys, wav, m
     with pytest.raises(SystemExit):
         main(tmp_path / wav, model)
     assert message in capsys.readouterr().err
+
+
+@ort.operator("", "Conv", inputs=["float64", "float64", "float64?"], outputs=["float64"])
+def conv(x, weight, bias=None, *, dilations, group, kernel_shape, pads, strides):
+    assert (dilations, group) == ((1,), 1)
+    windows = sliding_window_view(np.pad(x, [(0, 0), (0, 0), pads]), kernel_shape, axis=2)
+    y = np.einsum("nclk,ock->nol", windows[:, :, :: strides[0]], weight)
+    return y if bias is None else y + bias[:, None]
+
+
+def in_float64(model):
+    stored = (it.t for node in model.graph.node for it in node.attribute)
+    for tensor in (*model.graph.initializer, *stored):
+        if tensor.data_type == onnx.TensorProto.FLOAT:
+            values = onnx.numpy_helper.to_array(tensor).astype(np.float64)
+            tensor.CopyFrom(onnx.numpy_helper.from_array(values, tensor.name))
+    for it in (it for node in model.graph.node for it in node.attribute):
+        if (it.name, it.i) == ("to", onnx.TensorProto.FLOAT):
+            it.i = onnx.TensorProto.DOUBLE
+    for kind in (it.type.tensor_type for it in (*model.graph.input, *model.graph.output)):
+        if kind.elem_type == onnx.TensorProto.FLOAT:
+            kind.elem_type = onnx.TensorProto.DOUBLE
+    del model.graph.value_info[:]
+    return model.SerializeToString()
+
+
+def test_the_model_runs_in_float64_with_a_convolution_in_python():
+    path = SILERO_VAD.with_name("silero_vad_16k_op15.onnx")
+    wide, options = in_float64(onnx.load(path)), ort.SessionOptions()
+    with pytest.raises(ort.NotImplemented, match="Conv"):
+        ort.InferenceSession(wide)
+    options.add_operators(conv)
+
+    def probabilities(session, dtype):
+        feed = {"state": np.zeros((2, 1, 128), dtype), "sr": np.array(RATE, np.int64)}
+        for start in range(0, 2 * RATE - 576, 512):
+            feed["input"] = (SAMPLES[None, start : start + 576] / 32768).astype(dtype)
+            probability, feed["state"] = session.run(None, feed)
+            yield probability.item()
+
+    with ort.InferenceSession(path) as narrow, ort.InferenceSession(wide, options) as session:
+        expected = list(probabilities(narrow, np.float32))
+        assert list(probabilities(session, np.float64)) == pytest.approx(expected, abs=1e-4)
+    assert (min(expected) < 0.1, max(expected) > 0.9) == (True, True)

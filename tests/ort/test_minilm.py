@@ -1,11 +1,14 @@
+import math
 from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 from huggingface_hub import hf_hub_download
 
-from devmem import Buffer, MemoryType
+from devmem import Buffer, MemoryType, ort
+from devmem.ort import debug
 from examples import similar_sentences as example
 
 
@@ -44,3 +47,28 @@ def test_the_example_pairs_sentences_by_meaning(monkeypatch, capsys):
     example.main()
     nearest = [line.split("  ~  ")[1] for line in capsys.readouterr().out.splitlines()[2:]]
     assert nearest == example.SENTENCES[3:] + example.SENTENCES[:3]
+
+
+def test_a_planted_nan_is_traced_to_its_node(path):
+    tokens, model = example.tokenize(example.SENTENCES[:2]), onnx.load(path)
+    weights = {it.name: it for it in model.graph.initializer}
+    culprit = [it for it in model.graph.node if it.op_type == "MatMul" and it.input[1] in weights][
+        20
+    ]
+    values = onnx.numpy_helper.to_array(weight := weights[culprit.input[1]]).copy()
+    values[3, 5] = np.nan
+    weight.raw_data = values.tobytes()
+    found = debug.find_nonfinite(model.SerializeToString(), tokens)
+    assert (found.node, found.tensor) == (culprit.name, culprit.output[0])
+    assert (found.bad_inputs, found.nans) == ((weight.name,), math.prod(tokens["input_ids"].shape))
+
+
+def test_watching_changes_no_bit_and_sees_what_expose_gives(load, path):
+    tokens, seen = example.tokenize(example.SENTENCES[:2]), {}
+    (watched,) = debug.watch(path, tokens, lambda node, name, array: seen.update({name: array}))
+    options = ort.SessionOptions()
+    options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = load(path, options, expose=seen)
+    exposed = dict(zip((it.name for it in session.get_outputs()), session.run(None, tokens)))
+    assert (len(seen), watched.tobytes()) == (637, exposed["last_hidden_state"].tobytes())
+    assert all(np.array_equal(it, exposed[name]) for name, it in seen.items())

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import json
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -15,9 +17,9 @@ from devmem.ort._native.settings import Option, path
 from devmem.ort.run_options import RunOptions
 
 _PROFILES_ONE_RUN = 25
-# The trace has an event on each line. It is not always JSON, since names are not escaped.
+# The trace is not always JSON, since an older library does not escape names.
 _EVENT = re.compile(
-    r'"tid" :(\d+),"dur" :(\d+),"ts" :(\d+),"ph" : "X","name" :"(.*?)","args" :(.*)'
+    r'"tid" :(\d+),"dur" :(\d+),"ts" :(\d+),"ph" : "X","name" :"((?s:.*?))","args" :(.*)'
 )
 _KERNEL = "_kernel_time"
 
@@ -70,4 +72,6 @@ def _read(trace: Path, skipped_runs: int) -> Iterator[Call]:
                 own -= earlier.pop()[1]
             earlier.append((int(began), int(took)))
             op_type = re.sub(r"#\d+$", "", found["op_name"])  # see `_operators`
+            with contextlib.suppress(ValueError):
+                name = json.loads(f'"{name}"')
             yield Call(name.removesuffix(_KERNEL), op_type, found["provider"], max(own, 0))

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
+import tempfile
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from devmem._core.handle import Handle
@@ -10,11 +14,16 @@ from devmem.ort._native.api import c_string
 from devmem.ort._native.settings import Settings
 from devmem.ort._onnx import edits, model_file, wire
 from devmem.ort._onnx.identity import FOLDER_OPTION
-from devmem.ort._onnx.model import Model
+from devmem.ort._onnx.message import Message
+from devmem.ort._onnx.model import ORT_FORMAT, Model
 from devmem.ort.errors import InvalidValue
 
 if TYPE_CHECKING:
     from devmem.ort._onnx.zipmaps import ZipMap
+
+_NEEDS_ONNX = "only an ONNX file can be looked into or given Python operators"
+_FINDS_FOLDER = 23
+"""The first version of the library that is known to be told a folder of external data."""
 
 
 def create(
@@ -22,7 +31,7 @@ def create(
 ) -> tuple[Handle, dict[str, ZipMap]]:
     """`Configured.create_for_runs`, for the model as `settings` change it."""
     if not settings.operators:
-        return configured.create_for_runs(_edited(configured, source, settings), config, True)
+        return _create_once(configured, source, settings, config)
     if configured.saves_model or config.get("ep.context_enable") == "1":
         raise InvalidValue("a model cannot be saved with Python operators in it")
     from devmem.ort._operators.domain import Domain
@@ -30,34 +39,69 @@ def create(
     configured.operators = domain = Domain(settings.operators, configured.native)
     configured.keep.append(domain.borrowed)
     while True:  # a node's dtypes are known only once it has loaded, so that may take two loads
-        model = _edited(configured, source, settings)
-        with domain.loading():
-            created = configured.create_for_runs(model, config, isinstance(model, bytes))
+        created = _create_once(configured, source, settings, config)
         if domain.is_settled:
             return created
-        del created, model
+        del created
 
 
-def _edited(configured: Configured, source: str | bytes, settings: Settings) -> str | bytes:
+def _create_once(
+    configured: Configured, source: str | bytes, settings: Settings, config: dict[str, str]
+) -> tuple[Handle, dict[str, ZipMap]]:
+    with contextlib.ExitStack() as stack:
+        try:
+            model = _edited(configured, source, settings, stack)
+        except (RecursionError, wire.Malformed) as error:
+            reason = str(error)
+        else:
+            if configured.operators:
+                stack.enter_context(configured.operators.loading())
+            return configured.create_for_runs(model, config, isinstance(model, bytes))
+    if reason != ORT_FORMAT:
+        configured.create(source, {})  # which says what is wrong with a damaged file
+    raise InvalidValue(f"{_NEEDS_ONNX}: {reason}")
+
+
+def _edited(
+    configured: Configured, source: str | bytes, settings: Settings, stack: contextlib.ExitStack
+) -> str | bytes:
+    """What to load in the place of `source`. A file lasts as long as `stack`."""
+    if isinstance(source, str) and not os.path.isfile(source):
+        model_file.check_exists(source)
+        raise InvalidValue(f"{_NEEDS_ONNX}: {source} is not a regular file")
     api, domain = configured.api, configured.operators
-    try:
-        with model_file.opened(source) as data:
-            model = Model(data)
-            if settings.exposed:
-                edits.expose(model, settings.exposed)
-            if settings.edit:
-                settings.edit(model)
-            if not ((domain and domain.take_nodes(model)) or settings.exposed or settings.edit):
-                return source
-            if isinstance(source, str) and not settings.config.get(FOLDER_OPTION):
-                supplied = [name for name, _ in settings.files]
-                folder = edits.relocate(model, model_file.anchored(source), api.version, supplied)
-                if api.version >= edits.FINDS_FOLDER:
-                    api.AddSessionConfigEntry(
-                        configured.native, FOLDER_OPTION.encode(), c_string(folder, "a path")
-                    )
+    with model_file.opened(source) as data:
+        model = Model(data)
+        if settings.exposed:
+            edits.expose(model, settings.exposed)
+        if settings.edit:
+            settings.edit(model)
+        if not ((domain and domain.take_nodes(model)) or settings.exposed or settings.edit):
+            return source
+        entries = edits.external_files(model, [name for name, _ in settings.files])
+        is_told = api.version >= _FINDS_FOLDER and settings.config.get(FOLDER_OPTION)
+        if isinstance(source, bytes) or is_told or not entries:
             return model.message.encode()
-    except (OSError, RecursionError, wire.Malformed) as error:
-        reason = str(error) if isinstance(error, wire.Malformed) else "it is not a regular file"
-    configured.create(source, {})  # which says what is wrong with a damaged or missing file
-    raise InvalidValue(f"only an ONNX file can be looked into or given Python operators: {reason}")
+        folder = os.path.dirname(model_file.anchored(source))
+        if api.version >= _FINDS_FOLDER:
+            folder = _past_links(source, folder, entries)
+            entry = FOLDER_OPTION.encode(), c_string(folder, "a path")
+            api.AddSessionConfigEntry(configured.native, *entry)
+            return model.message.encode()
+        copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "model.onnx").resolve()
+        edits.move(entries, folder, str(copy.parent))
+        copy.write_bytes(model.message.encode())
+        return str(copy)
+
+
+def _past_links(path: str, folder: str, entries: list[Message]) -> str:
+    """In a hub's cache, a model and its data are links into one other folder. This gives that.
+
+    The library follows a link out of the model's folder only if it sees the model's own lead there.
+    """
+    linked = Path(path).resolve().parent
+    files = {Path(folder, it.text(wire.ENTRY_VALUE)).resolve() for it in entries}
+    if not (os.path.islink(path) and all(it.is_relative_to(linked) for it in files)):
+        return folder
+    edits.move(entries, folder, str(linked))
+    return str(linked)

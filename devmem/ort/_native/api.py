@@ -30,7 +30,13 @@ ERRORS: dict[int, type[OrtError]] = {
 }
 _POINTER_SIZE = ctypes.sizeof(c_void_p)
 # These take no lock and log nothing. Giving up the GIL for one could cost a whole switch interval.
-_INSTANT = ("GetTensor", "GetDimensions", "CreateTensorWithData", "MemoryInfoGet")
+_INSTANT = (
+    "GetTensor",
+    "GetDimensions",
+    "CreateTensorWithData",
+    "MemoryInfoGet",
+    "KernelContext_GetInput",
+)
 
 
 class GlobalThreads(NamedTuple):
@@ -47,7 +53,8 @@ class Failures(dict[str, OrtError]):
     def mark(self, error: OrtError) -> str:
         """The message for a status, which `Api.error` will turn back into `error` itself."""
         _FAILURES.add(self)
-        self[mark := f"[{os.urandom(6).hex()}]"] = error
+        mark = f"[{os.urandom(6).hex()}]"
+        self[mark] = error
         return f"{mark} {error}"
 
 

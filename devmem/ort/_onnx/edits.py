@@ -7,11 +7,9 @@ from collections.abc import Collection, Iterable
 
 from devmem._core.diagnose import suggest
 from devmem.ort._onnx import wire
+from devmem.ort._onnx.message import Message
 from devmem.ort._onnx.model import Model, by_name, nodes_of
 from devmem.ort.errors import InvalidValue
-
-FINDS_FOLDER = 23
-"""The first version of the library that is known to be told a folder of external data."""
 
 
 def expose(model: Model, names: Iterable[str]) -> None:
@@ -39,27 +37,18 @@ def _why_not_exposed(model: Model, name: str, known: Collection[str]) -> str:
     return f"the model has no tensor {name!r}{suggest(name, known, 0.4, most=3)}"
 
 
-def relocate(model: Model, path: str, version: int, supplied: Collection[str]) -> str:
-    """Lets the model at the absolute `path` find its external data when it is loaded as bytes.
-
-    Returns the folder that the library must be told. `supplied` names the files given in memory.
-    """
-    folder = os.path.dirname(path)
-    entries = [
+def external_files(model: Model, supplied: Collection[str]) -> list[Message]:
+    """The entries that name a file of external data, but for those `supplied` in memory."""
+    return [
         entry
         for tensor in model.tensors()
         for entry in tensor.messages(wire.TENSOR_EXTERNAL_DATA)
         if entry.text(wire.ENTRY_KEY) == "location" and entry.text(wire.ENTRY_VALUE) not in supplied
     ]
-    files = [os.path.join(folder, it.text(wire.ENTRY_VALUE)) for it in entries]
-    if version >= FINDS_FOLDER:
-        # In a hub's cache, the model and its data are links into one other folder. The library
-        # follows such a link only if it can see where the model's own leads.
-        linked = os.path.join(os.path.dirname(os.path.realpath(path)), "")
-        files = [os.path.realpath(it) for it in files]
-        if not (os.path.islink(path) and all(it.startswith(linked) for it in files)):
-            return folder
-        folder, files = linked, [it.removeprefix(linked) for it in files]
-    for entry, file in zip(entries, files):
-        entry.set(wire.ENTRY_VALUE, file)
-    return folder
+
+
+def move(entries: list[Message], folder: str, to: str) -> None:
+    """Makes `external_files` that are relative to `folder` relative to the folder `to`."""
+    for entry in entries:
+        file = os.path.realpath(os.path.join(folder, entry.text(wire.ENTRY_VALUE)))
+        entry.set(wire.ENTRY_VALUE, os.path.relpath(file, to))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from devmem.ort._onnx import wire
 from devmem.ort._onnx.message import Message
 
+ORT_FORMAT = "it is in the ORT format"
 # The values of an attribute's field `type`.
 _FLOAT, _INT, _STRING, TENSOR, _FLOATS, _INTS, _STRINGS = 1, 2, 3, 4, 6, 7, 8
 _LISTS = {wire.ATTRIBUTE_FLOATS, wire.ATTRIBUTE_INTS, wire.ATTRIBUTE_STRINGS}
@@ -62,7 +63,7 @@ class Model:
 
     def __init__(self, data: wire.FileBytes) -> None:
         if data[4:8] == b"ORTM":
-            raise wire.Malformed("it is in the ORT format")
+            raise wire.Malformed(ORT_FORMAT)
         self.message = Message(data, 0, data.size)
         if not self.message.has(wire.MODEL_GRAPH):
             raise wire.Malformed("it has no graph")
@@ -101,8 +102,6 @@ class Model:
         if domain not in self.opsets():
             opset = wire.field(wire.OPSET_DOMAIN, domain), wire.field(wire.OPSET_VERSION, 1)
             self.message.add(wire.field(wire.MODEL_OPSET, *opset))
-            for function in self.functions:
-                function.add(wire.field(wire.FUNCTION_OPSET, *opset))
 
 
 def domain_of(spelling: str) -> str:

@@ -51,7 +51,7 @@ def opened(source: ModelSource) -> Iterator[wire.FileBytes]:
 def explaining(source: str | bytes) -> Iterator[None]:
     """Refuses a path with no file, and adds what is wrong with the model to the block's error."""
     if isinstance(source, str):
-        _check_exists(source)
+        check_exists(source)
     try:
         yield
     except OrtError as error:
@@ -72,7 +72,8 @@ def imports_ml(source: str | bytes) -> bool:
     return False
 
 
-def _check_exists(path: str) -> None:
+def check_exists(path: str) -> None:
+    """Raises an OrtError if `path` is a folder, or is not there."""
     c_string(path, "a path", InvalidValue)
     if os.path.isdir(path):
         inside = sorted(name for name in os.listdir(path) if name.endswith((".onnx", ".ort")))

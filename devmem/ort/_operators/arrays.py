@@ -27,7 +27,11 @@ def read(api: Api, value: Any, dtype: DataType) -> Any:
         return np.fromiter(texts, object, len(texts)).reshape(shape)
     array = np.empty(shape, dtype.numpy_dtype)
     if array.size:
-        memmove(array.ctypes.data, api.get(c_void_p, api.GetTensorMutableData, value), array.nbytes)
+        memmove(
+            arrays.address_of(array),
+            api.get(c_void_p, api.GetTensorMutableData, value),
+            array.nbytes,
+        )
     return array
 
 
@@ -59,4 +63,4 @@ def write(api: Api, context: int, index: int, result: Any) -> None:
         result.fill(api, value)
     elif result.size:
         address = api.get(c_void_p, api.GetTensorMutableData, value)
-        memmove(address, result.ctypes.data, result.nbytes)
+        memmove(address, arrays.address_of(result), result.nbytes)

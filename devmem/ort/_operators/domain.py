@@ -19,10 +19,10 @@ from devmem.ort._native.api import Failures, c_string, get_api
 from devmem.ort._native.hooks import failed
 from devmem.ort._native.types import ELEMENT_CODES
 from devmem.ort._onnx import wire
-from devmem.ort._onnx.model import Model
+from devmem.ort._onnx.model import Model, Node, all_nodes
 from devmem.ort._operators.kernel import Kernel
 from devmem.ort._operators.signature import signature_of
-from devmem.ort.errors import Fail
+from devmem.ort.errors import Fail, InvalidGraph
 from devmem_raw import onnxruntime_data as raw
 from devmem_raw.onnxruntime_structs import OrtCustomOp
 
@@ -31,23 +31,26 @@ NUMBER_SIGN = "#"
 """Comes between a renamed node's own type and its number."""
 
 _callees: WeakValues[_Callee] = WeakValues()
-"""By the key that the library passes back: an `OrtCustomOp`'s address, or a kernel's pointer."""
+"""By the address of an `OrtCustomOp`, which also serves as the pointer to its kernel."""
 # The library cannot survive a wrong answer about these, so no Python code gives it: see `_entries`.
 _names: dict[int, int] = {}
 _input_counts: dict[int, int] = {}
 _output_counts: dict[int, int] = {}
-_keys = itertools.count(1, 2)  # odd, and so never an address
 
 
 class _Callee:
-    """A node's kernel for certain dtypes. An input's is None if it may be any."""
+    """A node's kernel, as one `OrtCustomOp` declares it. An input's dtype is None for any."""
 
     def __init__(
-        self, failures: Failures, kernel: Kernel, inputs: Any, outputs: list[DataType]
+        self, op: int, failures: Failures, kernel: Kernel, inputs: Any, outputs: Any
     ) -> None:
-        self.failures, self.kernel, self.inputs, self.outputs = failures, kernel, inputs, outputs
-        self.started: list[_Callee] = []
-        """One for each time that the library made the kernel. An ONNX function has several."""
+        self.op, self.failures, self.kernel, self.inputs, self.outputs = (
+            op,
+            failures,
+            kernel,
+            inputs,
+            outputs,
+        )
 
 
 class Domain:
@@ -73,7 +76,13 @@ class Domain:
 
     def take_nodes(self, model: Model) -> bool:
         """Renames the nodes that Python is to compute, and returns whether there are any."""
-        nodes = [it for it in model.nodes() if (it.domain, it.op_type) in self._signatures]
+        for function in model.functions:  # in which the library cannot infer such a node's types
+            for node in self._ours(all_nodes(function, wire.FUNCTION_NODE)):
+                raise InvalidGraph(
+                    f"a Python operator cannot run the {node.operator} inside the model's function "
+                    f"{function.text(wire.FUNCTION_NAME)!r}: inline it first, with onnx.inliner"
+                )
+        nodes = self._ours(all_nodes(model.graph))
         for number, node in enumerate(nodes):
             op_type = f"{node.op_type}{NUMBER_SIGN}{number}"
             if number not in self._kernels:
@@ -102,7 +111,8 @@ class Domain:
         """The block in which the library loads the model, and may ask about the operators."""
         try:
             for struct, name in self._structs:
-                callee = self._callees[address := ctypes.addressof(struct)]
+                address = ctypes.addressof(struct)
+                callee = self._callees[address]
                 _names[address] = ctypes.addressof(name)
                 _input_counts[address] = len(callee.inputs)
                 _output_counts[address] = len(callee.outputs)
@@ -137,6 +147,9 @@ class Domain:
 
         return guarded
 
+    def _ours(self, nodes: Iterable[Node]) -> list[Node]:
+        return [it for it in nodes if (it.domain, it.op_type) in self._signatures]
+
     def _add(self, kernel: Kernel, op_type: str) -> None:
         if kernel.misfit:
             return
@@ -151,7 +164,7 @@ class Domain:
             self._structs.append((struct, name))
             address = ctypes.addressof(struct)
             _callees[address] = self._callees[address] = _Callee(
-                self.failures, kernel, inputs, outputs
+                address, self.failures, kernel, inputs, outputs
             )
             api.CustomOpDomain_Add(self._handle, address)
 
@@ -238,11 +251,9 @@ def _interrupted(*_: object) -> int:
 
 
 def _start(callee: _Callee, _: int, info: int, out: int) -> None:
-    c_void_p.from_address(out).value = key = next(_keys)
-    started = _Callee(callee.failures, callee.kernel, callee.kernel.start(info), callee.outputs)
-    callee.started.append(started)
-    _callees[key] = started
+    c_void_p.from_address(out).value = callee.op
+    callee.kernel.start(info)
 
 
 def _compute(callee: _Callee, context: int) -> None:
-    callee.kernel.compute(context, callee.inputs, callee.outputs)
+    callee.kernel.compute(context, callee.outputs)

@@ -38,7 +38,7 @@ class Kernel:
         self._result_count = len(slots_out)
         self._gives_one = signature.outputs[0].mark != "*" and len(signature.outputs) == 1
 
-        self.misfit = None
+        self.misfit: str | None = None
         if ANY in self.outputs:
             self.misfit = f"it has {len(node.outputs)} outputs, and not {len(slots_out)}"
         elif any(it not in self.inputs and len(signature.choices(it)) > 1 for it in self.outputs):
@@ -51,10 +51,8 @@ class Kernel:
         ]
         # Raised only for a node whose dtypes turn out to be the function's.
         self._fault = signature.attribute_fault(attributes)
-        for name, it in attributes.items():
-            if it.has(wire.ATTRIBUTE_REFERENCE):
-                self._fault = f"its attribute {name!r} is set by the caller of an ONNX function"
-            elif self._attributes[name] is None and name not in self._tensors:
+        for name, it in self._attributes.items():
+            if it is None and name not in self._tensors:
                 self._fault = f"its attribute {name!r} is not numbers, text or a tensor"
         if self._fed and self._fed[-1] >= len(slots_in):
             self._fault = f"it has {self._fed[-1] + 1} inputs, and not {len(slots_in)}"
@@ -62,17 +60,17 @@ class Kernel:
             if not slot.mark and index not in self._fed:
                 self._fault = f"it leaves out input {index}, which is not optional"
 
-    def start(self, info: int) -> list[DataType]:
-        """Checks the node, of which `info` is the `OrtKernelInfo`. Returns its inputs' dtypes."""
+    def start(self, info: int) -> None:
+        """Checks the node, of which `info` is the `OrtKernelInfo`, and reads its tensors."""
         api, dtypes = self._api, []
         for index in range(len(self.inputs)):
             kind = api.new("TypeInfo", api.KernelInfo_GetInputTypeInfo, info, index)
             dtypes.append(
                 arrays.dtype_of(api, api.get(c_void_p, api.CastTypeInfoToTensorInfo, kind))
             )
-        if misfit := self.signature.dtype_fault(self.inputs, dtypes):
-            self.misfit = misfit
-            return dtypes
+        self._dtypes, self.misfit = dtypes, self.signature.dtype_fault(self.inputs, dtypes)
+        if self.misfit:
+            return
         if self._fault:
             raise InvalidGraph(f"the Python operator cannot run {self.title}: {self._fault}")
         for name in self._tensors:
@@ -81,13 +79,12 @@ class Kernel:
             described = api.new("TensorTypeAndShapeInfo", api.GetTensorTypeAndShape, value)
             self._attributes[name] = arrays.read(api, value, arrays.dtype_of(api, described))
             self._attributes[name].flags.writeable = False  # since every run gets this array
-        return dtypes
 
-    def compute(self, context: int, dtypes: list[DataType], wanted: list[DataType]) -> None:
-        """Runs the node, for inputs of `dtypes` and outputs of the `wanted` ones."""
+    def compute(self, context: int, wanted: list[DataType]) -> None:
+        """Runs the node in an `OrtKernelContext`, for outputs of the `wanted` dtypes."""
         api, value = self._api, c_void_p()
         given: list[Any] = [*self._fillers]
-        for index, (position, dtype) in enumerate(zip(self._fed, dtypes)):
+        for index, (position, dtype) in enumerate(zip(self._fed, self._dtypes)):
             api.KernelContext_GetInput(context, index, byref(value))
             given[position] = arrays.read(api, value, dtype)
         shapes = self.signature.shapes and self._shapes([given[it].shape for it in self._fed])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import itertools
 import math
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, Callable, NamedTuple, Union
@@ -125,16 +126,15 @@ class Signature:
         for it in given:
             mark = it[-1] if isinstance(it, str) and it.endswith(("?", "*")) else ""
             name = it[:-1] if mark else it
-            if isinstance(name, str) and (name in self.types or name == ANY):
-                slots.append(Slot(name, mark))
-                continue
-            try:
-                slots.append(Slot(_dtype(name), mark))
-            except DataTypeError as error:
-                hint = suggest(name, self.types) if self.types else ""
-                raise DataTypeError(
-                    f"{name!r} is not in types{hint}. As a dtype: {error}"
-                ) from None
+            is_known = isinstance(name, str) and (name in self.types or name == ANY)
+            # numpy would take "T" or "U1" for a dtype.
+            if (
+                not is_known
+                and isinstance(name, str)
+                and re.fullmatch(r"T[a-z]*\d*|[A-Z]\d*", name)
+            ):
+                raise InvalidValue(f"{name!r} is not in types{suggest(name, self.types)}")
+            slots.append(Slot(name if is_known else _dtype(name), mark))
         if any(it.mark == "*" for it in slots[:-1]):
             raise InvalidValue(f'only the last of the {role} may end in "*"')
         return slots
