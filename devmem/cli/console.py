@@ -27,7 +27,7 @@ def errors_about(subject: object) -> Iterator[None]:
     try:
         yield
     except DevmemError as error:
-        raise about(_escaped(str(subject)), CommandError(_explain(error))) from None
+        raise about(_escaped(str(subject)), CommandError(explain(error))) from None
 
 
 def show(*lines: str) -> None:
@@ -45,7 +45,7 @@ def fail(error: BaseException) -> int:
     """Reports the error that ends the command, and returns the exit code for it."""
     is_closed_pipe = _is_closed_pipe(error)
     if not is_closed_pipe:
-        tell(*f"devmem: error: {_explain(error)}".split("\n"))
+        tell(*f"devmem: error: {explain(error)}".split("\n"))
     _drop_unwritten()
     return 141 if is_closed_pipe else 1  # the first is a shell's code for SIGPIPE
 
@@ -100,7 +100,8 @@ def _is_closed_pipe(error: BaseException) -> bool:
     return isinstance(error, BrokenPipeError)
 
 
-def _explain(error: BaseException) -> str:
+def explain(error: BaseException) -> str:
+    """An error's message for the terminal. Only devmem's own may have several lines."""
     if sys.platform == "win32" and isinstance(error, PermissionError):
         # Windows refuses to open a folder in the same words as a file that may not be read.
         is_folder = isinstance(error.filename, str) and os.path.isdir(error.filename)

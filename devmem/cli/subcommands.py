@@ -20,6 +20,11 @@ from devmem.cli.doctor.libraries import INSTALLABLE, SPECS
 from devmem.cli.run import limits
 
 _BUILDS = "cann directml gpu migraphx openvino qnn rocm silicon"
+_PROVIDER = {
+    "action": "append",
+    "metavar": "NAME",
+    "help": "an execution provider, such as CUDA; repeat it for fallbacks (default: CPU)",
+}
 
 
 def dispatch(words: list[str]) -> int:
@@ -165,11 +170,6 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     option("command", nargs="+", metavar="COMMAND", help="the command, and then its arguments")
 
     model = {"metavar": "MODEL", "help": "an .onnx or .ort file"}
-    provider = {
-        "action": "append",
-        "metavar": "NAME",
-        "help": "an execution provider, such as CUDA; repeat it for fallbacks (default: CPU)",
-    }
     option = command(
         "cache",
         "fill, show or empty the cache of optimised models",
@@ -182,13 +182,19 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     option("action", choices=("add", "list", "clear"))
     option("models", nargs="*", default=[], metavar="MODEL", help="for add: an .onnx file")
     option("--folder", help="the cache (default: DEVMEM_MODEL_CACHE, or your own)")
-    option("--provider", **provider)
+    option("--provider", **_PROVIDER)
     option("--json", action="store_true", help="for list: print it as JSON")
 
-    option = command("run.inspect", "show a model's inputs, outputs and metadata", "", "model.onnx")
+    option = command(
+        "run.inspect",
+        "show a model's inputs, outputs, metadata, operators and size",
+        "An ONNX model that does not load is shown all the same, with the reason on\n"
+        "standard error, and the exit code is 0.",
+        "model.onnx",
+        "model.onnx --json",
+    )
     option("model", **model)
-    option("--json", action="store_true", help="print them as JSON")
-    option("--provider", **provider)
+    _add_model_options(option)
 
     option = command(
         "run.run",
@@ -201,8 +207,55 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         "model.onnx input_ids=ids.npy attention_mask=mask.json -o outputs.npz",
         "model.onnx inputs.npz --repeat 1000",
         "model.onnx --random --dim batch=8 --repeat 100",
+        "model.onnx --random --profile",
+        "model.onnx inputs.npz --find-nan",
+        "model.onnx x.npy --fetch /layer.0/Relu_output_0 --op-library ops.py",
     )
     option("model", **model)
+    option("-o", "--output", type=_npz, metavar="FILE.npz", help="save the outputs there")
+    option(
+        "--fetch",
+        action="append",
+        metavar="NAME",
+        help="compute this output or inner tensor (default: all outputs)",
+    )
+    option(
+        "--repeat",
+        type=_whole(1, limits.REPEATS),
+        metavar="N",
+        help="after a first run, time N more and print percentiles",
+    )
+    option(
+        "--profile",
+        action="store_true",
+        help="show the time by operator and by node, over 5 runs or those of --repeat",
+    )
+    option(
+        "--find-nan",
+        action="store_true",
+        help="name the first node that gives a NaN or an infinity, and exit with 1 if one does",
+    )
+    _add_input_options(option)
+    _add_model_options(option)
+
+    option = command(
+        "run.compare",
+        "run two models on the same inputs, and show where they part",
+        "Tensors are matched by name, and neither model is optimised. `relative` is the\n"
+        "norm of a tensor's difference over its norm in A. `added` is how much of that\n"
+        "is new at its node. The exit code is 0, however far apart the models are.",
+        "model.onnx model_int8.onnx inputs.npz",
+        "model.onnx model_fp16.onnx --random --range input_ids=0:30000",
+    )
+    option("model", metavar="A", help="the reference, an .onnx file, whose inputs you give")
+    option("other", metavar="B", help="the .onnx file to measure against it")
+    _add_input_options(option)
+    _add_model_options(option)
+    return parser, commands.choices
+
+
+def _add_input_options(option: Callable[..., object]) -> None:
+    """Those of the commands that run a model."""
     option(
         "inputs",
         nargs="*",
@@ -226,15 +279,6 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         help="with --random: an input's least and greatest value",
     )
     option("--seed", type=_whole(0, 2**64 - 1), metavar="N", help="with --random (default: 0)")
-    option("-o", "--output", type=_npz, metavar="FILE.npz", help="save the outputs there")
-    option("--fetch", action="append", metavar="NAME", help="compute this output (default: all)")
-    option(
-        "--repeat",
-        type=_whole(1, limits.REPEATS),
-        metavar="N",
-        help="after a first run, time N more and print percentiles",
-    )
-    option("--provider", **provider)
     option("--threads", type=_whole(1, 1024), metavar="N", help="threads within an operator")
     option(
         "--max-input-size",
@@ -243,7 +287,19 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         metavar="SIZE",
         help=f"such as 500M or 8G (default: {console.size(limits.INPUT_BYTES)})",
     )
-    return parser, commands.choices
+
+
+def _add_model_options(option: Callable[..., object]) -> None:
+    """Those of the commands that load a model and report on it."""
+    option("--provider", **_PROVIDER)
+    option(
+        "--op-library",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="custom operators: a shared library, or a .py file, which is run; may be repeated",
+    )
+    option("--json", action="store_true", help="print the report as JSON")
 
 
 def _one_of(names: Collection[str]) -> Callable[[str], str]:

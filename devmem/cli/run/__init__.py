@@ -1,1 +1,1 @@
-"""`devmem run` and `devmem inspect`: try a model from the command line."""
+"""`devmem run`, `compare` and `inspect`: try a model from the command line."""

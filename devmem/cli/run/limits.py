@@ -4,6 +4,8 @@ from devmem.ranges import MAX_RANK
 
 RANK = MAX_RANK
 REPEATS = 10**7
+PROFILED_REPEATS = 1000
+"""Lower, since each profiled run writes a trace to disk."""
 NPY_HEADER_BYTES = 10_000
 STRINGS = 2**22
 """The most strings in one input."""

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from devmem import ort
 from devmem.cli import console
+from devmem.cli.run import op_libraries
 from devmem.ort._native.providers import ON_CUDA
 
 
@@ -18,8 +19,21 @@ class _Log(logging.Handler):
         console.tell(f"devmem: {record.getMessage().strip()}")
 
 
+def settings(libraries: list[str], threads: int | None = None) -> ort.SessionOptions:
+    """The options for the values of --op-library and --threads."""
+    options = ort.SessionOptions()
+    if threads:
+        options.intra_op_num_threads = threads
+    op_libraries.add(options, libraries)
+    return options
+
+
 def load(
-    path: str, providers: list[str] | None, options: ort.SessionOptions, cache: str | None = None
+    path: str,
+    providers: list[str] | None,
+    options: ort.SessionOptions,
+    cache: str | None = None,
+    expose: list[str] | None = None,
 ) -> ort.InferenceSession:
     """Opens a session. A provider's name may be in any case, and lack "ExecutionProvider"."""
     logging.lastResort = _Log(logging.WARNING)
@@ -32,7 +46,7 @@ def load(
         for warning in caught:
             console.tell(*f"devmem: {warning.message}".splitlines())
     options.log_severity_level = 4  # it would log each failure that it also returns
-    return ort.InferenceSession(path, options, names or None, cache=cache)
+    return ort.InferenceSession(path, options, names or None, cache=cache, expose=expose)
 
 
 def type_name(node: ort.NodeArg) -> str:

@@ -45,22 +45,17 @@ def flatten(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
 
 def heading(name: str, array: NDArray[Any]) -> list[str]:
     """One line, with the name, the dtype and the shape."""
-    dtype = "string" if array.dtype.kind == "O" else array.dtype.name
-    return [f"{name}: {dtype} {models.shape_text(array.shape)}"]
+    return [f"{name}: {_type_name(array)} {models.shape_text(array.shape)}"]
 
 
 def summary(name: str, array: NDArray[Any]) -> list[str]:
     """The heading, statistics, and the values, abbreviated if there are many."""
     lines, values = heading(name, array), _widened(array)
     if values.dtype.kind in "iuf" and values.size > 1:
-        finite = values[np.isfinite(values)]
-        facts = [f"{values.size - finite.size} NaN or infinite"] * (finite.size < values.size)
-        if finite.size:
-            with np.errstate(all="ignore"):
-                mean = finite.mean(dtype=np.float64)
-                if not np.isfinite(mean):  # the sum overflowed
-                    mean = np.clip((finite / finite.size).sum(), finite.min(), finite.max())
-            facts[:0] = [f"min {finite.min()!s}", f"max {finite.max()!s}", f"mean {mean:.6g}"]
+        found = _statistics(values)
+        facts = [f"{bad} NaN or infinite"] if (bad := found["nans"] + found["infinities"]) else []
+        if "mean" in found:
+            facts[:0] = ["min {min!s}, max {max!s}, mean {mean:.6g}".format_map(found)]
         lines.append(f"  {', '.join(facts)}")
     if not values.size:
         return lines
@@ -75,6 +70,22 @@ def summary(name: str, array: NDArray[Any]) -> list[str]:
         formatter={"object": _quoted},
     )
     return lines + [f"  {line}" for line in text.splitlines() if line]
+
+
+def as_json(name: str, array: NDArray[Any] | None) -> dict[str, Any]:
+    """The heading and the statistics. Each is None if the output has no such thing."""
+    found: dict[str, Any] = {}
+    if array is not None:
+        if (values := _widened(array)).dtype.kind in "iuf":
+            found = {key: np.asarray(it).item() for key, it in _statistics(values).items()}
+        found.update(dtype=_type_name(array), shape=array.shape)
+    keys = "dtype", "shape", "min", "max", "mean", "nans", "infinities"
+    return {"name": name, **dict.fromkeys(keys), **found}
+
+
+def is_finite(array: NDArray[Any]) -> bool:
+    values = _widened(array)
+    return values.dtype.kind != "f" or bool(np.isfinite(values).all())
 
 
 def check_destination(path: str, sources: Iterable[str]) -> None:
@@ -108,6 +119,23 @@ def save(path: str, arrays: Sequence[tuple[str, NDArray[Any]]]) -> None:
         raise CommandError(f"cannot write {path}: {error.strerror or error}") from None
     except UnicodeError:
         raise CommandError(f"cannot write {path}: an output's name is not UTF-8") from None
+
+
+def _type_name(array: NDArray[Any]) -> str:
+    return "string" if array.dtype.kind == "O" else array.dtype.name
+
+
+def _statistics(values: NDArray[Any]) -> dict[str, Any]:
+    """The counts of NaNs and infinities, and the min, max and mean of any other values."""
+    finite, nans = values[np.isfinite(values)], int(np.isnan(values).sum())
+    counts = {"nans": nans, "infinities": values.size - finite.size - nans}
+    if not finite.size:
+        return counts
+    with np.errstate(all="ignore"):
+        mean = finite.mean(dtype=np.float64)
+        if not np.isfinite(mean):  # the sum overflowed
+            mean = np.clip((finite / finite.size).sum(), finite.min(), finite.max())
+    return {"min": finite.min(), "max": finite.max(), "mean": mean, **counts}
 
 
 def _key_for(name: str, members: set[str]) -> str:

@@ -1,4 +1,4 @@
-"""`devmem run --random`: seeded values for the inputs that the user did not give."""
+"""`--random`: seeded values for the inputs that the user did not give."""
 
 from __future__ import annotations
 

@@ -1,0 +1,88 @@
+"""`devmem compare`: runs two models on the same inputs, and shows where their tensors part."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import sys
+from typing import Any
+
+from devmem import ort
+from devmem.cli import console
+from devmem.cli.run import contents, feeds, models, reports
+from devmem.ort import debug
+
+_CONSTANT = "Constant"
+
+
+def execute(options: argparse.Namespace) -> int:
+    with contextlib.redirect_stdout(sys.stderr):  # a Python operator may print
+        report = _measure(options)
+    if options.json:
+        reports.show_json(report)
+    else:
+        console.show(*_lines(report))
+    return 0
+
+
+def _measure(options: argparse.Namespace) -> dict[str, Any]:
+    settings = models.settings(options.op_library, options.threads)
+    settings.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+    with _load(options.model, options, settings) as a, _load(options.other, options, settings) as b:
+        contents.check_readable(options.model)
+        with contents.opened(options.other) as model:
+            makers = {name: it.op_type for it in model.nodes() for name in it.outputs}
+        outputs = [it.name for it in a.get_outputs()]
+        found = debug.compare(a, b, feeds.gather(a, options).values)
+    tensors = {it.tensor: {**it._asdict(), "op_type_b": makers[it.tensor]} for it in found}
+    return {
+        "outputs": [tensors[it] for it in outputs if it in tensors],
+        "outputs_not_compared": [it for it in outputs if it not in tensors],
+        "tensors": [*tensors.values()],
+    }
+
+
+def _load(
+    path: str, options: argparse.Namespace, settings: ort.SessionOptions
+) -> ort.InferenceSession:
+    with console.errors_about("model A" if path == options.model else "model B"):
+        return models.load(path, options.provider, settings)
+
+
+def _lines(report: dict[str, Any]) -> list[str]:
+    outputs = sorted(report["outputs"], key=lambda it: -it["relative"])
+    rows = [(_figure(it["relative"]), _figure(it["largest"]), it["tensor"]) for it in outputs]
+    rows += (("-", "-", f"{it} (not compared)") for it in report["outputs_not_compared"])
+    lines = ["outputs", *console.table([("relative", "largest", "output"), *rows])]
+
+    tensors = report["tensors"]
+    differing = [it for it in tensors if it["relative"]]
+    if not differing:
+        return [*lines, f"No difference, in {len(tensors):,} tensors compared."]
+    first = differing[0]["tensor"]
+    lines.append(f"{len(differing):,} of {len(tensors):,} tensors differ, starting at {first}")
+    # An epsilon that float16 rounds up is far off, and would dwarf all that is computed.
+    parting = [it for it in differing if it["added"] > 0]
+    computed = [it for it in parting if it["op_type"] != _CONSTANT]
+    constants = [it for it in parting if it["op_type"] == _CONSTANT]
+    if computed:
+        lines += "where the models part", *_ranking(computed, 12)
+    # Many nodes only magnify a difference. These are the ones that a quantizer replaced.
+    replaced = [it for it in computed if it["op_type"] != it["op_type_b"]]
+    if 0 < len(replaced) < len(computed):
+        lines += "of those, where B has another operator", *_ranking(replaced, 6)
+    if constants:
+        lines += "constants that differ", *_ranking(constants, 3)
+    return lines
+
+
+def _ranking(tensors: list[dict[str, Any]], most: int) -> list[str]:
+    rows = []
+    for it in tensors:
+        operator = " -> ".join(dict.fromkeys((it["op_type"], it["op_type_b"])))
+        rows.append((it["added"], (_figure(it["relative"]), operator, it["tensor"])))
+    return reports.ranking(("added", "relative", "operator", "tensor"), rows, _figure, most)
+
+
+def _figure(value: float) -> str:
+    return f"{value:.3g}"
