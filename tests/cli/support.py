@@ -1,4 +1,5 @@
 import contextlib
+import json
 import locale
 import os
 import platform
@@ -9,6 +10,8 @@ import time
 import zipfile
 from pathlib import Path
 from typing import NamedTuple
+
+import pytest
 
 import tiny_models
 from devmem import cuda
@@ -31,6 +34,13 @@ class Result(NamedTuple):
     def ok(self):
         assert self.code == 0, self.out + self.err
         return self.out
+
+    def json(self, code=0):
+        """The report, which must be strict JSON and all of standard output."""
+        assert self.code == code, self.out + self.err
+        report = json.loads(self.out, parse_constant=pytest.fail)
+        assert report["format"] == 1
+        return report
 
     def refused(self, code=1):
         assert (self.code, self.out) == (code, ""), self.out + self.err
@@ -83,9 +93,9 @@ def wait_for(condition):
         time.sleep(0.01)
 
 
-def model(graph, **options):
-    Path("model.onnx").write_bytes(tiny_models.build(graph, **options))
-    return "model.onnx"
+def model(graph, path="model.onnx", **options):
+    Path(path).write_bytes(tiny_models.build(graph, **options))
+    return path
 
 
 def identity(onnx_type):

@@ -16,7 +16,7 @@ from tests.support import ROOT
 
 
 @pytest.mark.parametrize(
-    "command", ["doctor", "install", "uninstall", "shim", "exec", "inspect", "run"]
+    "command", ["doctor", "install", "uninstall", "shim", "exec", "inspect", "run", "compare"]
 )
 def test_each_command_is_listed_and_has_help_with_examples(command, devmem):
     assert command in devmem("--help").ok()

@@ -63,7 +63,7 @@ def onnxruntime_wheel():
 
 
 def test_a_bare_python_installs_a_wheel_file_and_uses_it(onnxruntime_wheel, home):
-    assert "devmem install onnxruntime" in spawn("inspect", "double.onnx", bare=True).refused()
+    assert "devmem install onnxruntime" in spawn("inspect", "double.onnx", bare=True).err
     renamed = onnxruntime_wheel.rename("download (1).zip")
     result = spawn("install", "onnxruntime", "--wheel", renamed, bare=True, env={"PATH": ""})
     assert "found by devmem install" in " ".join(result.ok().split())
@@ -75,7 +75,7 @@ def test_a_bare_python_installs_a_wheel_file_and_uses_it(onnxruntime_wheel, home
         f"capi/{PROVIDERS}",
         "quantization/operators/matmul.py",
     ]
-    assert "x  float32  [N, 4]" in spawn("inspect", "double.onnx", bare=True).ok()
+    assert '"load_error": null' in spawn("inspect", "double.onnx", "--json", bare=True).ok()
 
 
 def test_pip_finds_another_pythons_wheel_and_the_user_hears_which_copy_wins(

@@ -34,6 +34,9 @@ def with_output(name):
         ["run", f"{FORGED}=1", "i=[0]"],
         ["run", "--random", "--dim", "other=1"],
         ["run", "--random", "--fetch", "other"],
+        ["run", "--random", "--profile"],
+        ["run", f"{FORGED}=[NaN, 1, 1]", "i=[0]", "--find-nan"],
+        ["compare", "model.onnx", "--random"],
     ],
 )
 def test_no_name_can_start_a_line(arguments, devmem):
@@ -53,7 +56,8 @@ def test_nor_in_the_librarys_refusal_of_a_model(command, devmem):
     proto = onnx.load(with_output("y"))
     proto.graph.node[0].name, proto.graph.node[0].op_type = FORGED, "Absent"
     onnx.save(proto, "model.onnx")
-    assert_escaped(devmem(*command.split(), "model.onnx").refused())
+    result = devmem(*command.split(), "model.onnx")
+    assert_escaped(result.err if command == "inspect" else result.refused())
 
 
 @pytest.mark.uses("POSIX files")

@@ -43,7 +43,7 @@ def test_outputs_are_saved_under_any_name_and_can_be_chosen(devmem):
     assert saved() == {"file": ("float32", [-3]), "z": ("float32", [3])}
     devmem("run", "model.onnx", "x=[3]", "--fetch", "z", "--threads", 1, "-o", "out.npz").ok()
     assert saved() == {"z": ("float32", [3])}
-    assert "no output 'zz'" in devmem("run", "model.onnx", "x=[3]", "--fetch", "zz").refused()
+    assert "no tensor 'zz'" in devmem("run", "model.onnx", "x=[3]", "--fetch", "zz").refused()
 
 
 def test_strings_are_saved_without_pickle(devmem):
@@ -84,8 +84,8 @@ def test_repeat_makes_that_many_more_runs(devmem, monkeypatch):
 
 
 def test_percentiles_are_by_nearest_rank():
-    (line,) = run.latency([it * 10**6 for it in range(200, 0, -1)])
-    assert line.endswith("min 1, p50 100, p90 180, p99 198, max 200, mean 100.5")
+    seconds = run.latency([it * 10**9 for it in range(200, 0, -1)])["seconds"]
+    assert seconds == {"min": 1, "p50": 100, "p90": 180, "p99": 198, "max": 200, "mean": 100.5}
 
 
 def test_a_missing_provider_is_an_error_or_with_a_fallback_a_warning(devmem):
