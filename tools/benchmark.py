@@ -28,6 +28,7 @@ SUITES = (
         "workers",
         "cache",
         "limits",
+        "operators",
         "buffers",
         "growth",
         "triton",

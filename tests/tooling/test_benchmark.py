@@ -1,7 +1,20 @@
+from itertools import islice
+
 import pytest
 
 import benchmark
-from benchmarks import Case, buffers, growth, inference, sizes, standin, startup, steps, values
+from benchmarks import (
+    Case,
+    buffers,
+    growth,
+    inference,
+    operators,
+    sizes,
+    standin,
+    startup,
+    steps,
+    values,
+)
 
 
 @pytest.mark.parametrize(
@@ -11,6 +24,11 @@ def test_each_quick_case_agrees_with_its_peer_and_is_reported(suite):
     for case in suite.cases():
         if not any(slow in case.work for slow in ("MiB", "pool", "00,000", "memory", "numpy")):
             assert benchmark.measure(case, rounds=2).startswith(f"| {case.work} |")
+
+
+def test_python_operators_agree_with_pyop():
+    for case in islice(operators.cases(), 3):  # the others need MiniLM, and 2 GiB
+        assert "| PyOp |" in benchmark.measure(case, rounds=2)
 
 
 @pytest.mark.parametrize("unit", [None, "ms"])

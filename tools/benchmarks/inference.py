@@ -38,13 +38,18 @@ def sessions(model: Any, threads: int = 0) -> tuple[ort.InferenceSession, Any]:
 
 
 def session_of(package: Any, model: Any, threads: int | None = 0, **keywords: Any) -> Any:
+    options = options_of(package, threads)
+    return package.InferenceSession(model, options, ["CPUExecutionProvider"], **keywords)
+
+
+def options_of(package: Any, threads: int | None = 0) -> Any:
     """Idle threads do not spin, or one side's would take the cores while the other is timed."""
     options = package.SessionOptions()
     options.log_severity_level = 3  # LightGBM's export declares one row, and warns about more
     if threads is not None:
         options.intra_op_num_threads = threads
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return package.InferenceSession(model, options, ["CPUExecutionProvider"], **keywords)
+    return options
 
 
 def _feeds(session: Any, shapes: Iterable[tuple[int, ...]]) -> list[dict[str, Any]]:

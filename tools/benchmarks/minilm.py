@@ -31,6 +31,6 @@ def cases() -> Iterator[Case]:
         yield Case("MiniLM, 8 runs on two threads", "`run`", *both)
 
 
-def tokens(batch: int) -> dict[str, Any]:
-    ids = np.random.default_rng(0).integers(1000, 20000, (batch, 32))
+def tokens(batch: int, length: int = 32) -> dict[str, Any]:
+    ids = np.random.default_rng(0).integers(1000, 20000, (batch, length))
     return {"input_ids": ids, "attention_mask": ids // ids, "token_type_ids": ids * 0}

@@ -8,7 +8,7 @@ from tasks import environments, libraries, suites
 from tasks.environments import GROUPS, PINS
 
 _SUITES = """smollm2 generation vad minilm tabular steps inference values standin sizes startup
-workers cache limits buffers growth"""
+workers cache limits operators buffers growth"""
 
 
 @nox.session
@@ -49,6 +49,8 @@ def benchmark(session: nox.Session) -> None:
             libraries.generation()
         if "tabular" in arguments:
             libraries.classifiers()
+        if "operators" in arguments:
+            libraries.operator_peers()
         only_minilm = "--only MiniLM" in " ".join(arguments).replace("=", " ")
         if "smollm2" in arguments or ("cache" in arguments and not only_minilm):
             libraries.smollm2()

@@ -137,6 +137,7 @@ def conformance(session: nox.Session) -> None:
 def tooling(session: nox.Session) -> None:
     """The tests of the tools themselves."""
     libraries.cuda("13")
+    libraries.operator_peers()
     suites.pytest(session, environments.python(), APART["tooling"])
 
 

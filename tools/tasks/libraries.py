@@ -99,6 +99,11 @@ def triton_peers() -> Path:
     return python
 
 
+def operator_peers() -> None:
+    """For the benchmark. The tests' environment has all that these two import."""
+    wheels("operator-peers", "onnxruntime-extensions==0.15.2", "polygraphy==0.53.6")
+
+
 def software_vulkan() -> tuple[Path, Path]:
     """A folder for the search path, and the driver's manifest."""
     prefix = conda("vulkan", "mesa-lavapipe", "libvulkan-loader")
