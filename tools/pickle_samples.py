@@ -7,6 +7,7 @@ hold `double.onnx`.
 from __future__ import annotations
 
 import base64
+import copy
 import enum
 import inspect
 import logging
@@ -149,6 +150,21 @@ def _instances() -> Iterator[tuple[str, Any, int]]:
             ort.OrtEpAssignedSubgraph("provider", (node,)),
             ort.OrtExternalInitializerInfo("weights.bin", 64, 8),
         ]
+    if hasattr(ort, "operator"):
+        from devmem.ort import debug
+
+        negate = ort.operator("my", "Negate", inputs=["T"], outputs=["T"], types={"T": ["float32"]})
+        (editing := copy.copy(options)).add_operators(operator := negate(np.negative))
+        graph = scale.replace("y = Mul(x, w)", "inner = Mul(x, w) y = my.Negate(inner)")
+        edited = ort.InferenceSession(tiny_models.build(graph), editing, expose=["inner"])
+        yield "with edits", edited, 4
+        plain += [
+            operator,
+            debug.Node("first"),
+            debug.NonFinite("first", "Add", "y", DataType.FLOAT32, (2,), 1, 0, ("x",), 0),
+            debug.Timing("first", "Add", "provider", 0.5, 1.0),
+            debug.Difference("first", "Add", "y", 0.5, 0.25, 0.125),
+        ]
     yield from (("", it, 4) for it in plain)
 
 
@@ -188,7 +204,7 @@ def _use(value: Any) -> Any:
     if isinstance(value, ort.SessionOptions):
         return value.get_session_config_entry("stored.key")
     if isinstance(value, ort.InferenceSession):
-        (result,) = value.run(None, {"x": np.array(_ROW, np.float32)})
+        *_, result = value.run(None, {"x": np.array(_ROW, np.float32)})
         options = value.get_session_options()
         return result.tolist(), value.get_inputs(), value.get_providers(), options.logid
     if isinstance(value, mr.MemoryResourceBase) and type(value) is not mr.MemoryResourceBase:

@@ -12,6 +12,8 @@ from hypothesis import strategies as st
 import tiny_models
 from devmem import AccessError, Buffer, MemoryType, RangeError, mr, ort
 from devmem._core.handle import state_of
+from devmem.ort import debug
+from tests.ort.inside.support import having, unary
 from tests.ort.steps import decoders, random_calls
 from tests.support import run_python
 
@@ -248,3 +250,19 @@ def test_devices_can_be_listed_while_other_threads_load_and_unload_plugins():
         print(*seen)
     """
     assert set(run_python(source).split()) <= {"CPUExecutionProvider", PROVIDER}
+
+
+def test_python_operators_and_taps_work_between_nodes_on_the_device(device):
+    graph = "g (float[N, 4] x) => (float[N, 4] y) { a = Neg(x) b = my.F(a) y = Sqrt(b) }"
+    options = having(unary(np.square))
+    options.add_provider_for_devices([device], {})
+    with ort.InferenceSession(tiny_models.build(graph), options) as session:
+        np.testing.assert_allclose(session.run(None, {"x": X})[0], X, rtol=1e-6)
+        placed = {it.op_type: it.provider for it in debug.profile(session, {"x": X})}
+        assert (placed["Sqrt"], placed["F"]) == (PROVIDER, "CPUExecutionProvider")
+
+
+def test_a_session_on_the_device_can_be_compared_with_the_cpus(session):
+    (found,) = debug.compare(tiny_models.double(), session, {"x": X})
+    assert (found.tensor, found.largest) == ("y", 0)
+    assert debug.find_nonfinite(session, {"x": X + 3e38}).tensor == "y"

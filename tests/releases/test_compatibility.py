@@ -107,7 +107,8 @@ def test_what_it_installed_is_found_loaded_and_uninstalled(release, name, module
     assert report["status"] != "broken"
     assert report["version"]
     if name == "onnxruntime":
-        assert "x  float32  [N, 4]" in devmem("inspect", "double.onnx").ok()
+        described = json.loads(devmem("inspect", "double.onnx", "--json").ok())
+        assert (described["inputs"][0]["shape"], described["load_error"]) == (["N", 4], None)
     assert f"Removed {name}" in devmem("uninstall", name).ok()
     assert tree(home / name) == []
 

@@ -32,12 +32,12 @@ def modules(folder: str, names: str) -> list[str]:
 
 PORTABLE = [
     *("tests/buffer", "tests/ipc", "tests/memory", "tests/mr", "tests/tensor"),
-    *("tests/core/test_handle.py", "tests/ort/values", "tests/ort/steps"),
+    *("tests/core/test_handle.py", "tests/ort/values", "tests/ort/inside", "tests/ort/steps"),
     *modules("", "bare errors ranges unaided"),
     *modules("ort/", "binding memory prepared"),
     *modules("ort/load/", "load threads"),
     *modules("ort/run/", "frames run"),
-    *modules("cli/run/", "inputs inspect names random run tensor_proto"),
+    *modules("cli/run/", "compare debugging inputs inspect names random run tensor_proto"),
 ]
 """What runs on every platform, and needs neither a compiler nor a network."""
 

@@ -12,8 +12,6 @@ from devmem.cli import console
 from devmem.cli.run import contents, feeds, models, reports
 from devmem.ort import debug
 
-_CONSTANT = "Constant"
-
 
 def execute(options: argparse.Namespace) -> int:
     with contextlib.redirect_stdout(sys.stderr):  # a Python operator may print
@@ -61,18 +59,13 @@ def _lines(report: dict[str, Any]) -> list[str]:
         return [*lines, f"No difference, in {len(tensors):,} tensors compared."]
     first = differing[0]["tensor"]
     lines.append(f"{len(differing):,} of {len(tensors):,} tensors differ, starting at {first}")
-    # An epsilon that float16 rounds up is far off, and would dwarf all that is computed.
     parting = [it for it in differing if it["added"] > 0]
-    computed = [it for it in parting if it["op_type"] != _CONSTANT]
-    constants = [it for it in parting if it["op_type"] == _CONSTANT]
-    if computed:
-        lines += "where the models part", *_ranking(computed, 12)
+    if parting:
+        lines += "where the models part", *_ranking(parting, 12)
     # Many nodes only magnify a difference. These are the ones that a quantizer replaced.
-    replaced = [it for it in computed if it["op_type"] != it["op_type_b"]]
-    if 0 < len(replaced) < len(computed):
+    replaced = [it for it in parting if it["op_type"] != it["op_type_b"]]
+    if 0 < len(replaced) < len(parting):
         lines += "of those, where B has another operator", *_ranking(replaced, 6)
-    if constants:
-        lines += "constants that differ", *_ranking(constants, 3)
     return lines
 
 

@@ -8,7 +8,7 @@ from devmem import ort
 from devmem.dtypes import BY_ONNX_CODE
 from devmem.ort._onnx import wire
 from devmem.ort._onnx.message import Message
-from devmem.ort._onnx.model import Model, names_in
+from devmem.ort._onnx.model import Model, by_name
 from devmem.ort.signature import Dimension, ValueType
 
 UNSET_VERSION = 2**63 - 1
@@ -36,7 +36,7 @@ def of_file(model: Model) -> Declarations:
         [ort.NodeArg(it.text(wire.VALUE_NAME), _type(it.message(wire.VALUE_TYPE))) for it in group]
         for group in map(graph.messages, (wire.GRAPH_INPUT, wire.GRAPH_OUTPUT))
     )
-    weights = {*names_in(graph, wire.GRAPH_INITIALIZER)}
+    weights = by_name(graph, wire.GRAPH_INITIALIZER)
     has_defaults = top.integer(wire.MODEL_IR_VERSION) >= _HAS_DEFAULTS
     entries = top.messages(wire.MODEL_METADATA)
     metadata = ort.ModelMetadata(

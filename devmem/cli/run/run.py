@@ -16,7 +16,7 @@ from devmem.cli import console
 from devmem.cli.run import contents, feeds, limits, models, nonfinite, outputs, profile, reports
 from devmem.errors import OrtError
 from devmem.ort._onnx import wire
-from devmem.ort._onnx.model import names_in
+from devmem.ort._onnx.model import by_name
 
 _PERCENTILES = {"min": 0, "p50": 50, "p90": 90, "p99": 99, "max": 100}
 _PROFILED_RUNS = 5
@@ -61,7 +61,7 @@ def _inner_tensors(path: str, fetched: list[str] | None) -> list[str] | None:
     """The names that are not outputs. An .ort file or a pipe can only give its outputs."""
     if fetched:
         with contextlib.suppress(contents.Unreadable), contents.opened(path) as model:
-            declared = names_in(model.graph, wire.GRAPH_OUTPUT)
+            declared = by_name(model.graph, wire.GRAPH_OUTPUT)
             return [it for it in fetched if it not in declared] or None
     return None
 

@@ -66,6 +66,7 @@ class Tapped:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.log_severity_level = 4  # it would log each early end as a failure
         options.enable_mem_pattern = False  # which is for a second run
+        options.add_session_config_entry("session.disable_cpu_ep_fallback", "0")
         tap = ort.operator(_DOMAIN, "Tap", inputs=["any", "bool?"], outputs=["bool"])
         options.add_operators(tap(self._tap))
         change(options, edit=self._edit)

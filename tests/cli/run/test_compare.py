@@ -25,13 +25,13 @@ def test_it_shows_the_outputs_difference_and_the_node_that_adds_it(a, devmem):
     ]
 
 
-def test_replaced_nodes_and_constants_have_tables_of_their_own(devmem):
+def test_replaced_nodes_have_a_table_of_their_own_and_constants_are_left_out(devmem):
     nodes = "k = Constant <value_float = {}> () r = {}(p) q = Mul(r, r)"
     a = variant("a.onnx", nodes.format(1e-12, "Identity"))
     b = variant("b.onnx", nodes.format(1e-7, "Floor"))
     lines = devmem("compare", a, b, "x=[2.5]").ok().splitlines()[4:]
     ends = " ".join(it.split()[-1] for it in lines)
-    assert ends == "part tensor q r operator tensor r differ tensor k"
+    assert ends == "part tensor q r operator tensor r"
 
 
 def test_equal_models_on_random_inputs_have_no_difference(a, devmem):
