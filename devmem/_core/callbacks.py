@@ -7,16 +7,17 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import itertools
 import os
 import sys
 from ctypes import c_void_p
-from functools import cache
+from functools import cache, partial
 from typing import Any, Callable
 
 from devmem._core.cpython import HAS_PYTHON_API, keep_forever
 from devmem._core.interrupts import shield
 from devmem._core.locks import GlobalLock
-from devmem._core.process import after_exit_handlers, after_fork
+from devmem._core.process import after_exit_handlers, after_fork, get_ident
 
 _Target = c_void_p * 3  # a closure ends in its signature, its C function and that one's argument
 _LONGEST_CLOSURE = 16  # in words
@@ -32,6 +33,28 @@ def make(
     No interrupt is lost in it: `interrupts.shield` explains that, and `if_interrupted`.
     """
     return of_builtin(prototype, shield(function, if_interrupted))
+
+
+def giving_pointer(
+    count: int, function: Callable[..., int], if_interrupted: Callable[..., int]
+) -> Any:
+    """`make`, for a callback of `count` addresses that gives C a pointer to free, or null.
+
+    Before Python 3.11, a burst of interrupts can get past a shield, and ctypes then leaves the
+    result unset. So there the pointer is put aside, and builtins alone fetch it for C.
+    """
+    prototype = ctypes.CFUNCTYPE(c_void_p, *[c_void_p] * count)
+    if sys.version_info >= (3, 11) or not HAS_PYTHON_API:
+        return make(prototype, function, if_interrupted)
+    results: dict[int, int] = {}
+
+    def put_aside(source: Callable[..., int], *arguments: object) -> None:
+        results[get_ident()] = source(*arguments)
+
+    void = ctypes.PYFUNCTYPE(None, *[c_void_p] * count)
+    inner = make(void, partial(put_aside, function), partial(put_aside, if_interrupted))
+    inner.restype = partial(next, map(results.pop, iter(get_ident, None), itertools.repeat(0)))
+    return of_builtin(prototype, inner)
 
 
 def of_builtin(prototype: Any, function: Callable[..., Any]) -> Any:

@@ -51,7 +51,7 @@ def uninterrupted(function: _Function) -> _Function:
 
 def finalizer(function: _Function) -> _Function:
     """Wraps a `__del__` so that it loses no interrupt. One that is interrupted is called again."""
-    held, finish, last_results = HELD, _finish, _LastResults()  # which outlive the module's globals
+    held, finish, last_results = HELD, _finish, _LAST_RESULTS  # which outlive the module's globals
 
     @uninterrupted
     def finalize(owner: object) -> object:
@@ -114,10 +114,10 @@ def _enter(function: Any, if_interrupted: Any, *arguments: object, result: Any =
                 result = if_interrupted(*arguments)
             else:
                 _FailedCallback(error)
-        return _LastResult(result or 0) if HELD else result
+        return _LAST_RESULTS[result or 0] if HELD else result
     except BaseException as error:
-        HELD[:] = [error]
-        return _LastResult(result or 0)
+        HELD[:] = [error]  # and no call follows, or one more would leave C with no result at all
+        return _LAST_RESULTS[result or 0]
 
 
 @uninterrupted
@@ -186,3 +186,6 @@ class _LastResults(dict[int, _LastResult]):
     """Makes a `_LastResult` by a subscript, after which Python does not check for signals."""
 
     __missing__ = _LastResult
+
+
+_LAST_RESULTS = _LastResults()

@@ -104,3 +104,25 @@ def test_no_moment_loses_an_interrupt_or_a_result():
         print(caught, results)
     """
     assert run(source) == "20000 [7]"
+
+
+def test_no_burst_of_interrupts_leaves_c_without_a_result():
+    """Pending calls stand in for signals, since each raises at the very next check."""
+    source = """
+        from functools import partial
+
+        class Interrupt:
+            __bool__ = staticmethod(partial(signal.default_int_handler, 0, None))
+
+        api, escaped, interrupt = ctypes.pythonapi, [], Interrupt()
+        strike = partial(api.Py_AddPendingCall, api.PyObject_IsTrue, ctypes.py_object(interrupt))
+        answer = callbacks.giving_pointer(0, lambda: 7, lambda: 8)
+        sys.unraisablehook = escaped.append
+        for count in range(1, 12):
+            try:
+                natively(*[strike] * count, *[answer] * 20)
+            except KeyboardInterrupt:
+                pass
+        print(set(results) - {None, 0, 8}, bool(escaped) and sys.version_info >= (3, 11))
+    """
+    assert run(source) == "{7} False"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from ctypes import CFUNCTYPE, c_void_p
 from functools import cache
 from typing import Any, Callable
 
@@ -63,8 +62,7 @@ def _entry_point(count: int, state_at: int) -> Any:
             hook.failure = error
             return failed(f"{type(error).__name__}: {error}")
 
-    prototype = CFUNCTYPE(c_void_p, *[c_void_p] * count)
-    return callbacks.make(prototype, enter, lambda *_: failed("it was interrupted"))
+    return callbacks.giving_pointer(count, enter, lambda *_: failed("it was interrupted"))
 
 
 def failed(message: str, code: int = raw.ORT_FAIL) -> int:

@@ -198,8 +198,7 @@ def _entries() -> dict[str, int | None]:
         return address(callbacks.make(CFUNCTYPE(c_int, c_void_p, c_size_t), code, code))
 
     def with_status(function: Callable[..., None], count: int) -> int | None:
-        prototype = CFUNCTYPE(c_void_p, *[c_void_p] * count)
-        return address(callbacks.make(prototype, partial(_call, function), _interrupted))
+        return address(callbacks.giving_pointer(count, partial(_call, function), _interrupted))
 
     return {
         "GetExecutionProviderType": builtin(int),  # null, which is the CPU
