@@ -161,7 +161,7 @@ def _instances() -> Iterator[tuple[str, Any, int]]:
         plain += [
             operator,
             debug.Node("first"),
-            debug.NonFinite("first", "Add", "y", DataType.FLOAT32, (2,), 1, 0, ("x",), 0),
+            debug.NonFinite("first", "Add", "y", DataType.FLOAT32, (2,), 1, 0, ("x",), 0, True),
             debug.Timing("first", "Add", "provider", 0.5, 1.0),
             debug.Difference("first", "Add", "y", 0.5, 0.25, 0.125),
         ]

@@ -18,6 +18,7 @@ from typing import Any, Callable, TypeVar, cast
 from devmem._core.cpython import HAS_PYTHON_API, keep_forever, python_api
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_HAS_STARRED = 4  # inspect.CO_VARARGS
 
 HELD: list[BaseException] = []
 """The interrupt that the main thread has yet to raise, if there is one."""
@@ -95,8 +96,14 @@ def is_interrupt(error: BaseException) -> bool:
     return any(frame.f_code in handlers for frame in frames) or any(
         (value[-1] if type(value) is tuple and value else value) is below
         for below, frame in zip(frames, frames[1:])
-        for value in frame.f_locals.values()
+        for value in map(frame.f_locals.get, _parameters(frame.f_code))
     )
+
+
+def _parameters(code: CodeType) -> tuple[str, ...]:
+    """The names of those that take arguments by position."""
+    starred = code.co_argcount + code.co_kwonlyargcount
+    return code.co_varnames[: starred + bool(code.co_flags & _HAS_STARRED)]
 
 
 @uninterrupted

@@ -9,9 +9,10 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
+import devmem
 from devmem._core.blocks import contextmanager
 from devmem._core.diagnose import about
-from devmem.errors import DevmemError, LibraryError
+from devmem.errors import DevmemError, LibraryError, OrtError
 
 
 class CommandError(DevmemError):
@@ -110,6 +111,14 @@ def explain(error: BaseException) -> str:
         return _escaped(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
     if isinstance(error, (CommandError, LibraryError)):
         return str(error)
+    if isinstance(error, OrtError) and error.__cause__:  # what a Python operator raised
+        import traceback
+
+        frames = traceback.extract_tb(error.__cause__.__traceback__)
+        for it in [it for it in frames if not it.filename.startswith(devmem.__path__[0] + os.sep)][
+            :1
+        ]:
+            return _escaped(f"{error} ({it.filename}, line {it.lineno})")
     # A library quotes a model's names as they are. Its own line breaks are blank or indented.
     return _escaped(re.sub(r"\s*\n\s+", " ", str(error).strip())) or "out of memory"
 

@@ -14,8 +14,9 @@ optimisation, so that its nodes are those of the file, which must be in the ONNX
 
 from __future__ import annotations
 
+import itertools
 import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Callable, NamedTuple, Union
 
@@ -27,13 +28,14 @@ from devmem._core.diagnose import about
 from devmem.dtypes import DataType
 from devmem.errors import DataTypeError, OrtError
 from devmem.ort._debug import profiles
+from devmem.ort._debug.blame import Blame
 from devmem.ort._debug.differences import Distance, Spool
 from devmem.ort._debug.recipes import recipe_of
 from devmem.ort._debug.taps import Site, Tapped
 from devmem.ort._load.provider_options import Provider
 from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort._run.model import pairs
-from devmem.ort.errors import InvalidValue
+from devmem.ort.errors import Fail, InvalidValue
 from devmem.ort.session import InferenceSession
 from devmem.ort.session_options import SessionOptions
 
@@ -49,7 +51,6 @@ __all__ = [
 ]
 
 _Model = Union[ModelSource, InferenceSession]
-_CONSTANTS = ("Constant", "ConstantOfShape")
 
 
 class Node(str):
@@ -74,6 +75,7 @@ class NonFinite(NamedTuple):
         bad_inputs: The node's inputs that had either already, such as a weight or one of the
             model's inputs. If there are none, the node itself is the cause.
         iteration: How many times the tensor had been made before, by a loop.
+        spreads: Whether a NaN or an infinite output came of it, or the run then failed.
     """
 
     node: str
@@ -85,6 +87,7 @@ class NonFinite(NamedTuple):
     infinities: int
     bad_inputs: tuple[str, ...]
     iteration: int
+    spreads: bool
 
 
 class Timing(NamedTuple):
@@ -145,10 +148,10 @@ def watch(
         raise DataTypeError(f"hook must be a function, not {hook!r}")
 
     def see(site: Site, array: Any) -> None:
-        assert site.node
-        node = Node(site.node.name)
-        node.op_type, node.inputs = site.node.op_type, (*filter(None, site.node.inputs),)
-        hook(node, site.tensor, array)
+        if site.node:
+            node = Node(site.node.name)
+            node.op_type, node.inputs = site.node.op_type, (*filter(None, site.node.inputs),)
+            hook(node, site.tensor, array)
 
     return Tapped(recipe_of(model, sess_options, providers)).run(feed, see) or []
 
@@ -161,43 +164,27 @@ def find_nonfinite(
     sess_options: SessionOptions | None = None,
     providers: Sequence[Provider] | None = None,
 ) -> NonFinite | None:
-    """Runs `model` on `feed` as far as the first node that gives a NaN or an infinity, if any does.
+    """Runs `model` on `feed`, and finds the node at which NaNs or infinities begin, if any does.
 
-    A float16 tensor counts as infinite if it overflows that type, even where the CPU computes in
-    float32 and gives a finite result. A mask of -inf, from a constant, a weight or an input, counts
-    only if an output has an infinity. With `nan_only`, no infinity counts. `sess_options` and
-    `providers` are as for an InferenceSession.
+    The run ends at the first NaN, which is followed back through any infinities that led to it.
+    So is an infinite output. Failing those, the record is of an infinity that came to nothing, but
+    never of a mask: -inf from a constant, a weight or an input. A float16 tensor is infinite if it
+    overflows that type, even where the CPU computes in float32 and gives a finite result.
+
+    With `nan_only`, no infinity counts. `sess_options` and `providers` are as for a session.
     """
-    bad: set[str] = set()
-    counts = Counter[str]()
-    found: list[NonFinite] = []
-
-    def see(site: Site, array: Any) -> bool:
-        counts[site.tensor] += 1
-        bad.discard(site.tensor)
-        if _is_finite(array):
-            return False
-        bad.add(site.tensor)
-        if (node := site.node) is None:
-            return False
-        nans, infinities = int(np.isnan(array).sum()), int(np.isinf(array).sum())
-        inherited = (*(it for it in site.reads if it in bad),)
-        is_constant = node.operator in _CONSTANTS
-        is_mask = (inherited or site.holds_nodes) and not (array == np.inf).any()
-        stops = not is_constant and bool(nans or not (nan_only or is_mask))
-        if stops or not found:
-            described = site.tensor, DataType.of(array.dtype), array.shape, nans, infinities
-            iteration = counts[site.tensor] - 1
-            found[:] = [NonFinite(node.name, node.op_type, *described, inherited, iteration)]
-        return stops
-
-    tapped = Tapped(recipe_of(model, sess_options, providers), sources=True)
-    outputs = tapped.run(feed, see)
-    if outputs is not None:
-        arrays = [it for it in outputs if isinstance(it, np.ndarray) and not _is_finite(it)]
-        if not any(np.isnan(it).any() if nan_only else True for it in arrays):
-            return None
-    return found[0] if found else None
+    blame, tapped = Blame(nan_only), Tapped(recipe_of(model, sess_options, providers), sources=True)
+    try:
+        tapped.run(feed, blame.see)
+        harmful = blame.of_nan or blame.of(tapped.results)
+    except OrtError:  # which an infinity may have caused
+        if not (harmful := blame.unmasked):
+            raise
+    if not (origin := harmful or blame.unmasked):
+        return None
+    _, _, (tensor, node, _), *described = origin
+    assert node
+    return NonFinite._make((node.name, node.op_type, tensor, *described, harmful is not None))
 
 
 def profile(
@@ -215,7 +202,10 @@ def profile(
     """
     runs = ranges.bounded(runs, 1, ranges.MAX_INT, "runs")
     times = defaultdict[tuple[str, str, str], list[int]](list)
-    for call in profiles.calls(model, feed, runs, sess_options, providers):
+    traced = profiles.trace(model, feed, runs, sess_options, providers)
+    if not (runs := len(traced)):
+        raise Fail("a run executes more nodes than the library's profiler can record")
+    for call in itertools.chain(*traced):
         times[call[:3]].append(call.microseconds)
     timings = [Timing(*key, sum(it) / runs / 1e6, len(it) / runs) for key, it in times.items()]
     return sorted(timings, key=lambda it: -it.seconds)
@@ -237,7 +227,7 @@ def compare(
     both, as for an InferenceSession.
     """
     first = Tapped(recipe_of(model_a, sess_options, providers))
-    names = {it.tensor for it in first.sites if it.node and it.node.operator != "Constant"}
+    names = {it.tensor for it in first.sites if not it.node or it.node.operator != "Constant"}
     with _about_b():
         second = Tapped(recipe_of(model_b, sess_options, providers), only=names)
     shared = {it.tensor for it in second.sites}
@@ -267,8 +257,9 @@ def compare(
     records, inherited = [], dict[str, float]()
     for name, site in made.items():
         inherited[name] = before = max((inherited.get(it, 0.0) for it in site.reads), default=0.0)
-        if site.node and name in distances:
+        if name in distances:
             inherited[name] = relative = distances[name].relative
+        if name in distances and site.node:
             figures = (
                 distances[name].largest,
                 relative,
@@ -285,10 +276,6 @@ def _about_b() -> Iterator[None]:
     except OrtError as error:
         about("the second model", error)
         raise
-
-
-def _is_finite(array: Any) -> bool:
-    return DataType.of(array.dtype).kind != "float" or bool(np.isfinite(array).all())
 
 
 def _feed_for(session: InferenceSession, feed: Mapping[str, Any]) -> dict[str, Any]:

@@ -26,25 +26,20 @@ def execute(options: argparse.Namespace) -> int:
 def _measure(options: argparse.Namespace) -> dict[str, Any]:
     settings = models.settings(options.op_library, options.threads)
     settings.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
-    with _load(options.model, options, settings) as a, _load(options.other, options, settings) as b:
-        contents.check_readable(options.model)
-        with contents.opened(options.other) as model:
-            makers = {name: it.op_type for it in model.nodes() for name in it.outputs}
-        outputs = [it.name for it in a.get_outputs()]
-        found = debug.compare(a, b, feeds.gather(a, options).values)
+    with models.load(options.model, options.provider, settings) as session:
+        outputs, providers = [it.name for it in session.get_outputs()], session.get_providers()
+        feed = feeds.gather(session, options).values
+    contents.check_readable(options.model)
+    with contents.opened(options.other) as model:
+        makers = {name: it.op_type for it in model.nodes() for name in it.outputs}
+    paths = options.model, options.other
+    found = debug.compare(*paths, feed, sess_options=settings, providers=providers)
     tensors = {it.tensor: {**it._asdict(), "op_type_b": makers[it.tensor]} for it in found}
     return {
         "outputs": [tensors[it] for it in outputs if it in tensors],
         "outputs_not_compared": [it for it in outputs if it not in tensors],
         "tensors": [*tensors.values()],
     }
-
-
-def _load(
-    path: str, options: argparse.Namespace, settings: ort.SessionOptions
-) -> ort.InferenceSession:
-    with console.errors_about("model A" if path == options.model else "model B"):
-        return models.load(path, options.provider, settings)
 
 
 def _lines(report: dict[str, Any]) -> list[str]:

@@ -13,7 +13,7 @@ from devmem._core.blocks import contextmanager
 from devmem.cli.console import CommandError
 from devmem.dtypes import BY_ONNX_CODE, DataType
 from devmem.ort._onnx import model_file, wire
-from devmem.ort._onnx.model import Model, value_of
+from devmem.ort._onnx.model import Model, locations_of, value_of
 
 _LITERALS = {
     **dict.fromkeys(("value_float", "value_floats"), DataType.FLOAT32),
@@ -58,9 +58,8 @@ def describe(model: Model, path: str) -> dict[str, Any]:
         dtype = BY_ONNX_CODE.get(code)
         nbytes = ranges.byte_size(ranges.shape_of(shape), dtype.bits if dtype else 8)
         counts[_name(dtype) if dtype else f"type {code}"] += math.prod(shape)
-        for entry in tensor.messages(wire.TENSOR_EXTERNAL_DATA):
-            if entry.text(wire.ENTRY_KEY) == "location":
-                external[os.path.normpath(entry.text(wire.ENTRY_VALUE))] += nbytes
+        for entry in locations_of(tensor):
+            external[os.path.normpath(entry.text(wire.ENTRY_VALUE))] += nbytes
     operators = Counter[str]()
     for node in model.nodes():
         operators[node.operator] += 1

@@ -20,12 +20,17 @@ _FLOAT16 = (
 def find(session: ort.InferenceSession, feed: dict[str, Any]) -> dict[str, Any]:
     """The first bad tensor, and the first that has a NaN, as --json has them."""
     first = first_nan = debug.find_nonfinite(session, feed)
-    if first and not first.nans:
-        first_nan = None
+    if first and first.spreads and not first.nans:
         with contextlib.suppress(OrtError):  # the run fails before it comes to a NaN
             first_nan = debug.find_nonfinite(session, feed, nan_only=True)
     found = {"first": first, "first_nan": first_nan if first_nan and first_nan.nans else None}
     return {key: it and {**it._asdict(), "dtype": str(it.dtype)} for key, it in found.items()}
+
+
+def is_fault(report: dict[str, Any]) -> bool:
+    """False for an infinity that comes to nothing, unless a GPU's float16 might make more of it."""
+    first = report["first"]
+    return bool(report["outputs"] or (first and (first["spreads"] or first["dtype"] == "float16")))
 
 
 def lines(report: dict[str, Any]) -> list[str]:
@@ -53,7 +58,9 @@ def _described(found: dict[str, Any]) -> list[str]:
     ]
     if found["iteration"]:
         rows.append(("loop iteration", f"{found['iteration']}, counting from 0"))
-    may_overflow = found["dtype"] == "float16" and found["infinities"] and not found["bad_inputs"]
+    if not found["spreads"]:
+        rows.append(("effect", "no NaN and no infinite output comes of it"))
+    may_overflow = found["dtype"] == "float16" and found["infinities"]
     return [*console.table(rows), *(f"  {it}" for it in _FLOAT16 if may_overflow)]
 
 

@@ -83,11 +83,6 @@ def as_json(name: str, array: NDArray[Any] | None) -> dict[str, Any]:
     return {"name": name, **dict.fromkeys(keys), **found}
 
 
-def is_finite(array: NDArray[Any]) -> bool:
-    values = _widened(array)
-    return values.dtype.kind != "f" or bool(np.isfinite(values).all())
-
-
 def check_destination(path: str, sources: Iterable[str]) -> None:
     """Raises CommandError, before a run, if `path` is not writable or is among `sources`."""
     target = os.path.realpath(path)

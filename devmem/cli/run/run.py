@@ -15,6 +15,7 @@ from devmem import ort
 from devmem.cli import console
 from devmem.cli.run import contents, feeds, limits, models, nonfinite, outputs, profile, reports
 from devmem.errors import OrtError
+from devmem.ort._debug.blame import is_finite
 from devmem.ort._onnx import wire
 from devmem.ort._onnx.model import by_name
 
@@ -38,7 +39,7 @@ def execute(options: argparse.Namespace) -> int:
     if report["saved"]:
         outputs.save(options.output, flat)
     if found := report["nonfinite"]:
-        found["outputs"] = [name for name, array in flat if not outputs.is_finite(array)]
+        found["outputs"] = [name for name, array in flat if not is_finite(array)]
     if options.json:
         summaries = []
         for name, parts in arrays.items():
@@ -54,7 +55,7 @@ def execute(options: argparse.Namespace) -> int:
         console.show(*lines, *_lines(report))
     if report["error"]:
         raise console.CommandError(f"the run then fails: {report['error']}")
-    return int(bool(found and any(found.values())))
+    return int(bool(found and nonfinite.is_fault(found)))
 
 
 def _inner_tensors(path: str, fetched: list[str] | None) -> list[str] | None:

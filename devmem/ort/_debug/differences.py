@@ -10,6 +10,8 @@ from typing import IO, Any
 import numpy as np
 
 _CHUNK = 2**16  # elements
+_MASK = -1e30
+"""Attention masks use float32's least value, which would swamp the norm of the scores."""
 
 
 class Spool:
@@ -62,6 +64,7 @@ class Distance:
                     a, b = wide[odd], b[odd].astype(float)
                     gap[odd] = np.where((a == b) | (np.isnan(a) & np.isnan(b)), 0, np.inf)
                     wide[odd] = 0
+                wide[(wide < _MASK) & (gap == 0)] = 0
                 self._add(wide, gap)
 
     def _add(self, values: Any, gaps: Any) -> None:

@@ -14,6 +14,7 @@ from devmem import ort
 from devmem.ort._debug.recipes import recipe_of, refuse_arguments
 from devmem.ort._native.api import get_api
 from devmem.ort._native.settings import Option, path
+from devmem.ort._operators.domain import NUMBER_SIGN
 from devmem.ort.run_options import RunOptions
 
 _PROFILES_ONE_RUN = 25
@@ -39,10 +40,10 @@ class _Profiled(RunOptions):
     prefix = Option("", path, "RunOptionsEnableProfiling")
 
 
-def calls(
+def trace(
     model: Any, feed: Mapping[str, Any], runs: int, options: Any, providers: Any
-) -> list[Call]:
-    """The calls of that many runs, which follow one that warms the session up."""
+) -> list[list[Call]]:
+    """The calls of that many runs, after one to warm up. It has fewer if the profiler fills up."""
     with tempfile.TemporaryDirectory() as folder:
         if isinstance(model, ort.InferenceSession) and get_api().version >= _PROFILES_ONE_RUN:
             refuse_arguments(options, providers)
@@ -50,28 +51,33 @@ def calls(
             for count in range(runs):
                 (profiled := _Profiled()).prefix = f"{folder}/{count}"
                 model.run(None, feed, profiled)
-            if traces := [*Path(folder).iterdir()]:  # a session that is profiled already has none
-                return [it for trace in traces for it in _read(trace, 0)]
+            if files := [*Path(folder).iterdir()]:  # a session that is profiled already has none
+                return [it for file in files for it in _runs_in(file)]
         recipe = recipe_of(model, options, providers)
         recipe.options.enable_profiling, recipe.options.profile_file_prefix = True, f"{folder}/all"
         with recipe.load() as session:
             for _ in range(runs + 1):
                 session.run(None, feed)
-            return [*_read(Path(session.end_profiling()), 1)]
+            return [*_runs_in(Path(session.end_profiling()))][1:]
 
 
-def _read(trace: Path, skipped_runs: int) -> Iterator[Call]:
+def _runs_in(file: Path) -> Iterator[list[Call]]:
     """An event is written as it ends, so those inside a node or a run come before it."""
+    calls: list[Call] = []
     ended: dict[str, list[tuple[int, int]]] = {}  # when each thread's nodes began, and their times
-    for thread, took, began, name, rest in _EVENT.findall(trace.read_text("utf-8", "replace")):
-        skipped_runs -= name == "model_run"
-        if name.endswith(_KERNEL) and skipped_runs <= 0:
+    for event in _EVENT.finditer(file.read_text("utf-8", "replace")):
+        thread, took, began, name, rest = event.groups()
+        if name == "model_run":
+            yield calls
+            calls, ended = [], {}
+        elif name.endswith(_KERNEL):
             found = dict(re.findall(r'"(op_name|provider)" : "(.*?)"', rest))
             earlier, own = ended.setdefault(thread, []), int(took)
             while earlier and earlier[-1][0] >= int(began):
                 own -= earlier.pop()[1]
             earlier.append((int(began), int(took)))
-            op_type = re.sub(r"#\d+$", "", found["op_name"])  # see `_operators`
             with contextlib.suppress(ValueError):
                 name = json.loads(f'"{name}"')
-            yield Call(name.removesuffix(_KERNEL), op_type, found["provider"], max(own, 0))
+            op_type = found["op_name"].partition(NUMBER_SIGN)[0]
+            name = name.removesuffix(_KERNEL).replace(found["op_name"], op_type, 1)
+            calls.append(Call(name, op_type, found["provider"], max(own, 0)))

@@ -19,6 +19,7 @@ from devmem.ort._native.cancellation import Cancellation
 from devmem.ort._native.providers import NOT_THREAD_SAFE, ON_CPU, Request, plugins_in_use
 from devmem.ort._native.settings import build, settings_of
 from devmem.ort._onnx import model_file
+from devmem.ort._onnx.identity import FOLDER_OPTION
 from devmem.ort._onnx.model_file import ModelSource
 from devmem.ort.errors import Fail
 from devmem_raw import onnxruntime_data as raw
@@ -55,6 +56,7 @@ class Configured:
     """
 
     operators: Domain | None = None
+    _data_folder = ""
 
     def __init__(self, options: Any, wanted: list[Request], cancellation: Cancellation) -> None:
         api, settings = get_api(), settings_of(options)
@@ -114,6 +116,13 @@ class Configured:
                 with contextlib.suppress(OrtError):  # it is raised below, about the user's model
                     return self.create(edited, config), found
         return self.create(source, config), {}
+
+    def set_data_folder(self, folder: str) -> None:
+        """Says where a model that is given as bytes has its external data."""
+        if folder != self._data_folder:  # the library warns of an entry that is set again
+            entry = FOLDER_OPTION.encode(), c_string(folder, "a path")
+            self.api.AddSessionConfigEntry(self.native, *entry)
+            self._data_folder = folder
 
     def serially(self, function: Callable[..., _Result], *arguments: object) -> _Result:
         """Calls `function`, which is not one of `api`'s, under any lock that those take."""

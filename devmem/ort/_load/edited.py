@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from devmem._core.handle import Handle
+from devmem.errors import OrtError
 from devmem.ort._load.configure import Configured
-from devmem.ort._native.api import c_string
 from devmem.ort._native.settings import Settings
 from devmem.ort._onnx import edits, model_file, wire
 from devmem.ort._onnx.identity import FOLDER_OPTION
@@ -38,11 +38,15 @@ def create(
 
     configured.operators = domain = Domain(settings.operators, configured.native)
     configured.keep.append(domain.borrowed)
-    while True:  # a node's dtypes are known only once it has loaded, so that may take two loads
-        created = _create_once(configured, source, settings, config)
-        if domain.is_settled:
-            return created
-        del created
+    while True:  # only a load tells a node's dtypes, and so whether it is the library's after all
+        try:
+            created = _create_once(configured, source, settings, config)
+            if domain.is_settled:
+                return created
+            del created
+        except OrtError:
+            if domain.is_settled:
+                raise
 
 
 def _create_once(
@@ -84,9 +88,7 @@ def _edited(
             return model.message.encode()
         folder = os.path.dirname(model_file.anchored(source))
         if api.version >= _FINDS_FOLDER:
-            folder = _past_links(source, folder, entries)
-            entry = FOLDER_OPTION.encode(), c_string(folder, "a path")
-            api.AddSessionConfigEntry(configured.native, *entry)
+            configured.set_data_folder(_past_links(source, folder, entries))
             return model.message.encode()
         copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "model.onnx").resolve()
         edits.move(entries, folder, str(copy.parent))

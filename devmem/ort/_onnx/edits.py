@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from devmem._core.diagnose import suggest
 from devmem.ort._onnx import wire
 from devmem.ort._onnx.message import Message
-from devmem.ort._onnx.model import Model, by_name, nodes_of
+from devmem.ort._onnx.model import Model, by_name, locations_of, nodes_of, weights_of
 from devmem.ort.errors import InvalidValue
 
 
@@ -16,7 +16,7 @@ def expose(model: Model, names: Iterable[str]) -> None:
     """Makes those tensors outputs, after the model's own. The library works out their types."""
     graph = model.graph
     made = [name for node in nodes_of(graph) for name in node.outputs if name]
-    given = by_name(graph, wire.GRAPH_INPUT) | by_name(graph, wire.GRAPH_INITIALIZER)
+    given = by_name(graph, wire.GRAPH_INPUT) | weights_of(graph)
     known, outputs = dict.fromkeys([*made, *given]), by_name(graph, wire.GRAPH_OUTPUT)
     for name in dict.fromkeys(names):
         if name not in known:
@@ -39,12 +39,8 @@ def _why_not_exposed(model: Model, name: str, known: Collection[str]) -> str:
 
 def external_files(model: Model, supplied: Collection[str]) -> list[Message]:
     """The entries that name a file of external data, but for those `supplied` in memory."""
-    return [
-        entry
-        for tensor in model.tensors()
-        for entry in tensor.messages(wire.TENSOR_EXTERNAL_DATA)
-        if entry.text(wire.ENTRY_KEY) == "location" and entry.text(wire.ENTRY_VALUE) not in supplied
-    ]
+    entries = (it for tensor in model.tensors() for it in locations_of(tensor))
+    return [it for it in entries if it.text(wire.ENTRY_VALUE) not in supplied]
 
 
 def move(entries: list[Message], folder: str, to: str) -> None:

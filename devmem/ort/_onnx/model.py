@@ -134,6 +134,18 @@ def by_name(graph: Message, number: int) -> dict[str, Message]:
     return {it.text(name): it for it in graph.messages(number)}
 
 
+def weights_of(graph: Message) -> dict[str, Message]:
+    """A graph's initializers by name, with the values of each sparse one."""
+    sparse = (it.message(wire.SPARSE_VALUES) for it in graph.messages(wire.GRAPH_SPARSE))
+    return by_name(graph, wire.GRAPH_INITIALIZER) | {it.text(wire.TENSOR_NAME): it for it in sparse}
+
+
+def locations_of(tensor: Message) -> list[Message]:
+    """The entry whose value names the tensor's file of external data, if it has one."""
+    entries = tensor.messages(wire.TENSOR_EXTERNAL_DATA)
+    return [it for it in entries if it.text(wire.ENTRY_KEY) == "location"]
+
+
 def value_of(attribute: Message) -> Any:
     """An attribute's number or text, or a tuple of them. None for any other kind.
 

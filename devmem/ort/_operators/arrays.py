@@ -13,7 +13,7 @@ from devmem.dtypes import BYTES, DataType
 from devmem.errors import DataTypeError
 from devmem.ort._native import types
 from devmem.ort._native.api import Api
-from devmem.ort._values import inputs, strings
+from devmem.ort._values import inputs, strings, tensors
 from devmem.ort.signature import ValueType
 
 
@@ -23,8 +23,14 @@ def read(api: Api, value: Any, dtype: DataType) -> Any:
     api.check(types.shape_query(api, value, lengths, rank)())
     shape = lengths[: rank.value]
     if dtype is BYTES:
-        texts = strings.Reader(api, value).texts(prod(shape))
+        reader = strings.Reader(api, value)
+        try:
+            texts: list[Any] = reader.texts(prod(shape))
+        except DataTypeError:  # they are not all UTF-8
+            texts = reader.raw(prod(shape))
         return np.fromiter(texts, object, len(texts)).reshape(shape)
+    if dtype.bits < 8:  # which the library packs, and numpy does not
+        return arrays.copy_out(tensors.copy_of(api, value))
     array = np.empty(shape, dtype.numpy_dtype)
     if array.size:
         memmove(

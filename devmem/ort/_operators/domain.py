@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import itertools
+import re
 from collections.abc import Iterable, Iterator
 from ctypes import CFUNCTYPE, c_int, c_size_t, c_void_p
 from functools import cache, partial
@@ -26,9 +27,11 @@ from devmem.ort.errors import Fail, InvalidGraph
 from devmem_raw import onnxruntime_data as raw
 from devmem_raw.onnxruntime_structs import OrtCustomOp
 
-NAME = "devmem"
+NAME, TAPS = "devmem", "devmem.debug"
+"""The domain of the renamed nodes, and that of `_debug.taps`."""
 NUMBER_SIGN = "#"
 """Comes between a renamed node's own type and its number."""
+_STACK_ROOM = 32
 
 _callees: WeakValues[_Callee] = WeakValues()
 """By the address of an `OrtCustomOp`, which also serves as the pointer to its kernel."""
@@ -94,7 +97,6 @@ class Domain:
                 continue
             node.message.set(wire.NODE_DOMAIN, NAME)
             node.message.set(wire.NODE_OP_TYPE, op_type)
-            node.message.set(wire.NODE_NAME, node.name)
             node.message.set(wire.NODE_INPUT, *filter(None, node.inputs))
             node.message.set(wire.NODE_OUTPUT, *filter(None, node.outputs), f"{NAME}.{number}")
         if len(nodes) > len(self._left):
@@ -116,12 +118,20 @@ class Domain:
                 _names[address] = ctypes.addressof(name)
                 _input_counts[address] = len(callee.inputs)
                 _output_counts[address] = len(callee.outputs)
+            _descend(_STACK_ROOM)
             yield
         except OrtError as error:
+            if refused := re.search(rf"of operator \(.*?{NUMBER_SIGN}(\d+)\) in node", str(error)):
+                self._kernels[int(refused[1])].misfit = "it cannot take the type of an input"
             for kernel in (self._kernels[it] for it in sorted(self._left)):
                 if kernel.signature.key[1] in str(error):
                     left = f"The Python operator does not take {kernel.title}: {kernel.misfit}"
-                    raise type(error)(f"{str(error).rstrip('.')}. {left}", error.code) from None
+                    raise _with_remark(error, left) from None
+            names = ", ".join(it.name for it in self._signatures.values() if it.key[0] != TAPS)
+            if names and not (error.__cause__ or "Python operator" in str(error)):
+                raise _with_remark(
+                    error, f"The options have Python operators for {names}"
+                ) from None
             raise
         finally:
             for table, address in itertools.product(
@@ -136,6 +146,7 @@ class Domain:
         api = self._api
 
         def guarded(*arguments: object) -> int | None:
+            _descend(_STACK_ROOM)
             statuses: list[int | None] = []
             try:
                 statuses.extend(itertools.starmap(run, [arguments]))  # in one step
@@ -167,6 +178,16 @@ class Domain:
                 address, self.failures, kernel, inputs, outputs
             )
             api.CustomOpDomain_Add(self._handle, address)
+
+
+def _with_remark(error: OrtError, remark: str) -> OrtError:
+    return type(error)(f"{str(error).rstrip('.')}. {remark}", error.code)
+
+
+def _descend(frames: int) -> None:
+    """Raises RecursionError now, if a callback could be too deep to start or to report an error."""
+    if frames:
+        _descend(frames - 1)
 
 
 @cache

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Sequence
 from ctypes import byref, c_char_p, c_int64, c_void_p
-from typing import Any
+from typing import Any, NoReturn
 
 from devmem._core.diagnose import about
 from devmem.dtypes import DataType
@@ -16,6 +16,15 @@ from devmem.ort._onnx import model, wire
 from devmem.ort._operators import arrays
 from devmem.ort._operators.signature import ANY, Kind, Signature, Slot, spread
 from devmem.ort.errors import InvalidGraph
+
+
+class _Symbol(str):
+    """A length such as "batch", which refuses arithmetic where a str would grow."""
+
+    def __add__(self, other: object) -> NoReturn:
+        raise TypeError("the length is not known")
+
+    __mul__ = __rmul__ = __add__
 
 
 class Kernel:
@@ -106,7 +115,10 @@ class Kernel:
         if self._fault or self.signature.dtype_fault(self.inputs, dtypes):
             return
         # The library does not tell a scalar from a tensor of unknown rank.
-        given = [types.symbolic_shape(api, it) or None for it in infos]
+        declared = (types.symbolic_shape(api, it) for it in infos)
+        given = [
+            (*(_Symbol(it) if type(it) is str else it for it in axes),) or None for axes in declared
+        ]
         try:
             shapes = self._shapes(given)
         except Exception:
@@ -149,7 +161,7 @@ class Kernel:
     def _describe(self, index: int, shape: Sequence[Any], dtype: DataType) -> Any:
         api, lengths, symbols = self._api, [], []
         for axis, it in enumerate(shape):
-            is_known = not (it is None or isinstance(it, str)) and it >= 0
+            is_known = _is_known(it)
             # With no symbol, the library would take an unknown length to be -1.
             symbol = it if isinstance(it, str) else f"unknown_{self.number}_{index}_{axis}"
             lengths.append(it if is_known else -1)
@@ -165,8 +177,12 @@ def _kinds(slots: Sequence[Slot], positions: Sequence[int]) -> list[Kind]:
     return [slots[it].kind if it < len(slots) else ANY for it in positions]
 
 
+def _is_known(length: Any) -> bool:
+    return not (length is None or isinstance(length, str) or length < 0)
+
+
 def _allows(promised: Any, shape: tuple[int, ...]) -> bool:
     return promised is None or (
         len(promised) == len(shape)
-        and all(it is None or isinstance(it, str) or it == got for it, got in zip(promised, shape))
+        and all(it == got or not _is_known(it) for it, got in zip(promised, shape))
     )

@@ -48,6 +48,9 @@ def test_an_infinite_difference_is_ranked_and_is_null_in_json(a, devmem):
 
 
 def test_an_error_says_which_model_is_at_fault(a, devmem):
-    assert "model B: " in devmem("compare", a, variant("b.onnx", "q = No(p)"), "x=[1]").refused()
-    assert "model A: " in devmem("compare", "absent.onnx", a, "x=[1]").refused()
+    assert (
+        "the second model: "
+        in devmem("compare", a, variant("b.onnx", "q = No(p)"), "x=[1]").refused()
+    )
+    assert "absent.onnx" in devmem("compare", "absent.onnx", a, "x=[1]").refused()
     assert "give these inputs" in devmem("compare", a, a).refused()

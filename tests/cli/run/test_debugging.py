@@ -76,6 +76,11 @@ def test_find_nan_explains_a_float16_overflow(devmem):
     assert (result.code, "square: float16" in result.out, "65504" in result.out) == (1, True, True)
 
 
+def test_an_infinity_that_comes_to_nothing_is_shown_and_is_no_failure(devmem):
+    graph = "g (float[1] x) => (float[1] y) { inner = Log(x) y = Relu(inner) }"
+    assert "no NaN and no infinite" in devmem("run", model(graph), "x=[0]", "--find-nan").ok()
+
+
 def test_find_nan_gives_a_loops_iteration(devmem):
     graph = """g (int64 n, float[1] x) => (float[1] y) {
         y = Loop(n, , x) <body = b (int64 i, bool c, float[1] v) => (bool d, float[1] w)

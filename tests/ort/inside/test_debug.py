@@ -99,7 +99,7 @@ def test_a_session_brings_its_options_and_is_left_open(load):
 def test_the_first_nan_is_traced_to_its_node():
     assert debug.find_nonfinite(build(CHAIN), {"x": -X}) is None
     found = debug.find_nonfinite(build(CHAIN), {"x": [[-1, 0], [1, 1]]})
-    assert found == ("Log_1", "Log", "b", DataType.FLOAT32, (2, 2), 2, 1, (), 0)
+    assert found == ("Log_1", "Log", "b", DataType.FLOAT32, (2, 2), 2, 1, (), 0, True)
 
 
 @pytest.mark.parametrize(("x", "w", "source"), [(math.nan, 1, "x"), (1, math.inf, "w")])
@@ -135,6 +135,54 @@ def test_a_mask_counts_only_if_it_does_harm(mask, last, blamed):
     graph = f"g (float[2] x, float[2] mask) => (float[2] y) {{ a = Add(x, mask) y = {last}(a) }}"
     found = debug.find_nonfinite(build(graph), {"x": [1, 2], "mask": mask})
     assert (found and found.tensor) == blamed
+
+
+@pytest.mark.parametrize(
+    ("nodes", "blamed", "spreads"),
+    [
+        ("y = Relu(pole)", "pole", False),
+        ("r = Relu(pole) big = Exp(x) y = Add(big, r)", "big", True),
+        ("big = Exp(x) both = Add(big, pole) y = Sub(both, both)", "big", True),
+        ("masked = Add(x, mask) y = Softmax(masked)", "pole", False),
+        ("masked = Add(x, mask) big = Mul(masked, most) y = Softmax(big)", "big", True),
+        (
+            "big = Exp(x) s = SequenceConstruct(big) y = ConcatFromSequence <axis = 0> (s)",
+            "big",
+            True,
+        ),
+    ],
+)
+def test_the_blame_goes_to_the_node_whose_values_do_the_harm(nodes, blamed, spreads):
+    graph = f"""g (float[2] x, float[2] zero, float[2] mask) => (float[] y)
+        <float most = {{-1e38}}> {{ pole = Log(zero) {nodes} }}"""
+    found = debug.find_nonfinite(
+        build(graph), {"x": [99, 1], "zero": [1, 0], "mask": [0, -math.inf]}
+    )
+    assert (found.tensor, found.spreads) == (blamed, spreads)
+
+
+def test_a_mask_does_not_excuse_an_overflow_beside_it():
+    graph = """g (float16[2] x, float16[2] mask) => (float16[2] y)
+        { masked = Add(x, mask) square = Mul(x, x) big = Mul(masked, square) y = Softmax(big) }"""
+    assert (
+        debug.find_nonfinite(build(graph, 13), {"x": [-99.0, 1.0], "mask": [0, -math.inf]}).tensor
+        == "big"
+    )
+
+
+@pytest.mark.since(23)
+@pytest.mark.uses("ml_dtypes")
+@pytest.mark.needs("onnx", "1.17")
+def test_a_tensor_of_four_bits_is_unpacked():
+    graph = """g (float[N] x) => (float[N] y) <float s = {1}>
+        { q = QuantizeLinear <output_dtype = 22> (x, s) y = DequantizeLinear(q, s) }"""
+    seen, _ = watched(build(graph, 21, 10), {"x": [1, -2, 3]})
+    assert [array.tolist() for *_, array in seen] == [[1, -2, 3]] * 2
+
+
+def test_strings_that_are_not_utf8_are_seen_as_bytes():
+    graph = "g (string[1] x) => (int64[1] y) { a = Identity(x) y = Shape(a) }"
+    assert watched(build(graph), {"x": [b"\xff"]})[0][0][2].tolist() == [b"\xff"]
 
 
 @pytest.mark.parametrize("as_session", [False, True])
@@ -208,6 +256,22 @@ def test_compare_measures_awkward_values(dtype, x, second, largest):
 def test_compare_pairs_the_iterations_of_a_loop():
     found = debug.compare(looping(), looping("Add(v, v)"), {"x": [2, 2], "n": 2})
     assert {it.tensor: it.largest for it in found} == {"d": 0, "w": 8, "y": 8}
+
+
+def test_a_loop_and_its_body_are_not_blamed_for_what_they_are_given():
+    graph = SQUARING.replace("BODY", "Relu(v)").replace(
+        "y = Loop(n, go, x)", "a = STEP y = Loop(n, go, a)"
+    )
+    first, second = (build(graph.replace("STEP", it)) for it in ("Abs(x)", "Add(x, x)"))
+    found = debug.compare(first, second, {"x": [3, 4], "n": 2})
+    assert {it.tensor: it.added for it in found} == {"a": 1, "d": 0, "w": 0, "y": 0}
+
+
+def test_a_mask_does_not_swamp_a_difference():
+    graph = "g (float[2] x, float[2] mask) => (float[2] y) { a = STEP y = Add(a, mask) }"
+    first, second = (build(graph.replace("STEP", it)) for it in ("Abs(x)", "Add(x, x)"))
+    found = debug.compare(first, second, {"x": [3, 4], "mask": [0, -3.4e38]})
+    assert [it.relative for it in found] == [1, 1]
 
 
 def test_compare_says_when_it_is_the_second_model_that_fails():

@@ -4,6 +4,7 @@ import asyncio
 import copy
 import gc
 import pickle
+import sys
 import threading
 import time
 import weakref
@@ -113,6 +114,21 @@ def test_a_function_may_run_and_close_its_own_session(load):
 
     session = load(UNARY, having(unary(again)))
     assert session.run(None, {"x": X})[0][0, 0] == 3
+
+
+def test_endless_recursion_through_an_operator_is_an_error(load):
+    session = load(UNARY, having(unary(lambda x: session.run(None, {"x": x})[0])))
+    with pytest.raises(ort.Fail, match="RecursionError"):
+        session.run(None, {"x": X})
+
+
+def test_an_exception_from_a_function_that_looks_at_its_caller_is_no_interrupt(load):
+    def logged(x):
+        caller = sys._getframe(1)
+        raise LookupError(caller.f_lineno)
+
+    with pytest.raises(ort.Fail, match="LookupError"):
+        load(UNARY, having(unary(logged))).run(None, {"x": X})
 
 
 def test_a_session_that_its_own_operator_refers_to_is_collected():

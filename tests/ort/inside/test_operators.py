@@ -182,6 +182,18 @@ def test_a_builtin_operator_is_replaced_only_for_the_dtypes_that_are_listed(load
     assert (y.tolist(), z.tolist()) == ([1, -1], [99.5, -1.5])
 
 
+def test_a_node_of_the_same_type_on_a_sequence_is_left_to_the_library(load):
+    graph = """g (double[1] x) => (double[] y) { a = Identity(x) s = SequenceConstruct(a)
+        t = Identity(s) y = ConcatFromSequence <axis = 0> (t) }"""
+    negate = ort.operator("", "Identity", inputs=["float64"], outputs=["float64"])(np.negative)
+    assert load(graph, having(negate)).run(None, {"x": [1]})[0].tolist() == [-1]
+
+
+def test_a_load_that_fails_says_which_operators_there_are(load):
+    with pytest.raises(ort.Fail, match=r"have Python operators for my\.Scale"):
+        load(UNARY, having(scale))
+
+
 def test_a_replaced_operator_may_give_other_shapes_from_run_to_run(load):
     lengths = iter(range(1, 9))
     declare = ort.operator("", "Neg", inputs=["float32"], outputs=["float32"])
@@ -277,6 +289,13 @@ def test_shapes_that_cannot_be_worked_out_at_the_load_stay_unknown(load, declare
     operator = unary(lambda x: x[:1], shapes=lambda x: (x[0] - 1, x[1]))
     graph = f"g (float{declared} x) => (int64[] y) {{ a = my.F(x) y = Shape(a) }}"
     assert load(graph, having(operator)).run(None, {"x": X})[0].tolist() == [1, 2]
+
+
+def test_a_symbol_is_not_multiplied_as_text_and_minus_one_is_any_length(load):
+    for shapes in (lambda x: (x[0] * x[1],), lambda x: (-1,)):
+        session = load(UNARY, having(unary(np.ravel, shapes=shapes)))
+        assert "NN" not in session.get_outputs()[0].shape
+        assert session.run(None, {"x": X})[0].shape == (4,)
 
 
 def test_a_result_that_breaks_the_promised_shape_fails(load):
