@@ -14,7 +14,6 @@ optimisation, so that its nodes are those of the file, which must be in the ONNX
 
 from __future__ import annotations
 
-import itertools
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -96,7 +95,7 @@ class Timing(NamedTuple):
     Attributes:
         node, op_type: Its name and type after optimisation, which fuses and renames nodes.
         provider: The execution provider that ran it.
-        seconds: The mean over the runs. That of a loop or a branch leaves out the nodes inside it.
+        seconds: The median of the runs. That of a loop or a branch leaves out the nodes inside it.
         calls: How many times a run executes it, on average.
     """
 
@@ -201,13 +200,18 @@ def profile(
     `sess_options` and `providers` are as for an InferenceSession.
     """
     runs = ranges.bounded(runs, 1, ranges.MAX_INT, "runs")
-    times = defaultdict[tuple[str, str, str], list[int]](list)
     traced = profiles.trace(model, feed, runs, sess_options, providers)
     if not (runs := len(traced)):
         raise Fail("a run executes more nodes than the library's profiler can record")
-    for call in itertools.chain(*traced):
-        times[call[:3]].append(call.microseconds)
-    timings = [Timing(*key, sum(it) / runs / 1e6, len(it) / runs) for key, it in times.items()]
+    # For each node, the microseconds and the number of its calls in each run.
+    totals = defaultdict[tuple[str, str, str], Any](lambda: np.zeros((2, runs)))
+    for run, calls in enumerate(traced):
+        for call in calls:
+            totals[call[:3]][:, run] += call.microseconds, 1
+    timings = [
+        Timing(*key, float(np.median(times)) / 1e6, float(counts.mean()))
+        for key, (times, counts) in totals.items()
+    ]
     return sorted(timings, key=lambda it: -it.seconds)
 
 

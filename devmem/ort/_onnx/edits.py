@@ -16,7 +16,7 @@ def expose(model: Model, names: Iterable[str]) -> None:
     """Makes those tensors outputs, after the model's own. The library works out their types."""
     graph = model.graph
     made = [name for node in nodes_of(graph) for name in node.outputs if name]
-    given = by_name(graph, wire.GRAPH_INPUT) | weights_of(graph)
+    given = by_name(graph, wire.GRAPH_INPUT) | by_name(graph, wire.GRAPH_INITIALIZER)
     known, outputs = dict.fromkeys([*made, *given]), by_name(graph, wire.GRAPH_OUTPUT)
     for name in dict.fromkeys(names):
         if name not in known:
@@ -29,6 +29,8 @@ def _why_not_exposed(model: Model, name: str, known: Collection[str]) -> str:
     for node in nodes_of(model.graph):
         if node.name == name:
             return f"{name!r} is a node, and not a tensor: it makes {[*filter(None, node.outputs)]}"
+    if name in weights_of(model.graph):
+        return f"{name!r} is a sparse weight, which the library cannot give as an output"
     if name and any(name in it.outputs for it in model.nodes()):
         return (
             f"{name!r} is inside a loop, a branch or a function, so it cannot be an output: "
