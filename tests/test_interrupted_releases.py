@@ -63,6 +63,14 @@ def test_none_is_lost_as_sessions_and_their_results_are_released():
     assert run(source) == ["300", "1000"]
 
 
+def test_none_leaves_a_shared_result_with_two_owners():
+    source = """
+        session, x = ort.InferenceSession(tiny_models.double()), np.ones((2000, 4), "f4")
+        print(storm(lambda: session.run(None, {"x": x}, out={}), 6000, 5e-5))
+    """
+    assert run(source) == ["6000"]
+
+
 def test_none_is_lost_as_a_large_buffer_is_released():
     assert run('print(storm(lambda: Buffer.alloc(2**23, "uint8"), 200, 5e-3))') == ["200"]
 

@@ -169,7 +169,8 @@ class Frame:
                 last_shape, last_dtype, new_owner = shape, dtype, OWNERS.get((tuple(shape), dtype))
             if new_owner and output.is_plain:
                 owner = new_owner(address.value)
-                owner.value, value.value = value.value, None
+                # In this order, or an interrupt between the two could leave it with two owners.
+                value.value, owner.value = None, value.value
                 results.append(ndarray(shape, dtype, owner))
             else:
                 results.append(output.share(address.value, tuple(shape)))
