@@ -35,7 +35,7 @@ def lines(report: dict[str, Any]) -> list[str]:
         for it in report["nodes"]
     ]
     return [
-        f"time by operator: {_ms(report['seconds'])} ms in all, by the medians of {report['runs']} runs",
+        f"time by operator: {_ms(report['seconds'])} ms in all, medians of {report['runs']} runs",
         *reports.ranking(("ms", "nodes", "operator"), operators, _ms),
         "time by node",
         *reports.ranking(("ms", *columns.values()), nodes, _ms),

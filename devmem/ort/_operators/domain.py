@@ -47,13 +47,8 @@ class _Callee:
     def __init__(
         self, op: int, failures: Failures, kernel: Kernel, inputs: Any, outputs: Any
     ) -> None:
-        self.op, self.failures, self.kernel, self.inputs, self.outputs = (
-            op,
-            failures,
-            kernel,
-            inputs,
-            outputs,
-        )
+        self.op, self.failures, self.kernel = op, failures, kernel
+        self.inputs, self.outputs = inputs, outputs
 
 
 class Domain:

@@ -124,10 +124,12 @@ def test_a_model_that_does_not_load_is_described_as_if_it_did(fault, described, 
 
 
 def test_it_needs_no_library_no_numpy_and_no_unicode():
-    result = spawn("inspect", "double.onnx", bare=True, env={"PYTHONIOENCODING": "ascii"})
+    env = {"PYTHONIOENCODING": "ascii", "DEVMEM_ONNXRUNTIME": "absent"}  # the system may have one
+    result = spawn("inspect", "double.onnx", bare=True, env=env)
     assert "x  float32  [N, 4]" in result.ok()
     assert "100.0%  ################  Add" in result.out
-    assert "devmem install onnxruntime" in result.err
+    assert "does not load: " in result.err
+    assert "absent" in result.err
 
 
 def test_an_ort_file_has_its_signature_and_size_and_runs_but_cannot_be_looked_into(devmem):

@@ -236,12 +236,15 @@ def test_thousands_of_interrupts_in_operators_crash_nothing_and_none_is_lost():
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         random.seed(0)
 
+        def repeat(work):
+            while True:  # which a lost interrupt would never leave
+                assert (work() == -X).all()
+
         def storm(count, longest, work):
             for _ in range(count):
                 try:
                     signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, longest))
-                    while True:  # which a lost interrupt would never leave
-                        assert (work() == -X).all()
+                    repeat(work)
                 except KeyboardInterrupt:
                     pass
 

@@ -112,7 +112,7 @@ def test_an_optional_input_that_is_left_out_gets_its_default_or_none(load, argum
 )
 def test_variadic_inputs_and_outputs_are_as_many_as_the_node_has(inputs, named):
     outputs = [f"y{index}" * is_named for index, is_named in enumerate([*named, True])]
-    feed = {"x": X, "n": np.array([5]), "t": np.array(["a"], object)}
+    feed = {"x": X, "n": np.array([5], np.int64), "t": np.array(["a"], object)}
 
     @ort.operator("my", "F", inputs=["any*"], outputs=["string*"])
     def describe(*given, count):
