@@ -64,11 +64,31 @@ def test_none_is_lost_as_sessions_and_their_results_are_released():
 
 
 def test_none_leaves_a_shared_result_with_two_owners():
+    """Python 3.9 may raise one at almost any instruction, so this tries each of a run's in turn."""
     source = """
+        import itertools, sys
+        from devmem.ort._run.frame import Frame
+
         session, x = ort.InferenceSession(tiny_models.double()), np.ones((2000, 4), "f4")
-        print(storm(lambda: session.run(None, {"x": x}, out={}), 6000, 5e-5))
+        session.release_model_bytes()  # so that no static frame takes over
+
+        def trace(frame, event, _):
+            frame.f_trace_opcodes = True
+            if event == "opcode" and next(instructions) == target:
+                raise KeyboardInterrupt
+            return trace if frame.f_code is Frame.run.__code__ else None
+
+        for target in itertools.count():
+            instructions = itertools.count()
+            [session.run(None, {"x": x}) for _ in range(2)]
+            sys.settrace(trace)
+            try:
+                print((session.run(None, {"x": x})[0] == 2).all(), target > 100)
+                break
+            except KeyboardInterrupt:
+                pass
     """
-    assert run(source) == ["6000"]
+    assert run(source) == ["True", "True"]
 
 
 def test_none_is_lost_as_a_large_buffer_is_released():
