@@ -21,14 +21,13 @@ from devmem.dtypes import BY_ONNX_CODE
 from devmem.errors import OrtError
 from devmem.ort._debug.recipes import Recipe
 from devmem.ort._native.settings import change
-from devmem.ort._onnx import wire
+from devmem.ort._onnx import one_node, wire
 from devmem.ort._onnx.message import Message
 from devmem.ort._onnx.model import Model, Node, all_nodes, by_name, nodes_of, weights_of
 from devmem.ort._onnx.wire import field
 from devmem.ort._operators.domain import TAPS
 
 _PREFIX = "devmem.tap."
-_INT = 2
 _NOT_TENSORS = {
     *("SequenceConstruct", "SequenceEmpty", "SequenceErase", "SequenceInsert", "SequenceMap"),
     *("SplitToSequence", "Optional", "ai.onnx.ml.ZipMap"),
@@ -144,7 +143,8 @@ class Tapped:
             is_wanted = self._only is None or site.tensor in self._only
             if is_wanted and site.tensor not in self._refused:
                 name = f"{_PREFIX}{len(self.sites)}"
-                taps.append(_node("Tap", [site.tensor, last], name, _tap_fields(len(self.sites))))
+                more = field(wire.NODE_DOMAIN, TAPS) + one_node.attribute("number", len(self.sites))
+                taps.append(_node("Tap", [site.tensor, last], name, more))
                 leaves.append(_node("Identity", [name], f"{name}.end"))
                 self.sites.append(site)
                 last = name
@@ -180,12 +180,6 @@ def _float_weights(graph: Message) -> list[str]:
         k: BY_ONNX_CODE.get(it.integer(wire.TENSOR_TYPE)) for k, it in weights_of(graph).items()
     }
     return [name for name, it in dtypes.items() if it and it.kind == "float" and it.bits >= least]
-
-
-def _tap_fields(number: int) -> bytes:
-    value = field(wire.ATTRIBUTE_INT, number), field(wire.ATTRIBUTE_TYPE, _INT)
-    attribute = field(wire.NODE_ATTRIBUTE, field(wire.ATTRIBUTE_NAME, "number"), *value)
-    return field(wire.NODE_DOMAIN, TAPS) + attribute
 
 
 def _node(op_type: str, inputs: list[str], name: str, more: bytes = b"") -> bytes:

@@ -21,6 +21,12 @@ def sequence(element: bytes) -> bytes:
     return field(wire.TYPE_SEQUENCE, field(wire.TYPE_ELEMENT, element))
 
 
+def attribute(name: str, value: int) -> bytes:
+    """A node's field for an attribute that is an integer."""
+    typed = field(wire.ATTRIBUTE_INT, value) + field(wire.ATTRIBUTE_TYPE, _INT)
+    return field(wire.NODE_ATTRIBUTE, field(wire.ATTRIBUTE_NAME, name), typed)
+
+
 def model(op_type: str, kind: bytes, operands: int = 0, domain: str = "", **integers: int) -> bytes:
     """The model `y = op_type(x, x, ...)`, with `integers` as the node's attributes.
 
@@ -28,9 +34,7 @@ def model(op_type: str, kind: bytes, operands: int = 0, domain: str = "", **inte
     """
     node = [field(wire.NODE_OP_TYPE, op_type), field(wire.NODE_DOMAIN, domain)]
     node += [field(wire.NODE_INPUT, "x")] * operands + [field(wire.NODE_OUTPUT, "y")]
-    for name, value in integers.items():
-        typed = field(wire.ATTRIBUTE_INT, value) + field(wire.ATTRIBUTE_TYPE, _INT)
-        node.append(field(wire.NODE_ATTRIBUTE, field(wire.ATTRIBUTE_NAME, name), typed))
+    node += (attribute(*it) for it in integers.items())
     x, y = (field(wire.VALUE_NAME, it) + field(wire.VALUE_TYPE, kind) for it in "xy")
     graph = field(wire.GRAPH_NAME, op_type) + field(wire.GRAPH_NODE, *node)
     graph += field(wire.GRAPH_INPUT, x) * bool(operands) + field(wire.GRAPH_OUTPUT, y)
