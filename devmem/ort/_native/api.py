@@ -202,7 +202,7 @@ class Api(Table):
             PROCESS.end_thread_if_exiting()  # exit stops runs, and that is no failure
             message = self.GetErrorMessage(status).decode(errors="replace")
             for failures in _FAILURES.values():
-                for mark in filter(message.__contains__, [*failures]):
+                for mark in filter(message.__contains__, failures.copy()):
                     return failures.pop(mark)
             code = self.GetErrorCode(status)
             return ERRORS.get(code, OrtError)(message.strip(), code)
