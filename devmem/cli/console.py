@@ -115,10 +115,9 @@ def explain(error: BaseException) -> str:
         import traceback
 
         frames = traceback.extract_tb(error.__cause__.__traceback__)
-        for it in [it for it in frames if not it.filename.startswith(devmem.__path__[0] + os.sep)][
-            :1
-        ]:
-            return _escaped(f"{error} ({it.filename}, line {it.lineno})")
+        ours = devmem.__path__[0] + os.sep
+        if frame := next((it for it in frames if not it.filename.startswith(ours)), None):
+            return _escaped(f"{error} ({frame.filename}, line {frame.lineno})")
     # A library quotes a model's names as they are. Its own line breaks are blank or indented.
     return _escaped(re.sub(r"\s*\n\s+", " ", str(error).strip())) or "out of memory"
 
