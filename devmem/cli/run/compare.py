@@ -34,7 +34,9 @@ def _measure(options: argparse.Namespace) -> dict[str, Any]:
         makers = {name: it.op_type for it in model.nodes() for name in it.outputs}
     paths = options.model, options.other
     found = debug.compare(*paths, feed, sess_options=settings, providers=providers)
-    tensors = {it.tensor: {**it._asdict(), "op_type_b": makers[it.tensor]} for it in found}
+    tensors = {  # in B, a tensor may be an input of a loop's body, which no node makes
+        it.tensor: {**it._asdict(), "op_type_b": makers.get(it.tensor, it.op_type)} for it in found
+    }
     return {
         "outputs": [tensors[it] for it in outputs if it in tensors],
         "outputs_not_compared": [it for it in outputs if it not in tensors],

@@ -54,3 +54,10 @@ def test_an_error_says_which_model_is_at_fault(a, devmem):
     )
     assert "absent.onnx" in devmem("compare", "absent.onnx", a, "x=[1]").refused()
     assert "give these inputs" in devmem("compare", a, a).refused()
+
+
+def test_a_tensor_that_no_node_of_b_makes_is_compared_all_the_same(devmem):
+    loop = """once = Constant <value = int64 {1}> () q = Loop(once, , p) <body =
+        b (int64 i, bool c, float[N] v) => (bool d, float[N] w) { d = Identity(c) w = Neg(v) }>"""
+    a, b = variant("a.onnx", "v = Identity(p) q = Neg(v)"), variant("b.onnx", loop)
+    assert "No difference" in devmem("compare", a, b, "x=[1]").ok()
