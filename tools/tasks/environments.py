@@ -20,6 +20,7 @@ GROUPS = {
     "test": ["test", "tools"],
     "triton": ["triton"],  # NVIDIA's wheel needs numpy 1
     "interop": ["interop"],
+    "docs": ["docs"],
     "export": ["export"],  # the exporter needs old versions of what the tests use
     "builder": ["builder"],  # and this one needs a newer transformers than that
 }
