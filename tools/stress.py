@@ -1,4 +1,4 @@
-"""Drives all of devmem at once, and checks what docs/lifetimes.md promises. Linux only.
+"""Drives all of devmem at once, and checks what docs/guarantees.md promises. Linux only.
 
 Threads share Buffers, resources, shared memory, sessions, steppers, the model cache and Triton,
 and close, collect, fork and kill at random. The time is divided into rounds, each a process with

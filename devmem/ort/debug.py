@@ -116,7 +116,8 @@ class Difference(NamedTuple):
         node, op_type: The name and the type of the node that makes it in the first model.
         tensor: Its name.
         largest: The largest absolute difference of an element.
-        relative: The Euclidean norm of the difference, over that of the first tensor.
+        relative: The Euclidean norm of the difference, over that of the first tensor, less any
+            mask below -1e30.
         added: `relative`, less the largest of the compared tensors that this one is computed
             from. It is high where the models part, and near 0 or below where they had parted.
     """
@@ -140,8 +141,9 @@ def watch(
     """Runs `model` on `feed`, shows each tensor to `hook` as it is made, and returns the outputs.
 
     `hook(node, name, array)` gets a Node, the tensor's name and a copy, which it may keep. It sees
-    inside loops and branches, at each iteration. If it raises, the run ends with that exception.
-    `sess_options` and `providers` are as for an InferenceSession.
+    inside loops and branches, at each iteration, and has seen all that came before a node that
+    fails. If it raises, the run ends with that exception. `sess_options` and `providers` are as for
+    an InferenceSession.
     """
     if not callable(hook):
         raise DataTypeError(f"hook must be a function, not {hook!r}")
@@ -196,6 +198,9 @@ def profile(
 ) -> list[Timing]:
     """Times each node of `model` over `runs` runs on `feed`, after one more. The slowest is first.
 
+    The profiler holds a million events, and only the runs that it has whole are counted. On a GPU
+    it times a kernel's launch, and not its work.
+
     From ONNX Runtime 1.25 a session is profiled as it is, and before that a copy of it is loaded.
     `sess_options` and `providers` are as for an InferenceSession.
     """
@@ -227,8 +232,9 @@ def compare(
 
     The records are in the order in which `model_a` makes them, and leave out weights and constants.
     `model_b` gets those of the inputs that it has, and a float array in its own precision. The
-    first run's tensors are kept in a temporary file meanwhile. `sess_options` and `providers` serve
-    both, as for an InferenceSession.
+    first run's tensors are kept in a temporary file meanwhile, which needs room for them all. A
+    loop's iterations are paired in order. `sess_options` and `providers` serve both, as for an
+    InferenceSession.
     """
     first = Tapped(recipe_of(model_a, sess_options, providers))
     names = {it.tensor for it in first.sites if not it.node or it.node.operator != "Constant"}

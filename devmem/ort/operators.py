@@ -73,18 +73,27 @@ def operator(
     change or keep. It may be called on several threads at once. If it raises, that run raises Fail,
     with the exception as its cause.
 
+    Strings arrive as an object array of str, or of bytes if any is not UTF-8. An attribute is a
+    number, a str (or bytes, if it is not UTF-8), a tuple of those, or a read-only array, and
+    `**attributes` takes them all. A result may be anything that `InferenceSession.run` takes as an
+    input, and is copied.
+
     Args:
         domain: The nodes' domain. With "" it takes the place of one of ONNX's own operators, for
             the nodes whose dtypes it lists. The others keep the library's kernel.
         op_type: The nodes' type, such as "Conv".
         inputs: For each input, a dtype, a name from `types`, or "any". A name that ends in "?" is
-            optional. The last may end in "*", for any number of inputs.
+            optional. The last may end in "*", for any number of inputs. Only "any" takes complex
+            numbers, types of under 8 bits and float8_e8m0fnu, where the library allows them.
         outputs: For each output, a dtype or a name from `types`. The last may end in "*".
-        types: The dtypes that each name stands for. All that share a name share one dtype.
+        types: The dtypes that each name stands for. All that share a name share one dtype. "any"
+            stands for bool, strings, and the integers and floats of ONNX 1.13.
         shapes: A function from the inputs' shapes to the outputs', which is called as the operator
             is, with the attributes that it names. A length may be a symbol or None. A shape is None
-            while the model loads, if it is unknown or a scalar's. Needs ONNX Runtime 1.17 to
-            inform the optimiser and `get_outputs`. Each run's results are checked against it.
+            while the model loads, if it is unknown or a scalar's, and so is a tensor attribute. If
+            it returns None, or raises when some length is open, the shapes stay unknown. Needs ONNX
+            Runtime 1.17 to inform the optimiser and `get_outputs`. Each run's results are checked
+            against it.
 
     Raises:
         DataTypeError, InvalidArgument: The description is wrong, or does not suit the function.

@@ -61,11 +61,13 @@ class InferenceSession(RuntimeObject[SessionState]):
             once, and its weights are shared by every process. None follows DEVMEM_MODEL_CACHE,
             and is otherwise off. A model that cannot be cached loads as usual, with a log message.
         expose: The names of inner tensors, to be outputs after the model's own. The optimiser then
-            keeps them, which can make the model slower. It must be in the ONNX format.
+            keeps them, which can make the model slower. It must be in the ONNX format, and is not
+            cached. A tensor inside a loop or a branch cannot be exposed.
 
     Raises:
         LibraryError: libonnxruntime cannot be loaded.
-        NoSuchFile, InvalidProtobuf, InvalidGraph: The model is missing or unusable.
+        NoSuchFile, InvalidProtobuf, InvalidGraph: The model is missing or unusable. That includes
+            one with a NUL in the name of an input or output, where the C API would cut the name.
         EPFail: None of `providers` is usable.
         InvalidArgument: A name in `expose` is not a tensor's. The message has the nearest.
     """
@@ -128,20 +130,26 @@ class InferenceSession(RuntimeObject[SessionState]):
         """Runs the model once, with the GIL released, and returns a list of results.
 
         The results are yours. No later run overwrites them, and none shares an input's memory. A
-        sequence comes back as a list, a map as a dict, and an optional with no value as None.
+        sequence comes back as a list, a map as a dict, a sparse tensor as a SparseTensor, and an
+        optional with no value as None. Strings are an object array of str, and may contain NUL.
 
         Args:
             output_names: The outputs to compute, in order. None is all of them.
-            input_feed: The inputs by name. Each is an array, Buffer, OrtValue or DLPack producer
-                of the model's exact dtype, or a list, which is converted.
+            input_feed: The inputs by name. Each is an array, Buffer, OrtValue, DLPack producer or
+                object with the buffer protocol, of the model's exact dtype. Strided or byte-swapped
+                data is copied, and a list or an object array is converted. None leaves out an
+                input that the model does not require.
             run_options: A RunOptions.
             out: Arrays or Buffers, by name, to write those outputs into and return as their
                 results. Each must be writable and contiguous, have the exact dtype and shape,
-                and overlap no input or other output.
+                and overlap no input or other output. Strings cannot be written in place. A wrong
+                length on a dynamic axis raises RangeError only during the run, when other outputs
+                may have been written. An optional with no value leaves its memory alone.
             output_memory: A MemoryType or a memory resource. With it, the other results are
                 Buffers in that memory instead of numpy arrays.
             timeout: Seconds after which the run is stopped, between one operator and the next.
-                Ctrl-C stops such a run too.
+                Ctrl-C stops such a run too, since it is made on another thread. That thread ends
+                after a second with no work.
 
         Raises:
             InvalidArgument: A name, dtype, shape or layout is wrong. The message says which.
@@ -172,7 +180,7 @@ class InferenceSession(RuntimeObject[SessionState]):
         output_memory: Any = None,
         timeout: float | None = None,
     ) -> list[Any]:
-        """Like `run`, but on another thread, so that the event loop goes on.
+        """Like `run`, but on one of at most 32 threads, so that the event loop goes on.
 
         `output_names`, `input_feed`, `run_options`, `out`, `output_memory` and `timeout` are as in
         `run`, and so are the errors. Do not change an input until it returns. Cancelling stops the
@@ -285,7 +293,7 @@ class InferenceSession(RuntimeObject[SessionState]):
                 By default the "past" inputs are empty, with as many rows as the first step has.
             constants: Inputs that are the same at every step, by name. These are copied too.
             once: Like `carry`, for outputs that are taken from the first step and then kept, such
-                as a cross-attention cache.
+                as a cross-attention cache. An empty output never replaces a value.
             capacity: The most positions that a growing value may have. With it, the cache of a
                 GroupQueryAttention node is updated in place, and not copied at each step.
 
@@ -517,7 +525,11 @@ class InferenceSession(RuntimeObject[SessionState]):
 
     @delays_exit
     def trim(self) -> None:
-        """Gives back what the session's arenas and caches hold, unless a result is using it."""
+        """Gives back what the session's arenas and caches hold, unless a result is using it.
+
+        A Buffer result, or an array of over 4 KiB, may be part of an arena. It then keeps that
+        alive, even after `close()`.
+        """
         _, runner, _, _, providers, *_ = self._use()
         runner.trim()
         forget_owners()

@@ -21,7 +21,9 @@ class Stepper(ModelUser[Steps]):
 
     `InferenceSession.stepper` makes one, and explains `carry`, `initial`, `constants`, `once` and
     `capacity`; `session` is internal. The state stays on the provider's device, and never becomes a
-    Python object. A call that fails or is refused leaves it as it was.
+    Python object. A call that fails or is refused leaves it as it was, and one that is interrupted
+    has its whole effect or none. A carried sequence is copied at each step, since its elements may
+    be your own memory. A carried optional with no value is None in `state()` and `initial`.
 
     It keeps its session alive until it is closed. It is one caller's object: a call that overlaps
     another raises Fail. A session serves any number of steppers at once.
@@ -79,7 +81,10 @@ class Stepper(ModelUser[Steps]):
         """Keeps those `rows` of axis 0, in that order, in every carried value and `once` value.
 
         `rows` is a list or an array of row numbers, which may repeat: the parents of a search's
-        beams, say, or the sequences that have not finished. Constants stay as they are.
+        beams, say, or the sequences that have not finished. Constants and scalars stay as they are.
+        So feed an input that has a value for each row, such as "encoder_attention_mask", and take
+        its rows yourself. Equal rows of a `once` value, as one input's beams have, are not copied.
+        It does not suit an LSTM's state, whose axis 0 is its layers.
 
         Raises:
             RangeError: There is no such row, or the values or the model disagree on how many.
@@ -91,6 +96,11 @@ class Stepper(ModelUser[Steps]):
     @delays_exit
     def truncate(self, length: int) -> None:
         """Keeps the first `length` positions of each carried value that grows.
+
+        A value grows if a step has made it longer. Before any step, an empty axis or the model's
+        names for its axes tell that. A recurrent state or a sliding window cannot forget its last
+        tokens, so keep a `fork` to go back to. Do that too for a model that slices its own cache to
+        a window, which a stepper cannot see.
 
         Raises:
             RangeError: A value has fewer positions than that.
@@ -119,6 +129,10 @@ class Stepper(ModelUser[Steps]):
     @delays_exit
     def reset(self, state: Mapping[str, Any] | None = None) -> None:
         """Goes back to a copy of `state`, which `state()` gave, or else to the start.
+
+        What `state()` gives knows whether the `once` values have been taken. In any other dict,
+        such as one that was saved to a file, they count as taken here, and as what the first step
+        reads in `initial`. A merged decoder that has a past always keeps them.
 
         Raises:
             InvalidArgument: A name or a value is wrong, or the state is longer than the capacity.
