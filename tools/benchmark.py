@@ -1,7 +1,8 @@
 """Times devmem beside its peers, interleaved in one run.
 
 Prints the median over the rounds of devmem's cost divided by the peer's, with its quartiles.
-`tools/dev benchmark` sets up the peers, and runs every suite that needs no GPU.
+`tools/dev benchmark` sets up the peers, and runs every suite that needs no GPU. It keeps the rows,
+unless --rounds is given, and `tools/dev benchmark --publish` writes them into the manual.
 """
 
 from __future__ import annotations
@@ -19,7 +20,7 @@ from typing import Callable
 
 import numpy as np
 
-from benchmarks import Case, distance
+from benchmarks import Case, distance, results
 from hardware.running import FAILURE
 
 SUITES = (
@@ -54,22 +55,20 @@ def measure(case: Case, rounds: int | None = None) -> str:
         if turn + 1 >= _FEWEST_ROUNDS and time.monotonic() > deadline:
             break
     _compare(case)  # again, on the paths that were timed
-    low, median, high = statistics.quantiles([ours / peer for ours, peer in zip(*costs)], n=4)
+    quartiles = statistics.quantiles([ours / peer for ours, peer in zip(*costs)], n=4)
+    low, median, high = (f"{it:.{2 + (quartiles[1] < 0.05)}f}" for it in quartiles)
     ours, peer = (_show(statistics.median(it), case.unit or "µs") for it in costs)
-    return (
-        f"| {case.work} | {case.peer_name} | **{median:.2f}** | {low:.2f} to {high:.2f} "
-        f"| {ours} | {peer} |"
-    )
+    return f"| {case.work} | {case.peer_name} | **{median}** | {low} to {high} | {ours} | {peer} |"
 
 
 def _compare(case: Case) -> None:
     ours, peer = case.ours(), case.peer()
-    results = (ours[1], peer[1]) if case.unit else (ours, peer)
+    outputs = (ours[1], peer[1]) if case.unit else (ours, peer)
     if case.tolerance:
-        apart = distance(*results)
+        apart = distance(*outputs)
         assert apart <= case.tolerance, f"the results are {apart:.2g} apart"
     else:
-        np.testing.assert_equal(*results)
+        np.testing.assert_equal(*outputs)
     np.testing.assert_equal(*case.written())
 
 
@@ -93,15 +92,16 @@ def _show(cost: float, unit: str) -> str:
     return f"{cost:.{(cost < 100) + (cost < 10)}f} {unit}"
 
 
-def report(case: Case, rounds: int | None) -> bool:
-    """Prints the case's row, or else why it failed. Returns whether it has a row."""
+def report(case: Case, rounds: int | None) -> str | None:
+    """Prints and returns the case's row, or else prints why it failed."""
     try:
-        print(measure(case, rounds), flush=True)
+        row = measure(case, rounds)
     except Exception as error:
         traceback.print_exc()
         print(f"{FAILURE}{case.work}: {' '.join(str(error).split())[:200]}", flush=True)
-        return False
-    return True
+        return None
+    print(row, flush=True)
+    return row
 
 
 def main() -> int:
@@ -109,14 +109,21 @@ def main() -> int:
     parser.add_argument("suites", nargs="+", choices=SUITES)
     parser.add_argument("--rounds", type=int, help="pairs of samples, in place of the case's own")
     parser.add_argument("--only", default="", help="run the cases whose name contains this")
+    parser.add_argument("--keep", action="store_true", help="keep the rows for publishing")
     args = parser.parse_args()
+    keeps = args.keep and not args.rounds
+    if keeps and not results.product_code():
+        print("These rows cannot be published: the product has uncommitted changes.", flush=True)
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     reported = []
     for name in args.suites:
         suite = importlib.import_module(f"benchmarks.{name}")
         print(f"\n{suite.__doc__}\n")
         print("| Work | Peer | Ratio | Quartiles | devmem | Peer |\n" + "|---" * 6 + "|")
-        reported += [report(it, args.rounds) for it in suite.cases() if args.only in it.work]
+        for case in (it for it in suite.cases() if args.only in it.work):
+            reported.append(row := report(case, args.rounds))
+            if row and keeps:
+                results.keep(name, row)
     return int(not all(reported))
 
 

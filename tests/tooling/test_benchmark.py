@@ -10,6 +10,7 @@ from benchmarks import (
     growth,
     inference,
     operators,
+    publish,
     sizes,
     standin,
     startup,
@@ -17,12 +18,15 @@ from benchmarks import (
     values,
 )
 
+ON_THE_PAGE = publish.rows(publish.PAGE.read_text("utf-8"))
+
 
 @pytest.mark.parametrize(
     "suite", [inference, values, standin, sizes, steps, buffers, startup, growth]
 )
 def test_each_quick_case_agrees_with_its_peer_and_is_reported(suite):
     for case in suite.cases():
+        assert (case.work, case.peer_name) in ON_THE_PAGE
         if not any(slow in case.work for slow in ("MiB", "pool", "00,000", "memory", "numpy")):
             assert benchmark.measure(case, rounds=2).startswith(f"| {case.work} |")
 
@@ -46,5 +50,6 @@ def test_a_row_gives_the_ratio_its_quartiles_and_both_costs():
 @pytest.mark.parametrize(("ours", "is_timed"), [(1.009, True), (1.011, False), (np.nan, False)])
 def test_a_case_beyond_its_tolerance_is_reported_in_place_of_its_row(ours, is_timed, capsys):
     sides = lambda: (1, np.full(3, ours)), lambda: (1, np.ones(3))
-    assert benchmark.report(Case("work", "peer", *sides, unit="ms", tolerance=0.01), 2) == is_timed
+    row = benchmark.report(Case("work", "peer", *sides, unit="ms", tolerance=0.01), 2)
+    assert bool(row) == is_timed
     assert capsys.readouterr().out.startswith("| work |" if is_timed else "Failed: work: ")

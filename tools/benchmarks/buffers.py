@@ -51,33 +51,26 @@ def _first_copy() -> Case:
             array[0:16] = source
         return (time.perf_counter() - start) / BATCH * 1e6, arrays[-1]
 
-    work = "The first `copy_from_slice` into a Buffer, 64 B from an array"
+    work = "A Buffer's first `copy_from_slice`, 64 B"
     return Case(work, "`a[i:j] = b`", ours, peer, unit="µs")
 
 
 def _copies(label: str, nbytes: int) -> Iterator[Case]:
     """Each side has 64 bytes before the range and after it."""
     source = np.random.default_rng(0).random(nbytes // 4, np.float32)
-    data, end, stop = source.tobytes(), 16 + source.size, 64 + nbytes
-    from_data = np.frombuffer(data, np.float32)
+    end, stop = 16 + source.size, 64 + nbytes
     buffer, array = Buffer.alloc(end + 16, "float32"), np.zeros(end + 16, np.float32)
 
-    def assign_array() -> None:
+    def assign() -> None:
         array[16:end] = source
 
-    def assign_bytes() -> None:
-        array[16:end] = from_data
-
-    def written() -> tuple[Any, Any]:
-        return buffer.as_numpy(), array
-
-    for form, ours, peer in (
-        ("an array", lambda: buffer.copy_from_slice(64, source), assign_array),
-        ("bytes", lambda: buffer.copy_from_slice(64, data), assign_bytes),
-    ):
-        buffer.as_numpy()[:] = array[:] = 0
-        work = f"`copy_from_slice`, {label} from {form}"
-        yield Case(work, "`a[i:j] = b`", ours, peer, written)
+    yield Case(
+        f"`copy_from_slice`, {label}",
+        "`a[i:j] = b`",
+        lambda: buffer.copy_from_slice(64, source),
+        assign,
+        lambda: (buffer.as_numpy(), array),
+    )
     yield Case(
         f"`get_owned_slice`, {label}",
         "`a[i:j].tobytes()`",

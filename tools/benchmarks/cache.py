@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,7 @@ sys.stdin.read()
 
 def cases() -> Iterator[Case]:
     minilm = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
-    yield from _cases("MiniLM", minilm, tokens(1))
+    yield from islice(_cases("MiniLM", minilm, tokens(1)), 3)  # only its loads
     token = {
         it: np.ones((1, 1), np.int64) for it in ("input_ids", "attention_mask", "position_ids")
     }
@@ -83,17 +84,17 @@ def _cases(name: str, model: str, feed: dict[str, Any]) -> Iterator[Case]:
             partial(after_removing, it) for it in (cache, cache / "models-1/digests")
         )
         for work, *sides in (
-            ("making the session", ours.session, peer.session),
-            ("start to first result", ours.first_result, peer.first_result),
-            ("making the session, with every file to hash", unstamped, peer.session),
-            ("making the session, and filling the cache", cold, peer.session),
+            (f"Loading {name} from the model cache", ours.session, peer.session),
+            (f"Loading {name}, with every file to hash", unstamped, peer.session),
+            (f"Loading {name} and filling the model cache", cold, peer.session),
+            (f"Start to {name}'s first result", ours.first_result, peer.first_result),
         ):
-            yield Case(f"{name}: {work}", _PEER, sides[0], sides[1], unit="ms", rounds=15)
-        work = f"{name}: memory of four separate workers"
+            yield Case(work, _PEER, sides[0], sides[1], unit="ms", rounds=15)
+        work = f"Memory of four {name} workers with the model cache"
         yield Case(work, _PEER, ours.memory, peer.memory, unit="MiB", rounds=3)
-        yield Case(f"{name}: a run", "`run`", partial(run, 0), partial(run, 1), rounds=301)
-        work = f"{name}: the cache's size"
-        yield Case(work, "The model's", disk, model_size, unit="MiB", rounds=2)
+        yield Case(f"A run of cached {name}", "`run`", partial(run, 0), partial(run, 1), rounds=301)
+        work = f"The size of {name}'s cache"
+        yield Case(work, "The model's size", disk, model_size, unit="MiB", rounds=2)
 
 
 class _Program:

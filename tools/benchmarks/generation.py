@@ -81,13 +81,14 @@ class _Timed:
 
 def cases() -> Iterator[Case]:
     for precision, folder in real_models.SMOLLM2_GROUPED.items():
-        model, which = str(folder / "model.onnx"), f"after {CONTEXT:,} tokens, {precision}"
+        model, which = str(folder / "model.onnx"), f"SmolLM2 {precision} by stepper"
         ours, peer = sessions(model)
         our_tokens = _tokens(partial(ours.stepper, capacity=CAPACITY))
         peer_tokens = _tokens(partial(ByRun, peer))
-        yield Case(f"A token {which}", "`run`", our_tokens.__next__, peer_tokens.__next__)
+        work = f"{which}: a token after {CONTEXT:,} others"
+        yield Case(work, "`run`", our_tokens.__next__, peer_tokens.__next__)
         our_peak, peer_peak = (partial(_in_new_process, model, it) for it in (True, False))
-        yield Case(f"Peak memory {which}", "`run`", our_peak, peer_peak, unit="MiB", rounds=3)
+        yield Case(f"{which}: peak memory", "`run`", our_peak, peer_peak, unit="MiB", rounds=3)
 
     for name, folder, search in (
         ("Whisper", real_models.WHISPER, _whisper()),

@@ -27,9 +27,9 @@ def cases() -> Iterator[Case]:
         work = f"A Buffer from {name}, among 100,000"
         yield Case(work, "Among 1,000", many, few, unit="µs")
     one = _summing(1)
-    for name, form in (("`run`", np.asarray), ("`run`, checking every input in full", memoryview)):
+    for name, form in (("array", np.asarray), ("memoryview", memoryview)):
         many, few = (partial(_per_input, _summing(count), one, form) for count in (100, 10))
-        yield Case(f"{name}: each further input, of 100", "Of 10", many, few, unit="µs")
+        yield Case(f"Each {name} fed to `run`, of 100", "Of 10", many, few, unit="µs")
 
 
 def _among_buffers(count: int, resource: Any) -> tuple[float, bytes]:

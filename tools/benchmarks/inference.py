@@ -6,14 +6,14 @@ import itertools
 import time
 from collections.abc import Iterable, Iterator
 from functools import partial
-from typing import Any, Callable
+from typing import Any
 
 import numpy as np
 import onnxruntime
 
 import tiny_models
 from benchmarks import Case
-from devmem import Buffer, MemoryType, ort
+from devmem import MemoryType, ort
 
 # Each of the 1,466 shapes that a matrix of at most 1 KiB can have.
 _MATRICES = [(n, m) for n in range(1, 257) for m in range(1, 256 // n + 1)]
@@ -21,15 +21,14 @@ _WARM_UP = 66
 
 
 def cases() -> Iterator[Case]:
-    for name, model in (("1 in, 1 out", tiny_models.double), ("3 in, 2 out", tiny_models.mix)):
-        yield runs(f"{name}: static shapes", model("1, 4"), [(1, 4)])
-        yield runs(f"{name}: Buffers in", model("1, 4"), [(1, 4)], convert=Buffer.from_array)
-        yield runs(f"{name}: dynamic shapes, steady", model(), [(1, 4)])
-        yield runs(f"{name}: one shape, 50 arrays in turn", model(), [(1, 4)] * 50)
-        yield runs(f"{name}: 32 shapes in turn", model(), [(n, 4) for n in range(1, 33)])
-        yield runs(f"{name}: 1,466 shapes in turn", model("N, M"), _MATRICES)
-        yield _new_shapes(f"{name}: a new shape on every call", model("N, M"))
-        yield _prepared(f"{name}: prepared call", model("1, 4"))
+    double, mix = tiny_models.double, tiny_models.mix
+    yield runs("A tiny model, steady shapes", double(), [(1, 4)])
+    yield runs("A tiny model, 50 arrays in turn", double(), [(1, 4)] * 50)
+    yield runs("A tiny model, 32 shapes in turn", double(), [(n, 4) for n in range(1, 33)])
+    yield _new_shapes("A tiny model, a new shape on every call", double("N, M"))
+    yield runs("Three inputs, steady shapes", mix(), [(1, 4)])
+    yield _new_shapes("Three inputs, a new shape on every call", mix("N, M"))
+    yield _prepared("A prepared call", double("1, 4"))
     yield from _other_forms()
 
 
@@ -57,16 +56,10 @@ def _feeds(session: Any, shapes: Iterable[tuple[int, ...]]) -> list[dict[str, An
     return [{name: random.random(shape, np.float32) for name in names} for shape in shapes]
 
 
-def runs(
-    work: str,
-    model: bytes,
-    shapes: Iterable[tuple[int, ...]],
-    convert: Callable[[Any], Any] = np.asarray,
-) -> Case:
+def runs(work: str, model: bytes, shapes: Iterable[tuple[int, ...]]) -> Case:
     ours, peer = sessions(model)
     feeds = _feeds(ours, shapes)
-    our_feeds = itertools.cycle([{k: convert(v) for k, v in it.items()} for it in feeds])
-    peer_feeds = itertools.cycle(feeds)
+    our_feeds, peer_feeds = itertools.cycle(feeds), itertools.cycle(feeds)
     return Case(
         work,
         "`run`",

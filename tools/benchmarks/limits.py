@@ -27,7 +27,7 @@ def cases() -> Iterator[Case]:
     def case(limit: str, peer: str, threads: int | None) -> Case:
         sessions = session_of(ort, path, None), session_of(onnxruntime, path, threads)
         ours, theirs = (partial(_run, it) for it in sessions)
-        return Case(f"{_RUNS} runs of a default session, under {limit}", peer, ours, theirs)
+        return Case(f"{_RUNS} runs under {limit}", peer, ours, theirs)
 
     with _mask_of_one_cpu():
         yield case("a mask of one CPU", "One thread", 1)
@@ -38,7 +38,7 @@ def cases() -> Iterator[Case]:
             print(f"No rows for a quota, which needs a cgroup of its own: {error}", file=sys.stderr)
             return
         yield case("a quota of one CPU", "One thread", 1)
-        yield case("a quota of one CPU", "A default session", None)
+        yield case("a quota of one CPU", "Default threads", None)
 
 
 def _run(session: Any) -> Any:

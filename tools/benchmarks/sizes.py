@@ -8,7 +8,7 @@ import tiny_models
 from benchmarks import Case
 from benchmarks.inference import runs
 
-SIZES = {"4 KiB": 12, "32 KiB": 15, "128 KiB": 17, "1 MiB": 20, "8 MiB": 23, "64 MiB": 26}
+SIZES = {"32 KiB": 15, "1 MiB": 20, "64 MiB": 26}
 _ROW_BYTES = 16
 
 

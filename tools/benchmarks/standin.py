@@ -17,16 +17,16 @@ from devmem.ort._standin.stubs import package as stand_in
 
 
 def cases() -> Iterator[Case]:
-    yield _run("A tiny model, steady", tiny_models.double(), np.ones((1, 4), np.float32))
+    yield _run("The stand-in: a tiny model", tiny_models.double(), np.ones((1, 4), np.float32))
     echo = tiny_models.build("echo (string[N] x) => (string[N] y) { y = Identity(x) }")
-    for count in (2, 1000):
-        words = np.array([np.nan, *["word"] * (count - 1)], object)
-        yield _run(f"{count:,} strings, one of them NaN", echo, words)
+    words = np.array([np.nan, *["word"] * 999], object)
+    yield _run("The stand-in: 1,000 strings, one of them NaN", echo, words)
     weights = np.random.default_rng(0).standard_normal((2048, 4096), np.float32)
     ours, peer = (
         partial(_quantize, it, weights) for it in (quantizers, onnxruntime.capi._pybind_state)
     )
-    yield Case("8 million weights to 4 bits", "`quantize_matmul_4bits`", ours, peer, rounds=11)
+    work = "The stand-in: 8 million weights to 4 bits"
+    yield Case(work, "`quantize_matmul_4bits`", ours, peer, rounds=11)
 
 
 def _run(work: str, model: bytes, x: Any) -> Case:

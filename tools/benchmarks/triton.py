@@ -23,7 +23,7 @@ from devmem import ort, triton
 from devmem.triton._python_backend import stub, workspace
 
 MODEL = "same"
-_BACKEND = "The same model on the Python backend"
+_BACKEND = "Python backend"
 _SIZES = {"16 B": 16, "4 MiB": 2**22}
 
 
@@ -47,11 +47,13 @@ def _clients() -> Iterator[Case]:
         official, client = _peers(stack, repository)
         for label, nbytes in _SIZES.items():
             x = np.arange(nbytes // 4, dtype=np.float32)
-            ours, work = partial(_run, model, x), f"`run` of {label}"
+            ours, work = partial(_run, model, x), f"A request of {label}"
             yield Case(work, "`tritonserver`'s `infer`", ours, partial(_infer, official, x))
             yield Case(work, "gRPC on loopback", ours, partial(_call, client, x))
         both = (partial(_infer, it, np.ones(4, np.float32)) for it in (model, official))
-        yield Case("`infer` of 16 B", "`tritonserver`'s `infer`", next(both), next(both))
+        yield Case(
+            "A request of 16 B by `infer`", "`tritonserver`'s `infer`", next(both), next(both)
+        )
         slow = server.model("slow")
         many, few = (partial(_in_flight, slow, count) for count in (10_000, 100))
         yield Case("A request among 10,000 in flight", "Among 100", many, few, unit="µs")

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import nox
+from nox.command import CommandFailed
 
 from tasks import environments, libraries, suites
 from tasks.environments import GROUPS, PINS
 
 _SUITES = """smollm2 generation vad minilm tabular steps inference values standin sizes startup
-workers cache limits operators buffers growth"""
+workers cache limits operators buffers growth triton"""
 
 
 @nox.session
@@ -41,21 +42,36 @@ def pin(session: nox.Session) -> None:
 
 @nox.session
 def benchmark(session: nox.Session) -> None:
-    """Times devmem beside its peers. Takes the names of suites, and the tool's options."""
-    for arguments in [session.posargs] if session.posargs else [_SUITES.split(), ["triton"]]:
-        if "vad" in arguments:
-            libraries.silero()
-        if "generation" in arguments:
-            libraries.generation()
-        if "tabular" in arguments:
-            libraries.classifiers()
-        if "operators" in arguments:
-            libraries.operator_peers()
-        only_minilm = "--only MiniLM" in " ".join(arguments).replace("=", " ")
-        if "smollm2" in arguments or ("cache" in arguments and not only_minilm):
-            libraries.smollm2()
-        python = libraries.triton_peers() if arguments[0] == "triton" else environments.python()
-        suites.python(session, python, "tools/benchmark.py", *arguments)
+    """Times devmem beside its peers. Takes the names of suites and options, or else --publish."""
+    if session.posargs == ["--publish"]:
+        docs = environments.python("docs")  # which has matplotlib
+        for module in ("publish", "chart"):
+            suites.python(session, docs, "-m", f"benchmarks.{module}", PYTHONPATH="tools")
+        return
+    failed = []
+    for arguments in [session.posargs] if session.posargs else [[it] for it in _SUITES.split()]:
+        try:
+            _measure(session, arguments)
+        except CommandFailed:
+            failed.append(" ".join(arguments))
+    if failed:
+        session.error(f"These failed, and each can be run again alone: {', '.join(failed)}")
+
+
+def _measure(session: nox.Session, arguments: list[str]) -> None:
+    if "vad" in arguments:
+        libraries.silero()
+    if "generation" in arguments:
+        libraries.generation()
+    if "tabular" in arguments:
+        libraries.classifiers()
+    if "operators" in arguments:
+        libraries.operator_peers()
+    only_minilm = "--only MiniLM" in " ".join(arguments).replace("=", " ")
+    if "smollm2" in arguments or ("cache" in arguments and not only_minilm):
+        libraries.smollm2()
+    python = libraries.triton_peers() if arguments[0] == "triton" else environments.python()
+    suites.python(session, python, "tools/benchmark.py", "--keep", *arguments)
 
 
 @nox.session
