@@ -89,7 +89,10 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
 
     option = command(
         "doctor.doctor",
-        "try each library, and say what mends those that do not work",
+        "try each library, and say how to fix those that do not work",
+        "ONNX Runtime and Triton run a tiny model, CUDA copies to and from each GPU, and\n"
+        "TensorRT makes a runtime. The report has each one's version, path, providers,\n"
+        "devices and other copies, the default thread count, and any shim.\n\n"
         "The exit code is 1 if a library that you name does not work. With none named,\n"
         "it is 1 if one is broken or if none works.",
         "",
@@ -120,16 +123,32 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     )
     library = {"type": _one_of(INSTALLABLE), "metavar": "LIBRARY", "help": ", ".join(INSTALLABLE)}
     option("library", **library)
-    option("--version", type=_version, metavar="V", help="such as 1.23 (default: the newest)")
+    option(
+        "--version",
+        type=_version,
+        metavar="V",
+        help="the wheel's version or its start, such as 1.23 (default: the newest; "
+        "for cudart and --gpu, the newest that the driver supports)",
+    )
     option(
         "--wheel",
         action="append",
         default=[],
         metavar="FILE",
-        help="use this wheel, not pip's; for triton's Python backend, also give one of numpy 1",
+        help="use this wheel, of any build, with no pip or network; "
+        "for triton's Python backend, repeat it with a numpy 1 wheel",
     )
-    option("--gpu", action="store_true", help="for onnxruntime: the build with the CUDA provider")
-    option("--python", help="for triton: what runs Python-backend models (default: any that suits)")
+    option(
+        "--gpu",
+        action="store_true",
+        help="for onnxruntime: the build with the CUDA and TensorRT providers, in place of "
+        "the CPU build; NVIDIA's libraries are not fetched, but missing ones are named",
+    )
+    option(
+        "--python",
+        help="for triton: the Python for Python-backend models "
+        "(default: this one, or else one from PATH, pyenv or uv)",
+    )
 
     option = command(
         "install.uninstall", "remove a library that `install` put in place", "", "triton"
@@ -140,7 +159,11 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         "standin.shim",
         "provide `onnxruntime` in this environment, as devmem",
         "pip and uv then install the packages that require it, and `import onnxruntime`\n"
-        "gives devmem in every process. The official package is never replaced.",
+        "gives devmem in every process. The official package is never replaced.\n\n"
+        "The shim is a small package, with stubs for editors and type checkers. It runs\n"
+        "nothing until it is imported, needs no pip, and `pip show` identifies it.\n"
+        "Outside a virtual environment, it follows a devmem installed with --user, and\n"
+        "enters a system-managed Python only if devmem is installed there.",
         "",
         "--as onnxruntime-gpu",
         "--remove",
@@ -153,17 +176,27 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         default=[],
         choices=[f"onnxruntime-{it}" for it in _BUILDS.split()],
         metavar="NAME",
-        help="also meet requirements on this build's name: %(choices)s",
+        help="also provide this build's name until the shim is removed, "
+        "without changing the library: %(choices)s",
     )
     option = shim.add_mutually_exclusive_group().add_argument
-    option("--remove", action="store_true", help="take it out again")
-    option("--wheel", metavar="FOLDER", help="write it there as a wheel, and install nothing")
+    option("--remove", action="store_true", help="uninstall the shim")
+    option(
+        "--wheel",
+        metavar="FOLDER",
+        help="install nothing, but write a wheel there for any Python and platform, "
+        "and one for each --as",
+    )
 
     option = command(
         "standin.exec",
         "run a command, and its children, with `onnxruntime` as devmem",
-        "It works beside the official package, and changes no environment. The exit\n"
-        "code is the command's: 127 if there is no such command, 126 if it cannot run.",
+        "It works beside the official package, and writes nothing but caches. devmem\n"
+        "puts a folder first on PYTHONPATH and becomes the command, with the same process\n"
+        "id and signals. On Windows it waits for the command instead.\n\n"
+        "The command may use any environment with Python 3.9 or later, and gets this\n"
+        "devmem even if it has its own. An existing sitecustomize still runs.\n\n"
+        "The exit code is the command's: 127 if it is not found, 126 if it cannot run.",
         "-- python app.py",
         "-- gunicorn --workers 4 app:server",
     )
@@ -188,6 +221,12 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     option = command(
         "run.inspect",
         "show a model's inputs, outputs, metadata, operators and size",
+        "In a shape, ? is an unnamed dimension, and [] a scalar or an unknown rank.\n"
+        "Nodes include those in loops and branches, and each function's body once.\n"
+        "Parameters are the stored elements of weights and constants. They and the size\n"
+        "include external data; a missing data file is marked, and counts as what its\n"
+        "tensors need. Opsets, nodes and parameters are not shown for an .ort file or a\n"
+        "pipe, nor is a pipe's size.\n\n"
         "An ONNX model that does not load is shown all the same, with the reason on\n"
         "standard error, and the exit code is 0.",
         "model.onnx",
@@ -205,6 +244,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         "model.onnx x.npy",
         "model.onnx 'x=[[1, 2, 3, 4]]'",
         "model.onnx input_ids=ids.npy attention_mask=mask.json -o outputs.npz",
+        "model.onnx test_data_set_0/input_*.pb",
         "model.onnx inputs.npz --repeat 1000",
         "model.onnx --random --dim batch=8 --repeat 100",
         "model.onnx --random --profile",
@@ -212,18 +252,25 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         "model.onnx x.npy --fetch /layer.0/Relu_output_0 --op-library ops.py",
     )
     option("model", **model)
-    option("-o", "--output", type=_npz, metavar="FILE.npz", help="save the outputs there")
+    option(
+        "-o",
+        "--output",
+        type=_npz,
+        metavar="FILE.npz",
+        help="save the outputs there; an existing file is replaced only by a complete one",
+    )
     option(
         "--fetch",
         action="append",
         metavar="NAME",
-        help="compute this output or inner tensor (default: all outputs)",
+        help="compute only this output or inner tensor; may be repeated. An inner tensor "
+        "needs an .onnx file, and must be outside any loop or branch",
     )
     option(
         "--repeat",
         type=_whole(1, limits.REPEATS),
         metavar="N",
-        help="after a first run, time N more and print percentiles",
+        help="after a first run, time N more and print the min, p50, p90, p99, max and mean",
     )
     option(
         "--profile",
@@ -240,7 +287,7 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
 
     option = command(
         "run.compare",
-        "run two models on the same inputs, and show where they part",
+        "run two models on the same inputs, and show where they differ",
         "Tensors are matched by name, and neither model is optimised. `relative` is the\n"
         "norm of a tensor's difference over its norm in A. `added` is how much of that\n"
         "is new at its node. The exit code is 0, however far apart the models are.",
@@ -269,23 +316,32 @@ def _add_input_options(option: Callable[..., object]) -> None:
         action="append",
         type=_dimension,
         metavar="NAME=N",
-        help="with --random: the length of a named dimension, or of INPUT:AXIS (default: 1)",
+        help="with --random: the length of a named dimension, or of INPUT:AXIS, such as x:0 "
+        "(default: as in the given inputs, or 1)",
     )
     option(
         "--range",
         action="append",
         type=_range,
         metavar="INPUT=LOW:HIGH",
-        help="with --random: an input's least and greatest value",
+        help="with --random: draw an input uniformly from this inclusive range, "
+        "which its dtype must hold",
     )
-    option("--seed", type=_whole(0, 2**64 - 1), metavar="N", help="with --random (default: 0)")
+    option(
+        "--seed",
+        type=_whole(0, 2**64 - 1),
+        metavar="N",
+        help="with --random: an input's values depend only on this, its name and its shape "
+        "(default: 0)",
+    )
     option("--threads", type=_whole(1, 1024), metavar="N", help="threads within an operator")
     option(
         "--max-input-size",
         type=_size,
         default=limits.INPUT_BYTES,
         metavar="SIZE",
-        help=f"such as 500M or 8G (default: {console.size(limits.INPUT_BYTES)})",
+        help="the limit for each input file and for all inputs together, such as 500M or 8G "
+        f"(default: {console.size(limits.INPUT_BYTES)})",
     )
 
 

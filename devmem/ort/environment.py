@@ -107,7 +107,7 @@ def set_global_thread_pool_sizes(
 
 
 def set_seed(seed: int) -> None:
-    """Makes `seed` that of the random operators which have none of their own.
+    """Seeds the random operators that have no `seed` attribute.
 
     Raises NotImplemented unless the library was built for training: no other has a function for it.
     """
@@ -182,21 +182,24 @@ def preload_dlls(
 ) -> None:
     """Chooses the copies of the libraries that the CUDA provider needs, and loads them.
 
-    Without it, the first session on that provider takes the system's, or else those in wheels.
-    It loads libonnxruntime, so it comes after any `load_library`. With a build that has no CUDA
-    provider it loads nothing of NVIDIA's. A library that the provider cannot do without, and that
-    does not load, is a warning.
+    Call it before the first session on that provider, and after any `load_library`. Without it,
+    that session prefers the system's copies to those in wheels. With a build that has no CUDA
+    provider it loads nothing of NVIDIA's. A required library that does not load is a warning, where
+    the official package prints. If the CUDA provider is a plugin that failed to register, this
+    tries again.
 
     Args:
         cuda: Whether to load cuBLAS, cuFFT, cuRAND, NVRTC and the CUDA runtime.
         cudnn: Whether to load cuDNN 9.
         msvc: Whether to load the Visual C++ runtime, on Windows.
         directory: A folder that has the libraries, absolute or relative to the `onnxruntime` folder
-            of the wheel. With "", they come from NVIDIA's wheels. None is the same, except that on
-            Windows torch's copies are used if they fit. The system loader is the last resort.
+            of the wheel. With "", they come from NVIDIA's wheels: beside ONNX Runtime's, on
+            `sys.path`, or from `devmem install cudart`. None is the same, except that on Windows
+            torch's copies are used if they are for the same CUDA. The system loader comes last.
 
     Raises:
-        LibraryError: libonnxruntime is missing, or `directory` is, which is a RuntimeError too.
+        LibraryError: libonnxruntime or `directory` is missing. For `directory`, the error is also
+            a RuntimeError.
     """
     from devmem.ort._native import cuda_libraries  # slow to import, and most programs have no GPU
 
