@@ -1,4 +1,4 @@
-"""Calls to any function of the CUDA runtime, on devmem's objects. These are **unchecked**.
+"""Calls to any function of the CUDA runtime, on devmem's objects. These are unchecked.
 
 >>> from devmem import cuda
 >>> from devmem.cuda import raw

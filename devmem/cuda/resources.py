@@ -33,6 +33,18 @@ def trim() -> None:
 
     It empties the caches of the default resources and of every `mr.PoolResource` of CUDA memory,
     on every GPU. It may wait for those GPUs.
+
+    Each CUDA resource does this before it reports that it is out of memory. So do ONNX Runtime's
+    loads, runs and allocators, and TensorRT's loads, which are then tried again. A run that updates
+    a bound input cannot be tried again, and raises.
+
+    It also frees the blocks that are set aside because kernels that devmem cannot see may still use
+    them. A dropped block is set aside if it was ever exported, or if it would enter the shared
+    cache after you took its `address` or a host view, or detached it. One wait for the whole device
+    releases them all: at any `trim()`, a session's too, at `Device.synchronize()`, before a
+    resource runs out, or past 512 MiB or 256 blocks. For pinned and managed memory, that wait is
+    for each device that devmem has used. Until then a `TrackingResource` counts an exported block
+    as in use.
     """
     spare.trim()
 
@@ -191,6 +203,10 @@ class DeviceResource(CachingResource):
     """GPU memory from `cudaMalloc`. Up to 1 GiB of freed blocks is kept for reuse on each GPU.
 
     `device_id` is the GPU, by default the one that is current when the resource is made.
+
+    Resources of one kind and device share that cache, as pinned and managed ones do, and closing
+    one leaves the others working. Sizes are rounded up by at most a quarter, and those that have
+    gone longest unused are freed first.
     """
 
     _can_be_bypassed = True

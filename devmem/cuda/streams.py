@@ -22,6 +22,22 @@ class Stream(RuntimeObject[Queue]):
     Closing does not wait: work that is queued still finishes. Two Streams are equal if they are
     the same native stream.
 
+    When a Buffer's method is given a stream:
+
+    - A copy to or from GPU or managed memory is queued. A copy between host buffers waits for the
+      stream, and is then made at once.
+    - Later uses of those bytes wait for the copy, though two reads, or copies of separate ranges,
+      do not wait for each other. This goes by address, so it holds for a second import of the same
+      memory, or a bound pointer.
+    - If another library shares the memory, the copy also comes after the default stream.
+    - The stream must be on the GPU memory's device, or on either for a copy between devices. If a
+      foreign stream names no device, CUDA is asked, which needs 12.8 in both the runtime and the
+      driver. Otherwise it is taken to be on the memory's device, or the current one.
+    - No thread watches streams, so a finished copy lets go of its memory during a later CUDA call,
+      such as `synchronize()`.
+    - A buffer that was allocated on a stream is freed on it. A default resource waits for that
+      stream, which can stall the later call. A `MemoryPool` or an `mr.PoolResource` does not.
+
     Args:
         device_id: The GPU. By default, the current one.
         priority: CUDA's stream priority. Work with a lower number runs sooner.

@@ -60,6 +60,10 @@ class Allocator(BuiltinResource):
     as does each block that it has handed out, so they may be closed in any order. For OPAQUE
     memory, a block's address is the provider's token for it, and has no alignment.
 
+    Memory that is neither the host's nor CUDA's is `MemoryType.OPAQUE`. Its Buffers have every
+    checked copy, but no address or partial views, and a small copy costs as much as a full one.
+    Calls on all opaque memory run one at a time across the process.
+
     Args:
         session: The InferenceSession whose allocator to use. None means the process's own: the
             default CPU allocator, or the one that a plugin provider shares for its device, which

@@ -180,6 +180,8 @@ class ModelPackageComponentContext(RuntimeObject[_Component]):
 
         devmem cannot see a package's own options. So pass `sess_options` for a session that keeps
         to a cgroup's quota, works in a forked child, or captures graphs safely.
+
+        It is refused on a big-endian machine.
         """
         native, chosen_by, provider, *_, lock = self._use()
         if sys.byteorder == "big":

@@ -43,6 +43,10 @@ def register_execution_provider_library(registration_name: str, library_path: Pa
     Its provider can then be named in `providers=`, and its devices are in `get_ep_devices()`.
     `registration_name` is a name of your choice, by which to unregister it. Raises OrtError if
     that name is taken, or the file cannot be loaded.
+
+    The provider's `device_id` option counts the devices that it offers, or for CUDA and TensorRT is
+    the GPU's number. `SessionOptions.add_provider_for_devices` refuses a `device_id` of another GPU
+    than the one it is given.
     """
     plugins.register(registration_name, library_path)
 
@@ -52,6 +56,8 @@ def unregister_execution_provider_library(registration_name: str) -> None:
 
     It stays loaded until the sessions, allocators and memory made while it was registered have
     gone. Raises InvalidArgument if no plugin has that name.
+
+    The name can be registered again at once, even while the plugin is still loaded.
     """
     if registration_name == CUDA:
         plugins.register_bundled()

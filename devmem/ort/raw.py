@@ -1,4 +1,4 @@
-"""Calls to any function of ONNX Runtime's C API, on devmem's objects. These are **unchecked**.
+"""Calls to any function of ONNX Runtime's C API, on devmem's objects. These are unchecked.
 
 >>> import ctypes
 >>> from devmem import ort
@@ -55,6 +55,8 @@ def handle(owner: InferenceSession | OrtValue | RunOptions | Allocator | MemoryI
     of a RunOptions is replaced when one of its settings changes.
 
     Raises ClosedError if `owner` is closed, and DataTypeError for any other kind of object.
+
+    A classifier's native session may have hidden outputs after the model's own.
     """
     native: c_void_p
     if isinstance(owner, InferenceSession):

@@ -43,6 +43,8 @@ def build_serialized_engine(
 ) -> bytes:
     """Compiles an ONNX model into a plan, which `Runtime.deserialize_cuda_engine` loads.
 
+    TensorRT-RTX needs no GPU for this.
+
     Args:
         model: A path, or the model's bytes. External weights are found beside a path.
         profiles: One optimization profile, or several. Each maps every input that has an open

@@ -76,6 +76,8 @@ class ExecutionContext(RuntimeObject[Executor]):
 
         It neither uses nor changes what `set_input_shape` and `set_tensor_address` have set.
 
+        The context caches up to 1 GiB of staging memory until it is closed.
+
         Args:
             feeds: An array, Buffer, list or DLPack producer for each input, by name. Each is
                 copied to the GPU unless it can be used where it is. A feed changes only if it is
@@ -194,6 +196,10 @@ class ExecutionContext(RuntimeObject[Executor]):
 
         The run comes after queued copies of its buffers, and later uses of them wait for it.
 
+        It also comes after the context's earlier runs, on whatever stream. An input that holds a
+        shape is bound to host memory, and read at each run. An output whose shape depends on the
+        data is checked during the run, and `get_max_output_size` is a size that always fits.
+
         Raises:
             TensorRTError: A tensor is unbound, an input's shape is not set, or the run fails.
             RangeError: A tensor has outgrown its buffer, or the stream is on another device.
@@ -232,6 +238,9 @@ class ExecutionContext(RuntimeObject[Executor]):
         It can be replaced or set to None at any time, even by itself.
 
         Raises DataTypeError if `listener` is not callable, or is a coroutine function.
+
+        The copy is in host memory by default. Apart from replacing itself, the listener cannot use
+        its own context.
         """
         executor = self._use()
         if listener is None:

@@ -28,6 +28,8 @@ class Logger:
     A subclass may override `log`, which gets every message, at times on TensorRT's own threads.
     What it raises on the caller's thread is raised by the call that logged.
 
+    What TensorRT logs while an object is destroyed, as in a finalizer, goes to the default logger.
+
     Args:
         min_severity: The least serious messages to pass on, such as `Logger.WARNING`.
         logger: The `logging.Logger` that gets them, by default the one named "devmem.tensorrt".

@@ -1,4 +1,4 @@
-"""Calls to TensorRT's virtual methods, on devmem's objects. These are **unchecked**.
+"""Calls to TensorRT's virtual methods, on devmem's objects. These are unchecked.
 
 >>> from devmem import tensorrt
 >>> from devmem.tensorrt import raw

@@ -52,6 +52,9 @@ class Runtime(RuntimeObject[NativeObject]):
         program, so load only those that you trust.
 
         Raises TensorRTError if it is unreadable, damaged, or not for this release or GPU.
+
+        Call `init_libnvinfer_plugins` first for a plan that uses NVIDIA's plugins, of which
+        TensorRT-RTX has none. Set `engine_host_code_allowed` for one that carries a lean runtime.
         """
         return Engine(LoadedEngine(self._use(), plan))
 

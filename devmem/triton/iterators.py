@@ -27,8 +27,8 @@ class _Responses:
     def cancel(self) -> None:
         """Asks Triton to stop working on the request. Responses go on until the final one.
 
-        Triton honours this for streams and in the dynamic batcher, and otherwise finishes the
-        request.
+        This stops a stream, and a request that waits in the dynamic batcher or for devmem's
+        backend. Any other request is finished.
         """
         self._request.cancel()
 

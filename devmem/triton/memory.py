@@ -44,7 +44,7 @@ class MemoryBuffer:
     """A range of memory, for the `Tensor` constructor. Get one from `from_dlpack` or a Tensor.
 
     If `owner` is a Buffer or a contiguous DLPack producer, the constructor checks that the range
-    lies within it. With any other, `data_ptr` is a bare address, and **unchecked**.
+    lies within it. With any other, `data_ptr` is a bare address, and unchecked.
 
     Args:
         data_ptr: The address of the first byte.

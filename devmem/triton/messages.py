@@ -25,6 +25,11 @@ _NO_FLAGS = RequestFlag(0)
 class InferenceRequest:
     """What to send to a model with `Model.infer`. It may be changed and sent again.
 
+    Without `output_memory_type`, a small output has no `resource`, and cannot be detached. An
+    output is complete when it arrives, and one whose size contradicts its shape is an error. In a
+    `response_queue` that several requests share, each counts the others' responses towards its
+    `max_buffered_bytes`.
+
     Args:
         model: The `Model` that it goes to.
         request_id: A label, which the model sees and each response repeats.
@@ -42,7 +47,7 @@ class InferenceRequest:
             also gets each response.
         outputs: The names of the outputs to compute, by default all.
         max_buffered_bytes: Once unread responses pass this, the request is cancelled and ends with
-            an UnavailableError. Each response counts as 1 KiB or more.
+            an UnavailableError. Each response counts as 1 KiB or more. The default is 256 MiB.
     """
 
     model: Any

@@ -88,6 +88,9 @@ class Options:
     They are checked when the server starts. A directory of None is the one that came with the
     library.
 
+    Only one server in the life of a process can have a `buffer_manager_thread_count`. Another
+    raises AlreadyExistsError. `log_callback` gets each record within about 50 ms.
+
     Args:
         model_repository: A folder of models, or a list of them. `Server.add_model` needs none.
         server_id: The name in `Server.metadata`.

@@ -1,4 +1,4 @@
-"""Calls to any function of Triton's C API, on devmem's objects. These are **unchecked**.
+"""Calls to any function of Triton's C API, on devmem's objects. These are unchecked.
 
 >>> import ctypes
 >>> from devmem import triton

@@ -53,6 +53,9 @@ class Server(Closeable[NativeServer]):
     It opens no socket, and leaves the process's environment as it is. While it is not running,
     calls that need it raise an InvalidArgumentError that is also a ClosedError. In a forked child
     they raise ForkError.
+
+    Your code runs on Triton's threads only as a model that you added, as the resource that you
+    chose for outputs, or as a finalizer that Python's cycle collector happens to run there.
     """
 
     def __init__(self, options: Options | None = None, **kwargs: Any) -> None:
@@ -101,6 +104,10 @@ class Server(Closeable[NativeServer]):
         It cancels streams, and gives other requests `exit_timeout` seconds, after which they fail.
         Outputs stay valid. Raises InternalError if a sequence stays open, or a model does not
         unload, for as long again.
+
+        When `exit_timeout` runs out, it also kills the Python backend's processes. With a
+        repository, stopping takes a second or two. A stopped server keeps a few threads until the
+        last one stops, since deleting any server frees what they all share.
         """
         native, self._state = self._state, None
         if native is None:
@@ -203,6 +210,28 @@ class Server(Closeable[NativeServer]):
         config: Mapping[str, Any] | None = None,
     ) -> Model:
         """Serves `model` from this process, until `unload` or `stop`, and returns its Model.
+
+        It works in every `ModelControlMode`. In POLL, this and `unload` also poll your
+        repositories.
+
+        For a function:
+
+        - Inputs are copies in host memory, and strings come in an object array. Each instance keeps
+          the memory of each input, up to 32 MiB, and reuses it if the function has let go.
+        - An output is an array, a Buffer or a DLPack producer of exactly the declared dtype, or a
+          list, which is converted.
+        - A tensor of shape `[]` is a scalar in the function, and `(1,)` for the caller. In a batch
+          it is `(rows,)` in the function, and `(rows, 1)` for the caller.
+        - An exception, or an output that is missing, unknown or of the wrong dtype or shape, is
+          that request's InternalError. A TritonError that the function raises keeps its class.
+
+        A `state` starts with no length on an axis of -1, and a request that fails leaves it as it
+        was. Different sequences batch together, and a state then needs a shape other than `[]`.
+        `state={}` gives sequences with no tensors.
+
+        In an ensemble, each step takes the latest tensor of each name that it wants, and batches by
+        itself. Tensors that no step makes are the inputs, and those that no step takes are the
+        outputs.
 
         Args:
             name: The name to serve it under, of ASCII letters, digits and any of _ . - +

@@ -17,7 +17,7 @@ Release = tuple[int, int]
 _RTX = 1
 
 # Each row is a major version, its first and last minor, and the module of devmem_raw that has their
-# vtables. docs/tensorrt.md says how to add a release.
+# vtables. CONTRIBUTING.md says how to add a release.
 _LAYOUTS = (
     (10, 0, 7, "tensorrt10"),
     (10, 8, 8, "tensorrt10_8"),
