@@ -7,8 +7,10 @@ import pytest
 
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-TESTED_APART = ("cuda.md", "serving.md", "tensorrt.md", "triton.md")
+# `tools/dev docs` checks their links.
+PAGES = [ROOT / f"{it}.md" for it in ("README", "CHANGELOG", "CONTRIBUTING", "ARCHITECTURE")]
+PAGES += sorted((ROOT / "docs").glob("*.md"))
+TESTED_APART = ("cuda.md", "serving.md", "tensorrt.md", "triton.md", "tutorial.md")
 SNIPPETS = [
     pytest.param(code, id=page.name)
     for page in PAGES
@@ -27,12 +29,6 @@ def run(code, tmp_path, monkeypatch):
 @pytest.mark.parametrize("code", [it for it in SNIPPETS if it.id not in TESTED_APART])
 def test_code_in_the_docs_runs_and_its_assertions_hold(code, tmp_path, monkeypatch):
     run(code, tmp_path, monkeypatch)
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
 def test_each_of_our_names_in_the_table_of_names_exists():

@@ -21,6 +21,7 @@ jobs:
       matrix:
         task:
           - lint
+          - docs
           - releases
           - provider
           - test

@@ -54,7 +54,7 @@ def test_the_table_of_paths_names_real_paths_and_every_slow_task():
 @pytest.mark.parametrize(
     ("paths", "tasks"),
     [
-        (["docs/cuda.md", "CHANGELOG.md"], []),
+        (["docs/cuda.md", "CHANGELOG.md", "CONTRIBUTING.md", "tools/manual/conf.py"], []),
         (["tests/triton/test_server.py"], ["mutants"]),
         (
             ["tools/conformance.py", "tests/examples/test_new.py"],

@@ -76,8 +76,9 @@ COVERED_BY = {
     # Imported by other tests.
     **dict.fromkeys(["tests/conftest.py", "tests/support.py"], EVERY_TASK),
     "README.md": _PLATFORMS,  # whose example they run
-    # The gate runs the manual's programs.
-    **{path: [] for path in ("docs", "CHANGELOG.md", "LICENSE")},
+    # The gate runs the manual's programs, and builds its site.
+    **{path: [] for path in ("docs", "tools/manual", "LICENSE")},
+    **{f"{page}.md": [] for page in ("ARCHITECTURE", "CHANGELOG", "CONTRIBUTING")},
 }
 """The nearest entry above a file counts. Every task covers a file that has none."""
 

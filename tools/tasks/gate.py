@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shutil
+
 import nox
 
 from tasks import environments, libraries, suites
@@ -29,6 +31,20 @@ def lint(session: nox.Session) -> None:
     for command in ("ruff check .", "ruff format --check .", "lint-imports", "mypy"):
         program, *arguments = command.split()
         session.run(python.with_name(program), *arguments)
+
+
+@task
+def docs(session: nox.Session) -> None:
+    """Builds the manual's site in .cache/site. A warning or a broken link fails it."""
+    source, site = environments.CACHE / "site-source", environments.CACHE / "site"
+    for folder in (source, site):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+    options = "--quiet", "--fail-on-warning", "--conf-dir=tools/manual"
+    command = "-m", "sphinx", *options, f"--doctree-dir={source / '.doctrees'}", source, site
+    tools = str(environments.ROOT / "tools")
+    suites.python(session, environments.python("docs"), *command, PYTHONPATH=tools)
+    session.log(f"Open {site / 'index.html'}")
 
 
 @task
