@@ -44,6 +44,11 @@ def save_with_external_weights():
     return Path("model.onnx")
 
 
+def load_a_git_lfs_pointer():
+    Path("model.onnx").write_bytes(LFS_POINTER)
+    ort.InferenceSession("model.onnx")
+
+
 def load_from_a_wrong_variable():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DEVMEM_ONNXRUNTIME", "nowhere")
@@ -78,8 +83,8 @@ def view_gpu_memory():
 PROVOKED = {
     "cannot load libonnxruntime. Tried:": load_from_a_wrong_variable,
     "Correct DEVMEM_ONNXRUNTIME, or leave it out": load_from_a_wrong_variable,
-    "is a git-LFS pointer": lambda: ort.InferenceSession(LFS_POINTER),
-    "Protobuf parsing failed": lambda: ort.InferenceSession(LFS_POINTER),
+    "is a git-LFS pointer": load_a_git_lfs_pointer,
+    "Protobuf parsing failed": load_a_git_lfs_pointer,
     "is cut off": lambda: ort.InferenceSession(DOUBLE.read_bytes()[:40]),
     "model_path must not be empty": lambda: ort.InferenceSession(
         save_with_external_weights().read_bytes()
