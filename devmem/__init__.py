@@ -16,6 +16,11 @@ A `Buffer` passes between these packages without copies:
     devmem.pinning   Page-locked host memory
     devmem.ipc       Sharing memory with another process
 
+To check your own offset arithmetic:
+
+    devmem.ranges    The bounds checks that a Buffer uses
+    devmem.testing   Hypothesis strategies, and a check for leaked Buffers
+
 Importing devmem loads no native library and starts no thread.
 """
 

@@ -114,7 +114,7 @@ class Buffer(TensorHolder):
             OutOfMemoryError: There is no room.
         """
         shape, dtype = ranges.shape_of(shape), data_type_of(dtype)
-        nbytes = ranges.byte_size(shape, dtype.bits)
+        nbytes = ranges.bytes_for(shape, dtype.bits)
         if memory is CPU and 0 < nbytes <= SMALL_BLOCK and device_id is None and stream is None:
             fields = SmallAllocation(nbytes), 0, nbytes, shape, dtype, False
             return cls._of(new_tuple(TensorView, fields))

@@ -1,15 +1,16 @@
-"""Every size, offset and shape check, as arithmetic on Python's unbounded integers.
+"""Checks of sizes, offsets and shapes, as arithmetic on Python's unbounded integers.
 
 >>> from devmem import ranges
->>> ranges.byte_size(ranges.shape_of([2, 3]), bits=32)
+>>> ranges.byte_size((2, 3), bits=32)
 24
 >>> ranges.extent(20, 8, size=24)
 Traceback (most recent call last):
 devmem.errors.RangeError: 8 bytes at offset 20 do not fit a 24-byte buffer
 
-ctypes silently wraps an integer that is too large, so no number from a user reaches C before it
-has passed through here. Ranges are half-open, and nothing is clamped. A check raises DataTypeError
-for a value that is not an integer, and RangeError for one that is out of bounds.
+ctypes silently wraps an integer that is too large, so devmem passes every number through here
+before it reaches C. Ranges are half-open, and nothing is clamped. numpy's integers are converted
+first, so they cannot overflow. A check raises DataTypeError for a value that is not an integer, and
+RangeError for one that is out of bounds, such as a negative length.
 """
 
 from __future__ import annotations
@@ -22,6 +23,19 @@ from operator import index
 from typing import Any, SupportsIndex, TypeVar, Union
 
 from devmem.errors import DataTypeError, RangeError
+
+__all__ = [
+    "bounded",
+    "byte_size",
+    "check_aligned",
+    "element_count",
+    "extent",
+    "is_row_major",
+    "overlap",
+    "row_major_strides",
+    "shape_of",
+    "span",
+]
 
 ShapeLike = Union[SupportsIndex, Iterable[SupportsIndex]]
 
@@ -44,7 +58,7 @@ def integer(value: Any, what: str) -> int:
         raise DataTypeError(f"{what} must be an integer, not {type(value).__name__}") from None
 
 
-def bounded(value: Any, low: int, high: int, what: str) -> int:
+def bounded(value: Any, low: int, high: int, what: str = "the value") -> int:
     """Returns `value` as an int from `low` to `high`, both included.
 
     Otherwise raises a RangeError that calls it `what`.
@@ -71,6 +85,8 @@ def span(start: Any, stop: Any, size: int) -> tuple[int, int]:
     A `stop` of None means the end.
     """
     first = integer(start, "start")
+    if type(size) is not int:  # here and below, this is quicker than a call
+        size = integer(size, "size")
     last = size if stop is None else integer(stop, "stop")
     if not 0 <= first <= last <= size:
         raise RangeError(
@@ -86,15 +102,20 @@ def extent(offset: Any, length: int, size: int) -> tuple[int, int]:
     Raises RangeError unless they lie within `size` bytes.
     """
     first = integer(offset, "offset")
-    if not 0 <= first <= size - length:
-        raise RangeError(f"{length} bytes at offset {show(first)} do not fit a {size}-byte buffer")
-    return first, first + length
+    if type(length) is not int or type(size) is not int:
+        length, size = integer(length, "length"), integer(size, "size")
+    last = first + length
+    if not 0 <= first <= last <= size:
+        raise RangeError(
+            f"{show(length)} bytes at offset {show(first)} do not fit a {size}-byte buffer"
+        )
+    return first, last
 
 
 def shape_of(shape: Any) -> tuple[int, ...]:
     """Returns `shape`, which is one length or an iterable of lengths, as a tuple of ints.
 
-    Raises RangeError for a length outside 0 to MAX_BYTES, or for more than MAX_RANK of them.
+    Raises RangeError for a length outside 0 to `sys.maxsize`, or for more than 64 of them.
     """
     if type(shape) is int and 0 <= shape <= MAX_BYTES:
         return (shape,)
@@ -118,11 +139,23 @@ def shape_of(shape: Any) -> tuple[int, ...]:
     return tuple(checked)
 
 
-def byte_size(shape: Sequence[int], bits: int) -> int:
+def byte_size(shape: Any, bits: int) -> int:
     """Returns the size in bytes, rounded up, of a tensor with `bits` bits in each element.
 
-    `shape` must have come from `shape_of`. Raises RangeError if the size is over MAX_BYTES.
+    `shape` is whatever `shape_of` takes. Raises RangeError if the size is over `sys.maxsize`.
     """
+    if type(shape) is not tuple or type(bits) is not int:
+        shape, bits = shape_of(shape), integer(bits, "bits")
+    if bits < 1:
+        raise RangeError(f"bits must be positive, not {show(bits)}")
+    for length in shape:
+        if type(length) is not int or length < 0:
+            return byte_size(tuple(map(int, shape_of(shape))), bits)
+    return bytes_for(shape, bits)
+
+
+def bytes_for(shape: tuple[int, ...], bits: int) -> int:
+    """`byte_size` for hot paths, where `shape` has come from `shape_of` and `bits` from a dtype."""
     count = math.prod(shape)
     # Strides multiply the other dimensions even when one is zero, so those must fit too.
     nbytes = ((count or math.prod(filter(None, shape))) * bits + 7) // 8
@@ -136,17 +169,25 @@ def element_count(nbytes: int, bits: int) -> int:
 
     Raises RangeError if that is not a whole number.
     """
+    if type(nbytes) is not int or type(bits) is not int:
+        nbytes, bits = integer(nbytes, "nbytes"), integer(bits, "bits")
+    if nbytes < 0 or bits < 1:
+        raise RangeError(f"{show(nbytes)} bytes cannot hold {show(bits)}-bit elements")
     count, spare = divmod(nbytes * 8, bits)
     if spare:
         raise RangeError(f"{nbytes} bytes are not a whole number of {bits}-bit elements")
     return count
 
 
-def check_aligned(position: int, alignment: int, what: str) -> None:
+def check_aligned(position: int, alignment: int, what: str = "the offset") -> None:
     """Raises RangeError unless `position`, an offset or address, is a multiple of `alignment`.
 
     Both are in bytes. The message calls the position `what`.
     """
+    if type(position) is not int or type(alignment) is not int:
+        position, alignment = integer(position, what), integer(alignment, "alignment")
+    if alignment < 1:
+        raise RangeError(f"alignment must be positive, not {show(alignment)}")
     if position % alignment:
         raise RangeError(f"{what} ({position}) must be a multiple of {alignment}")
 
@@ -164,23 +205,40 @@ def overlap(first: int, first_length: int, second: int, second_length: int) -> b
 
     One is `first_length` bytes from `first`, and the other `second_length` bytes from `second`.
     """
-    return max(first, second) < min(first + first_length, second + second_length)
+    if not type(first) is type(first_length) is type(second) is type(second_length) is int:
+        first, second = integer(first, "first"), integer(second, "second")
+        first_length = integer(first_length, "first_length")
+        second_length = integer(second_length, "second_length")
+    if first_length < 0 or second_length < 0:
+        raise RangeError(f"a length cannot be {show(min(first_length, second_length))}")
+    later = max(first, second)
+    return later < first + first_length and later < second + second_length
 
 
 def row_major_strides(shape: Sequence[int]) -> tuple[int, ...]:
     """Returns the strides, in elements, of a row-major tensor of this `shape` with no gaps."""
-    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+    strides, stride = [], 1
+    for length in reversed(shape_of(shape)):
+        strides.append(stride)
+        stride *= length
+    return tuple(reversed(strides))
 
 
 def is_row_major(shape: Sequence[int], strides: Sequence[float]) -> bool:
     """Whether `strides`, in elements, lay out `shape` in row-major order with no gaps.
 
-    The stride of an axis of length 1 does not matter, and nor do those of an empty tensor.
+    The stride of an axis of length 1 does not matter, and nor do those of an empty tensor. Raises
+    RangeError unless there is one stride for each axis.
     """
-    return not all(shape) or all(
-        length == 1 or stride == expected
-        for length, stride, expected in zip(shape, strides, row_major_strides(shape))
-    )
+    shape = shape_of(shape)
+    if len(strides) != len(shape):
+        raise RangeError(f"shape {shape} needs {len(shape)} strides, not {len(strides)}")
+    expected = 1
+    for length, stride in zip(reversed(shape), reversed(strides)):
+        if length != 1 and stride != expected:
+            return not all(shape)
+        expected *= length
+    return True
 
 
 def show(number: int) -> str:

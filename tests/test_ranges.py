@@ -10,15 +10,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from devmem import DataTypeError, RangeError, ranges
+from devmem import DataTypeError, RangeError, ranges, testing
 
-LIMITS = [0, 8, 2**31, 2**32, 2**62, 2**63, 2**64, -(2**63), -(2**64), 2**100]
-numbers = st.one_of(
-    st.integers(-3, 20),
-    st.builds(lambda limit, step: limit + step, st.sampled_from(LIMITS), st.integers(-2, 2)),
-    st.integers(),
-)
+numbers = testing.offsets(20, valid=None)
 sizes = numbers.map(abs)
+widths = testing.dtypes().map(lambda it: it.bits)
 ADDRESSES = 2 * (sys.maxsize + 1)
 SMALL = range(-2, 6)
 
@@ -45,6 +41,39 @@ def test_numpy_integers_do_not_wrap():
     assert ranges.extent(np.uint8(255), 2, 300) == (255, 257)
     half = np.intp(1) << 4 * np.intp().itemsize  # whose square wraps to 0
     assert outcome(ranges.byte_size, ranges.shape_of(np.array([half, half])), 8) == "refused"
+
+
+@pytest.mark.parametrize(
+    ("check", "arguments"),
+    [
+        (ranges.span, (100, 120, 127)),
+        (ranges.extent, (100, 20, 127)),
+        (ranges.byte_size, (100, 32)),
+        (ranges.element_count, (100, 4)),
+        (ranges.check_aligned, (100, 4)),
+        (ranges.overlap, (100, 100, 120, 100)),
+    ],
+)
+def test_each_argument_may_be_a_narrow_numpy_integer_but_not_a_float(check, arguments):
+    expected = repr(check(*arguments))
+    assert repr(check(*map(np.int8, arguments))) == expected
+    for at, value in enumerate(arguments):
+        assert repr(check(*arguments[:at], np.int8(value), *arguments[at + 1 :])) == expected
+        with pytest.raises(DataTypeError, match="must be an integer"):
+            check(*arguments[:at], float(value), *arguments[at + 1 :])
+
+
+def test_a_shape_is_converted_or_refused_wherever_one_is_taken():
+    shape = tuple(np.int8([100, 100, 100]))
+    assert ranges.byte_size(shape, 8) == ranges.byte_size(iter(shape), 8) == 10**6
+    assert ranges.byte_size((True, 2), 8) == 2
+    assert ranges.row_major_strides(shape) == (10_000, 100, 1)
+    assert ranges.is_row_major(shape, (10_000, 100, 1))
+    for check, *rest in [(ranges.byte_size, 8), (ranges.is_row_major, (1, 1))]:
+        assert outcome(check, (-1, -1), *rest) == "refused"
+        with pytest.raises(DataTypeError):
+            check((2, 1.0), *rest)
+    assert outcome(ranges.row_major_strides, (2, -1)) == "refused"
 
 
 def test_a_number_too_long_to_print_is_still_a_range_error():
@@ -75,14 +104,15 @@ def test_span_holds_for_any_integers(start, stop, size):
     assert outcome(ranges.span, start, stop, size) == ((start, stop) if valid else "refused")
 
 
-@given(numbers, sizes, sizes)
+@given(numbers, numbers, sizes)
+@example(2, -1, 4)
 @example(0, 0, 0)
 @example(-1, 0, 4)
 @example(2, 2, 4)
 @example(3, 2, 4)
 @example(2**64 - 1, 2, 64)
 def test_extent_holds_for_any_integers(offset, length, size):
-    valid = offset >= 0 and offset + length <= size
+    valid = offset >= 0 and length >= 0 and offset + length <= size
     expected = (offset, offset + length) if valid else "refused"
     assert outcome(ranges.extent, offset, length, size) == expected
 
@@ -117,7 +147,7 @@ def test_shape_of_takes_one_length_and_stops_an_endless_shape():
     assert outcome(ranges.shape_of, itertools.repeat(1)) == "refused"
 
 
-@given(st.lists(sizes, max_size=4), st.sampled_from([4, 8, 16, 32, 64, 128]))
+@given(st.lists(sizes, max_size=4), widths)
 @example([], 8)
 @example([1], 1)
 @example([3], 4)
@@ -127,19 +157,36 @@ def test_shape_of_takes_one_length_and_stops_an_endless_shape():
 @example([sys.maxsize], 8)
 @example([sys.maxsize + 1], 8)
 @example([2**62 + 2], 32)
-def test_byte_size_rounds_up_and_never_wraps(shape, bits):
+def test_bytes_for_rounds_up_and_never_wraps(shape, bits):
     fits = math.prod(length or 1 for length in shape) * bits <= sys.maxsize * 8
     expected = -(-math.prod(shape) * bits // 8) if fits else "refused"
-    assert outcome(ranges.byte_size, shape, bits) == expected
+    assert outcome(ranges.byte_size, tuple(shape), bits) == expected
+    assert outcome(ranges.bytes_for, tuple(shape), bits) == expected
 
 
-@given(sizes, st.sampled_from([4, 8, 16, 32, 64, 128]))
+def test_byte_size_needs_a_width_and_no_negative_length():
+    for length, bits in itertools.product(SMALL, SMALL):
+        expected = math.ceil(length * bits / 8) if length >= 0 and bits > 0 else "refused"
+        assert outcome(ranges.byte_size, (length,), bits) == expected
+
+
+@given(sizes, widths)
 @example(16, 32)
 @example(15, 32)
 def test_element_count_leaves_nothing_over(nbytes, bits):
     count = nbytes * 8 // bits
     expected = count if count * bits == nbytes * 8 else "refused"
     assert outcome(ranges.element_count, nbytes, bits) == expected
+
+
+def test_element_count_needs_a_width_and_no_negative_size():
+    for nbytes, bits in itertools.product(SMALL, range(-2, 3)):
+        expected = nbytes * 8 / bits if nbytes >= 0 and bits > 0 else "refused"
+        assert outcome(ranges.element_count, nbytes, bits) == expected
+
+
+def test_check_aligned_needs_a_positive_alignment():
+    assert [outcome(ranges.check_aligned, 0, it) for it in (-1, 0)] == ["refused"] * 2
 
 
 def test_check_aligned_takes_multiples():
@@ -161,14 +208,20 @@ def test_address_of_block_is_not_null_and_does_not_wrap(address, nbytes):
 
 
 def test_overlap_is_a_common_byte():
-    for a, m, b, n in itertools.product(range(4), repeat=4):
-        assert ranges.overlap(a, m, b, n) == bool({*range(a, a + m)} & {*range(b, b + n)})
+    for a, m, b, n in itertools.product(range(-1, 4), repeat=4):
+        common = bool({*range(a, a + m)} & {*range(b, b + n)})
+        assert outcome(ranges.overlap, a, m, b, n) == ("refused" if min(m, n) < 0 else common)
 
 
-@given(st.lists(st.integers(1, 4), max_size=4))
+@given(testing.shapes(max_dims=4, min_side=1, max_side=4))
 @example([2, 3, 4])
 def test_row_major_strides_match_numpy(shape):
     assert ranges.row_major_strides(shape) == np.empty(shape, np.uint8).strides
+
+
+def test_is_row_major_needs_a_stride_for_each_axis():
+    for shape, strides in [((2, 3), (3,)), ((3,), (1, 1)), ((0,), ())]:
+        assert outcome(ranges.is_row_major, shape, strides) == "refused"
 
 
 def test_is_row_major_matches_numpy():

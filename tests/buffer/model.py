@@ -7,16 +7,12 @@ import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import Bundle, RuleBasedStateMachine, invariant, rule
 
-from devmem import Buffer, ClosedError, DataTypeError, RangeError, mr
+from devmem import Buffer, ClosedError, DataTypeError, RangeError, mr, testing
 from devmem._memory import ordering
 
-positions = st.one_of(
-    st.integers(0, 6).map(lambda it: it * 4),
-    st.integers(-1, 25),
-    st.sampled_from([2**63, 2**64 - 1, 2**64, 2**64 + 4]),
-)
 choices = st.integers(0, 14)
 dtypes = st.sampled_from(["uint8", "uint8", "int32"])
+aligns = st.sampled_from([1, 4])
 
 
 class Pair(NamedTuple):
@@ -29,6 +25,11 @@ class Pair(NamedTuple):
     @property
     def mirror(self):
         return memoryview(self.block)[self.start : self.stop]
+
+
+def offsets_for(nbytes, pair, align):
+    """Offsets on both sides of the last one at which `nbytes` fit."""
+    return testing.offsets(max(len(pair.mirror) - nbytes, 0), align=align, valid=None)
 
 
 class BufferModel(RuleBasedStateMachine):
@@ -78,9 +79,11 @@ class BufferModel(RuleBasedStateMachine):
         block = bytearray(pair.mirror)
         return self.add(clone, block, 0, len(block), pair.dtype) if ran else index
 
-    @rule(target=pairs, index=pairs, start=positions, stop=st.none() | positions, dtype=dtypes)
-    def view(self, index, start, stop, dtype):
+    @rule(target=pairs, index=pairs, data=st.data(), align=aligns, dtype=dtypes, ends=st.booleans())
+    def view(self, index, data, align, dtype, ends):
         pair, size = self.made[index], np.dtype(dtype).itemsize
+        start, stop = data.draw(testing.byte_ranges(pair.buffer, align=align, valid=None))
+        stop = stop if ends else None
         end = len(pair.mirror) if stop is None else stop
         valid = 0 <= start <= end <= len(pair.mirror) and (end - start) % size == 0
         aligned = (pair.start + start) % size == 0
@@ -90,9 +93,10 @@ class BufferModel(RuleBasedStateMachine):
         first, last = pair.start + start, pair.start + end
         return self.add(view, pair.block, first, last, dtype) if ran else index
 
-    @rule(index=pairs, offset=positions, data=st.binary(max_size=9), on=choices)
-    def write(self, index, offset, data, on):
+    @rule(index=pairs, draws=st.data(), data=st.binary(max_size=9), on=choices)
+    def write(self, index, draws, data, on):
         pair = self.made[index]
+        offset = draws.draw(offsets_for(len(data), pair, 1))
         fits = 0 <= offset <= offset + len(data) <= len(pair.mirror)
         if self.attempt(
             lambda: pair.buffer.copy_from_slice(offset, data, stream=self.stream(on)),
@@ -101,10 +105,11 @@ class BufferModel(RuleBasedStateMachine):
         )[0]:
             pair.mirror[offset : offset + len(data)] = data
 
-    @rule(to=pairs, source=pairs, offset=st.just(0) | positions, on=choices)
-    def copy_between(self, to, source, offset, on):
+    @rule(to=pairs, source=pairs, draws=st.data(), align=aligns, on=choices)
+    def copy_between(self, to, source, draws, align, on):
         target, origin = self.made[to], self.made[source]
         data = bytes(origin.mirror)
+        offset = draws.draw(offsets_for(len(data), target, align))
         fits = 0 <= offset <= offset + len(data) <= len(target.mirror)
         if self.attempt(
             lambda: target.buffer.copy_from_slice(offset, origin.buffer, stream=self.stream(on)),
@@ -114,9 +119,10 @@ class BufferModel(RuleBasedStateMachine):
         )[0]:
             target.mirror[offset : offset + len(data)] = data
 
-    @rule(index=pairs, start=positions, stop=positions)
-    def read(self, index, start, stop):
+    @rule(index=pairs, draws=st.data())
+    def read(self, index, draws):
         pair = self.made[index]
+        start, stop = draws.draw(testing.byte_ranges(pair.buffer, valid=None))
         valid = 0 <= start <= stop <= len(pair.mirror)
         ran, data = self.attempt(
             lambda: pair.buffer.get_owned_slice(start, stop), index, in_range=valid

@@ -7,5 +7,6 @@ from tests.support import RecordingResource
 
 def test_buffers_views_and_closes_behave_like_bytearrays():
     run_state_machine_as_test(
-        lambda: BufferModel([RecordingResource()]), settings=settings(stateful_step_count=40)
+        lambda: BufferModel([RecordingResource()]),
+        settings=settings(max_examples=75, stateful_step_count=40),
     )

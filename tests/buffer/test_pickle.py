@@ -6,7 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from devmem import Buffer, ClosedError, DataType, DevmemError, RangeError, pickles, ranges, triton
+from devmem import (
+    Buffer,
+    ClosedError,
+    DevmemError,
+    RangeError,
+    pickles,
+    ranges,
+    testing,
+    triton,
+)
 from tests.support import run_python
 
 # As released. They must open for ever.
@@ -21,8 +30,8 @@ def describe(buffer):
 
 
 @given(
-    st.sampled_from(DataType),
-    st.lists(st.integers(0, 3), max_size=3).map(tuple),
+    testing.dtypes(),
+    testing.shapes(max_side=3),
     st.integers(0, pickle.HIGHEST_PROTOCOL),
     st.sampled_from([bytes, bytearray]),
 )

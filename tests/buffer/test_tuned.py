@@ -11,12 +11,16 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from devmem import Buffer, ClosedError, DataType, DevmemError, mr, ranges
+from devmem import Buffer, ClosedError, DataType, DevmemError, mr, ranges, testing
 from devmem._tensor.memory import SMALL_BLOCK
 from devmem.dtypes import is_numpys_own
 from tests.support import python_calls
 
-numbers = st.integers(-2, 18) | st.sampled_from([2**64, True, 4.0, np.int64(4), None])
+numbers = (
+    testing.offsets(16)
+    | testing.offsets(16, valid=None)
+    | st.sampled_from([True, 4.0, np.int64(4), None])
+)
 sources = st.builds(
     lambda count, form: form(np.arange(1, count + 1, dtype="i2")),
     st.integers(0, 9),
@@ -92,8 +96,8 @@ def test_small_copies_are_tuned_until_the_buffer_is_closed():
 
 
 @given(
-    st.lists(st.integers(0, 5), max_size=3) | st.integers(SMALL_BLOCK - 1, SMALL_BLOCK + 1),
-    st.sampled_from(DataType) | st.just("int16"),
+    testing.shapes(max_side=5) | st.integers(SMALL_BLOCK - 1, SMALL_BLOCK + 1),
+    testing.dtypes() | st.just("int16"),
     st.lists(calls, max_size=6),
 )
 def test_a_small_buffer_behaves_as_one_from_a_host_resource(shape, dtype, calls):
@@ -167,7 +171,7 @@ def regular_lists(draw):
     elements = draw(
         st.sampled_from([st.integers(0, 3), integers, st.floats(), st.booleans(), leaves])
     )
-    for length in draw(st.lists(st.integers(0, 3), max_size=3)):
+    for length in draw(testing.shapes(max_side=3)):
         elements = st.lists(elements, min_size=length, max_size=length)
     return draw(elements)
 

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tiny_models
-from devmem import AccessError, Buffer, MemoryType, RangeError, mr, ort
+from devmem import AccessError, Buffer, MemoryType, RangeError, mr, ort, testing
 from devmem._core.handle import state_of
 from devmem.ort import debug
 from tests.ort.inside.support import having, unary
@@ -71,7 +71,7 @@ def test_its_memory_is_an_opaque_buffer(allocator):
 @given(st.binary(min_size=1, max_size=40), st.data())
 def test_copies_at_any_offset_and_length_match_a_bytearray(allocator, contents, data):
     buffer, expected = Buffer.from_array(contents, allocator), bytearray(contents)
-    start, stop = sorted(data.draw(st.tuples(*[st.integers(0, len(contents))] * 2)))
+    start, stop = data.draw(testing.byte_ranges(buffer))
     expected[start:stop] = patch = bytes(range(stop - start))
     buffer.copy_from_slice(start, patch)
     assert (buffer.clone().get_owned_slice(), buffer.get_owned_slice(start, stop)) == (

@@ -33,7 +33,7 @@ def modules(folder: str, names: str) -> list[str]:
 PORTABLE = [
     *("tests/buffer", "tests/ipc", "tests/memory", "tests/mr", "tests/tensor"),
     *("tests/core/test_handle.py", "tests/ort/values", "tests/ort/inside", "tests/ort/steps"),
-    *modules("", "bare errors ranges unaided"),
+    *modules("", "bare errors ranges testing unaided"),
     *modules("ort/", "binding memory prepared"),
     *modules("ort/load/", "load threads"),
     *modules("ort/run/", "frames run"),
