@@ -40,19 +40,23 @@ class Buffer(TensorHolder):
 
     Make one with `alloc`, `from_array`, `from_strings`, `wrap` or `from_dlpack`.
 
-    Shapes count elements. Offsets count bytes, and ranges are half-open with no clamping and no
-    negative indices. A refused call changes nothing.
+    Shapes count elements. They may be `()` or contain a 0, and have at most 64 axes. Offsets count
+    bytes, and ranges are half-open with no clamping and no negative indices. Elements are in native
+    byte order. A refused call changes nothing.
 
     The memory is released when the buffer is closed or collected and nothing else uses it:
-    views, arrays, DLPack consumers and prepared calls each keep it alive.
+    views, arrays, DLPack consumers and prepared calls each keep it alive. A Buffer has no buffer
+    protocol or `__array_interface__`, because a consumer of those would hold only the Buffer, which
+    can be closed. Use `as_memoryview` or `as_numpy`.
 
     These arguments mean the same in every method:
-        dtype: A DataType, or whatever `DataType.of` takes, such as "float32".
-        memory: A MemoryType, or a memory resource such as a pool (see `devmem.mr`).
-        device_id: A CUDA device's number. None is the resource's device, or else the current one.
-        stream: A CUDA stream of devmem, CuPy, torch or cuda.core. With None, a call is complete
-            when it returns. With a stream, a copy to or from a device is queued and keeps both
-            ends alive; later uses of those bytes, on any stream, wait for it.
+
+    - `dtype` is a DataType, or whatever `DataType.of` takes, such as "float32".
+    - `memory` is a MemoryType, or a memory resource such as a pool (see `devmem.mr`).
+    - `device_id` is a CUDA device's number. None is the resource's device, or else the current one.
+    - `stream` is a CUDA stream of devmem, CuPy, torch or cuda.core. With None, a call is complete
+      when it returns. With a stream, a copy to or from a device is queued and keeps both ends
+      alive; later uses of those bytes, on any stream, wait for it.
     """
 
     __slots__ = (
@@ -100,8 +104,13 @@ class Buffer(TensorHolder):
     ) -> _Self:
         """Allocates a buffer that owns its memory.
 
+        Up to 64 KiB of `MemoryType.CPU` comes from Python's own heap, which is quicker. Its
+        `resource` is still a HostResource.
+
         Args:
-            shape: A length, or a tuple of lengths, in elements. With BYTES it counts raw bytes.
+            shape: A length, or a tuple of lengths, in elements. With BYTES it counts raw bytes,
+                which numpy sees as uint8. Once they are filled, `view(shape=...)` says how many
+                strings they hold.
             dtype: The type of the elements.
             memory: The MemoryType or memory resource to allocate in.
             zero: Whether to fill it with zeros. If not, its contents are undefined.
@@ -139,7 +148,8 @@ class Buffer(TensorHolder):
 
         Args:
             data: An array with any strides, a nested list, a number, a Buffer, or anything that
-                `wrap` takes.
+                `wrap` takes. A list's rows may be any sequences or arrays. With no `dtype`, a
+                `numpy.bytes_` is one string.
             memory: The MemoryType or memory resource to allocate in.
             dtype: The type to convert the values to. By default they keep their own. Raw bytes
                 are not converted: they are taken to hold this type already.
@@ -194,7 +204,8 @@ class Buffer(TensorHolder):
         """Imports a tensor through DLPack. The buffer keeps shared memory alive.
 
         Args:
-            obj: An object with `__dlpack__`, or a capsule, which this consumes.
+            obj: An object with `__dlpack__`, or a capsule, which this consumes. A legacy capsule
+                has no read-only flag, so it is imported as writable.
             copy: True always copies, and False never does. None shares if it can, and copies
                 memory that is strided or unaligned.
 
@@ -314,13 +325,15 @@ class Buffer(TensorHolder):
 
         Args:
             offset: Where to start writing, in bytes.
-            source: Raw bytes (bytes, bytearray, a byte memoryview) are copied as they are. Typed
-                data, such as an array or a Buffer, must have this buffer's dtype, and is copied
-                in row-major order whatever its strides. A list or a number is converted.
+            source: Raw bytes (bytes, `numpy.bytes_`, bytearray, mmap, a byte memoryview) are copied
+                as they are. Typed data, such as an array or a Buffer, must have this buffer's
+                dtype, and is copied in row-major order whatever its strides. A list or a number is
+                converted: a float may round, but a finite one never becomes infinite.
             stream: The stream to queue a copy to or from a device on.
 
         Raises:
             RangeError: It does not fit, or `offset` is not a multiple of typed data's item size.
+                Packed data must end on a whole byte, or at this buffer's last element.
             DataTypeError: The dtypes differ, or converting would drop a fraction or overflow.
             AccessError: This buffer is read-only.
         """
@@ -420,7 +433,8 @@ class Buffer(TensorHolder):
     def clone(self: _Self, *, stream: Any = None) -> _Self:
         """Returns a writable copy, from the same resource or else in the same kind of memory.
 
-        A copy of device memory is queued on `stream`, if that is given.
+        A copy of device memory is queued on `stream`, if that is given. `copy.copy` and
+        `copy.deepcopy` call this.
         """
         return self._of(self._use().clone(stream))
 
@@ -561,7 +575,8 @@ class Buffer(TensorHolder):
         """Closes the buffer and returns its block's address, which the caller must free.
 
         That is `resource.deallocate_sync(address, nbytes, mr.DEFAULT_ALIGNMENT)`, so read
-        `resource` first. Raises AccessError if the block is borrowed or anything else uses it.
+        `resource` first. C's `free` will not do, since a small block lies in Python's heap. Raises
+        AccessError if the block is borrowed or anything else uses it.
         """
         block, *layout = self._use()
         disown = block.disowner()

@@ -19,12 +19,13 @@ class MemoryType(enum.Enum):
 
     CPU is ordinary host memory. PINNED, GPU and MANAGED are CUDA's: page-locked host memory,
     device memory, and memory that migrates between the two. OPAQUE is another provider's device
-    memory, which has checked copies and no address.
+    memory, which has checked copies but no address, partial views or DLPack.
 
     Attributes:
         host_accessible: Whether the host can read and write it in place.
         dlpack_code: Its `DLDeviceType`, or None.
-        triton_code, triton_name: Its `TRITONSERVER_MemoryType` and the name of that, or None.
+        triton_code: Its `TRITONSERVER_MemoryType`, or None.
+        triton_name: The name of that, or None.
     """
 
     # name, the host can touch it, DLDeviceType, TRITONSERVER_MemoryType and its name
@@ -60,9 +61,12 @@ class DataType(enum.Enum):
         bits: The size of an element in bits, which is 8 for BYTES.
         itemsize: That size in bytes, rounded up.
         alignment: What an element's address must be a multiple of, in bytes.
-        dlpack_code, onnx_code, triton_code, tensorrt_code: Its number in that library, or None
-            if the library lacks the type.
-        onnx_name, triton_name: Its name there, such as "float" and "FP32", or None likewise.
+        dlpack_code: Its type code in DLPack, or None if DLPack lacks it.
+        onnx_code: Its number in ONNX.
+        onnx_name: Its name in ONNX, such as "float".
+        triton_code: Its number in Triton, or None.
+        triton_name: Its name in Triton, such as "FP32", or None.
+        tensorrt_code: Its number in TensorRT, or None.
     """
 
     # name, kind, bits, DLPack's code, ONNX's number and name, Triton's number and name, TensorRT's

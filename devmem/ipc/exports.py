@@ -50,7 +50,7 @@ def share(buffer: Buffer, *, readonly: bool = False) -> Export:
     """Offers a Buffer to other processes. Keep the Export until they have attached.
 
     It first waits for the copies that are queued on the Buffer. Nothing orders later reads and
-    writes across processes.
+    writes across processes. A GPU block is freed only when its importers have closed it or died.
 
     Args:
         buffer: A Buffer in a `SharedMemoryResource`, or on Linux in a `cuda.DeviceResource`.
@@ -84,6 +84,8 @@ def share(buffer: Buffer, *, readonly: bool = False) -> Export:
 
 def attach(ticket: str, *, device_id: int | None = None) -> Buffer:
     """Returns a Buffer over the memory that another process has shared, and keeps it mapped.
+
+    An empty Buffer attaches as host memory.
 
     Args:
         ticket: The `ticket` of that process's Export.

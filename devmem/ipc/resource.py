@@ -18,7 +18,12 @@ class SharedMemoryResource(BuiltinResource):
     """Host memory that `share` can offer to other processes.
 
     Each block is a segment of the system's shared memory, which costs two file descriptors and
-    whole pages. So share views of a few large buffers, and not many small ones.
+    whole pages. So share views of a few large buffers, and not many small ones. A block outlasts an
+    exporter that dies, and an importer can share it onward.
+
+    On Linux a segment is a `memfd`, which has no name. It counts towards a container's memory
+    limit, and not the size of /dev/shm. Importers open it through /proc, so an exporter that has
+    dropped privileges with `setuid` must call `prctl(PR_SET_DUMPABLE, 1)`.
     """
 
     def _take(self, stream: Any, nbytes: int, alignment: int) -> int:

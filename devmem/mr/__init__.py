@@ -11,6 +11,9 @@
 An adaptor, such as a pool, gets its blocks from another resource, its `upstream`. Adaptors stack,
 and all the resources here are thread-safe. Their own methods deal in bare addresses, so pass them
 to a Buffer, which frees its block exactly once. To write one, see `SynchronousResource`.
+
+A CUDA block that was exported reaches its resource only after a later wait for the device. That
+wait always comes before a Buffer reports that the resource is out of memory.
 """
 
 from typing import TYPE_CHECKING

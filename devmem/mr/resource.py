@@ -16,6 +16,9 @@ _Self = TypeVar("_Self", bound="MemoryResourceBase")
 class SynchronousResource(Protocol):
     """The protocol of a memory resource: any object with these four members is one.
 
+    A Buffer asks for `DEFAULT_ALIGNMENT`, which is 256, and an empty one takes no block. It gives
+    its block back exactly once, with the size, alignment and stream that it was taken with.
+
     The collector may free a block at any moment, on any thread, so `deallocate_sync` must not wait
     for a lock that `allocate_sync` holds.
     """
@@ -42,7 +45,8 @@ class SynchronousResource(Protocol):
 class StreamOrderedResource(SynchronousResource, Protocol):
     """The protocol of a resource that also allocates and frees in the order of a stream's work.
 
-    A stream, here, is any object with `synchronize()`.
+    A stream, here, is any object with `synchronize()`. For a CUDA stream, a Buffer passes a
+    `cuda.Stream` equal to the caller's, which stays open even if theirs is closed.
     """
 
     def allocate(self, stream: Any, nbytes: int, alignment: int, /) -> int:
@@ -109,7 +113,7 @@ def get_memory_resource(source: Any) -> SynchronousResource:
     """Returns the memory resource that `source` is or provides.
 
     An object provides one through `get_memory_resource()`, or else `query(get_memory_resource)`.
-    Raises DataTypeError if it has none.
+    Raises DataTypeError if it has none. Every `memory` argument goes through this.
     """
     found = source
     if not _is_resource(source) and not isinstance(source, type):
