@@ -25,15 +25,25 @@ _TAKE_KEYWORDS = ("__array__", "__call__", "__dlpack__")
 
 
 class Manual:
-    """What users are shown as code: the blocks and `spans` of `pages`, and all of `programs`."""
+    """What users are shown as code: the blocks and `spans` of `pages`, and all of `programs`.
 
-    def __init__(self, pages: Iterable[str], programs: Iterable[str] = ()) -> None:
+    One that `has_reference` also shows each public name and member, and each subcommand's help.
+    """
+
+    def __init__(
+        self, pages: Iterable[str], programs: Iterable[str] = (), has_reference: bool = False
+    ) -> None:
+        self.has_reference = has_reference
         spans = (it for page in pages for _, it in re.findall(r"(`+)(.+?)\1", page, re.DOTALL))
         self._code = "\n".join([*spans, *programs])
 
     def shows(self, word: str) -> bool:
         alone = rf"(?<![\w-]){re.escape(word)}(?!\w)"
         return word in self._code and bool(re.search(alone, self._code))
+
+    def covers(self, word: str) -> bool:
+        """For a public name, a member, or a word of the command."""
+        return self.has_reference or self.shows(word)
 
     def variables(self) -> list[str]:
         return sorted(set(re.findall(r"\bDEVMEM_[A-Z_]+", self._code)))
@@ -76,7 +86,7 @@ def shown_names(manual: Manual) -> list[str]:
         for name in dir(importlib.import_module(module))
         if manual.shows(f"{module.removeprefix('devmem.')}.{name}")
     ]
-    public = [it for it in public_names() if manual.shows(it.rpartition(".")[2])]
+    public = [it for it in public_names() if manual.covers(it.rpartition(".")[2])]
     returned = {it for name in public for it in _returned(resolve(name), manual)}
     public += [it for it in public_names() if it.rpartition(".")[2] in returned]
     return list(dict.fromkeys([*public, *spelt, *filter(manual.shows, modules)]))
@@ -97,7 +107,13 @@ def describe(manual: Manual) -> Iterator[str]:
     def is_shown(name: str, fact: str) -> bool:
         if fact.startswith("is "):
             return fact[3:] in classes or hasattr(resolve("builtins"), fact[3:])
-        return fact != "settable" or manual.assigns(name.rpartition(".")[2])
+        owner, _, last = name.rpartition(".")
+        if fact != "settable" or manual.assigns(last):
+            return True
+        # Python lets any plain attribute be set, but an option has a setter.
+        member = inspect.getattr_static(resolve(owner), last, None)
+        has_setter = hasattr(member, "__set__") and not inspect.ismemberdescriptor(member)
+        return manual.has_reference and has_setter
 
     for name in names:
         thing = resolve(name)
@@ -105,11 +121,11 @@ def describe(manual: Manual) -> Iterator[str]:
             yield f"{name}: same as {first[id(thing)]}"
             continue
         # A special method is shown as syntax, such as `with`.
-        shown = [it for it in members(thing) if it[0] == "_" or manual.shows(it)]
+        shown = [it for it in members(thing) if it[0] == "_" or manual.covers(it)]
         for part in [name, *(f"{name}.{it}" for it in shown)]:
             yield f"{part}: {' | '.join(it for it in facts(part) if is_shown(part, it))}"
-    for command in ["", *(it for it in _words("") if it[0] != "-" and manual.shows(it))]:
-        if words := list(filter(manual.shows, _words(command))):
+    for command in ["", *(it for it in _words("") if it[0] != "-" and manual.covers(it))]:
+        if words := list(filter(manual.covers, _words(command))):
             yield f"$ devmem {command}".rstrip() + f": {' | '.join(words)}"
     yield from (f"${it}: is in the manual" for it in manual.variables())
     resolve("devmem.ort.install_as_onnxruntime")()
@@ -259,7 +275,8 @@ def _parameters(function: Any, skip: int = 0) -> str:
 def _literal(value: Any) -> str:
     """Source for a plain value, and an ellipsis for any other."""
     if isinstance(value, enum.Enum):
-        return f"{type(value).__name__}.{value.name}"
+        # A set of flags may have no name.
+        return type(value).__name__ + (f".{value.name}" if value.name else f"({value.value})")
     if type(value) is tuple:
         return repr(tuple(_Source(_literal(it)) for it in value))
     return repr(value) if isinstance(value, (int, float, str, bytes, type(None))) else "..."

@@ -4,7 +4,8 @@
 
 The commit is unpacked in a temporary folder, and its own code writes the record:
 
-    api.txt, programs/   the names and the programs that its manual and examples show
+    api.txt, programs/   the names and the programs that its manual and examples show, which
+                         is every public name if the manual has a reference
     pickles.jsonl        its pickles, and what each must open as
     home/                what `devmem install` wrote
     cache/, shim/        a model cache, and what `devmem shim` installed, if it had those
@@ -26,7 +27,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-_FOR_CONTRIBUTORS = ("architecture", "contributing")
+_FOR_CONTRIBUTORS = ("architecture", "contributing")  # which older commits have in docs/
 _LIBRARIES = {
     "onnxruntime": ("devmem.ort", "onnxruntime", "1.99.0", "onnxruntime/capi/libonnxruntime.so.1"),
     "cudart": ("devmem.cuda", "nvidia-cuda-runtime", "13.99", "nvidia/cu13/lib/libcudart.so.13"),
@@ -84,7 +85,7 @@ def write(folder: str) -> None:
             Path("programs", f"{page}.{number}.txt").write_text(program)
 
     examples = [it.read_text() for it in source.glob("examples/**/*.py")]
-    manual = public_api.Manual(texts.values(), examples)
+    manual = public_api.Manual(texts.values(), examples, has_reference="reference" in texts)
     samples = pickle_samples.record(public_api.shown_names(manual))
     Path("pickles.jsonl").write_text("".join(f"{json.dumps(it)}\n" for it in samples))
     if manual.shows("devmem cache"):

@@ -3,6 +3,7 @@
 import pytest
 
 import public_api
+from tests.support import run_python
 
 
 @pytest.mark.parametrize(
@@ -72,3 +73,18 @@ def test_the_class_that_a_shown_method_returns_is_recorded():
     shown = public_api.shown_names(public_api.Manual(["`InferenceSession` has a `stepper`"]))
     assert "devmem.ort.Stepper" in shown
     assert "devmem.ort.PreparedCall" not in shown
+
+
+def test_a_manual_with_a_reference_promises_every_public_name_member_and_flag():
+    # In a process of its own, where `onnxruntime` can be devmem.
+    source = """
+        from public_api import Manual, broken, describe
+        lines = list(describe(Manual([], has_reference=True)))
+        assert broken(lines) == []
+        print(*lines, sep="\\n")
+    """
+    recorded = dict(line.split(": ", 1) for line in run_python(source).splitlines())
+    assert {*public_api.public_names(), "devmem.ort.Stepper.close"} <= {*recorded}
+    assert "settable" in recorded["devmem.ort.SessionOptions.logid"]
+    assert recorded["devmem.mr.PoolResource.upstream"] == "attribute"
+    assert "--timeout" in recorded["$ devmem doctor"]

@@ -26,7 +26,7 @@ def markup(docstring: str, parameters: Collection[str] = ()) -> str:
     """All but the `attributes`. Names in backticks become links, unless they are `parameters`."""
     text = re.sub(rf"^Attributes:\n{_INDENTED}", "", f"{docstring}\n", flags=re.MULTILINE)
     blocks = (_block(f"{it}\n", parameters) for it in text.strip().split("\n\n"))
-    return str(GoogleDocstring("\n".join(blocks), _CONFIG)) + "\n"
+    return str(GoogleDocstring("\n".join(blocks), _CONFIG)) + "\n\n"
 
 
 def _block(text: str, parameters: Collection[str]) -> str:
@@ -55,9 +55,10 @@ def _inline(text: str, parameters: Collection[str]) -> str:
     def convert(found: re.Match[str]) -> str:
         if not (code := found["code"]):
             return found[0] if found["bold"] else f"\\{found[0]}"
-        is_a_name = re.fullmatch(r"[A-Za-z]\w*(\.\w+)*", code) and code not in parameters
+        is_a_name = re.fullmatch(r"[A-Za-z]\w*(\.\w+)*(\(\))?", code) and code not in parameters
         joined = "\\ " * bool(re.match(r"[\w(\[=*+]", text[found.end() :]))
-        return (f":py:obj:`{code}`" if is_a_name else f"``{code}``") + joined
+        link = f":py:obj:`{code} <{code.removesuffix('()')}>`"
+        return (link if is_a_name else f"``{code}``") + joined
 
     # Outside backticks, a star, a bar and a word's last underscore would be markup.
     pattern = r"`(?P<code>[^`]+)`|(?P<bold>\*\*\w+\*\*)|\*(?!\*?\w+:)|\||(?<=\w)_(?!\w)"

@@ -133,7 +133,7 @@ def _entry(name: str) -> str:
 def _members(kind: Any) -> dict[str, list[str]]:
     """In the order of the source, less the special methods that nobody looks up."""
     plain = r"__(repr|str|format|bool|hash|sizeof|class|new_member|[gs]etattr\w*)__"
-    found = members(kind) if inspect.isclass(kind) else {}
+    found = members(kind) if hasattr(kind, "__mro__") else {}
     defined = (it for base in getattr(kind, "__mro__", ()) for it in vars(base))
     order = [*getattr(kind, "__members__", ()), *defined, *found]
     return {it: found[it] for it in order if it in found and not re.fullmatch(plain, it)}

@@ -68,8 +68,6 @@ def _is_public(path: str) -> bool:
 def _default(value: Any) -> Any:
     if value is inspect.Parameter.empty:
         return value
-    if isinstance(value, enum.Flag) and not value.name:
-        return _source(f"{type(value).__name__}({value.value})")
     return _source(public_api._literal(value))
 
 
