@@ -65,6 +65,7 @@ jobs:
           - versions
           - applications
           - examples
+          - tutorial
           - interop
           - installs
           - abi

@@ -17,6 +17,7 @@ _ON_ONNXRUNTIME = [
     "versions",
     "applications",
     "examples",
+    "tutorial",
     "interop",
     "conformance",
     "tooling",
@@ -33,6 +34,7 @@ COVERED_BY = {
         *_PORTABILITY,
         "applications",
         "installs",
+        "tutorial",
         "versions",
         "rehearsal",
         "tooling",
@@ -41,8 +43,8 @@ COVERED_BY = {
     "devmem/cuda": [*_PORTABILITY, *_ON_A_GPU, "installs", "interop"],
     "devmem/ort": [*_PORTABILITY, *_ON_ONNXRUNTIME, "installs", "rehearsal", "mutants"],
     "devmem/tensorrt": [*_PORTABILITY, *_ON_A_GPU],
-    "devmem/triton": [*_PYTHONS, "installs", "tooling", "rehearsal", "mutants"],
-    "examples": [*_PORTABILITY, "examples", "interop", "applications", "versions"],
+    "devmem/triton": [*_PYTHONS, "installs", "tutorial", "tooling", "rehearsal", "mutants"],
+    "examples": [*_PORTABILITY, "examples", "tutorial", "interop", "applications", "versions"],
     "headers": ["abi", "tooling", "versions"],
     "tests": [*_PORTABILITY, "mutants"],
     "tests/cli": [*_PORTABILITY, "applications", "installs", "tooling", "mutants"],
@@ -75,8 +77,10 @@ COVERED_BY = {
     **{path: [task] for task, paths in APART.items() if task in EVERY_TASK for path in paths},
     # Imported by other tests.
     **dict.fromkeys(["tests/conftest.py", "tests/support.py"], EVERY_TASK),
-    "README.md": _PLATFORMS,  # whose example they run
-    # The gate runs the manual's programs, and builds its site.
+    "README.md": [*_PLATFORMS, "tutorial", "tooling"],  # for its examples and its figures
+    **{f"docs/{it}.md": ["tutorial"] for it in ("tutorial", "generation", "web-service")},
+    **{f"docs/performance.{it}": ["tooling"] for it in ("md", "svg")},
+    # The gate runs the manual's other programs, and builds its site.
     **{path: [] for path in ("docs", "tools/manual", "LICENSE")},
     **{f"{page}.md": [] for page in ("ARCHITECTURE", "CHANGELOG", "CONTRIBUTING")},
 }

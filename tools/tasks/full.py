@@ -85,6 +85,12 @@ def examples(session: nox.Session) -> None:
 
 
 @task
+def tutorial(session: nox.Session) -> None:
+    """The README's first command, the tutorial and two guides, in a new environment."""
+    suites.pytest(session, environments.python(), APART["tutorial"], workers="0")
+
+
+@task
 def interop(session: nox.Session) -> None:
     """torch, Dask, magika, scikit-learn, WebGPU and a custom operator."""
     libraries.headers()

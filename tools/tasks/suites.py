@@ -22,6 +22,7 @@ APART = {
     "tensorrt": ["tests/tensorrt/test_real_libraries.py"],
     "tooling": ["tests/tooling"],
     "triton": ["tests/triton"],
+    "tutorial": ["tests/tutorial"],
 }
 """The tests that a plain `pytest` leaves out, by the task that runs them."""
 
