@@ -224,7 +224,7 @@ class Closeable(Generic[_State]):
         self.close()
 
     def __reduce__(self) -> str | tuple[Any, ...]:
-        raise TypeError(f"a {type(self).__name__} cannot be pickled")
+        raise TypeError(f"this {type(self).__name__} cannot be pickled: make one in each process")
 
     def _use(self) -> _State:
         state = self._state

@@ -216,7 +216,8 @@ class Api(Table):
 
     def too_old(self, feature: str, since: int) -> LibraryError:
         return LibraryError(
-            f"{feature} needs ONNX Runtime 1.{since}, and {LIBRARY.path} is {self.version_string}"
+            f"{feature} needs ONNX Runtime 1.{since}, and {LIBRARY.path} is {self.version_string}. "
+            "`devmem install onnxruntime` gets the newest"
         )
 
 

@@ -98,7 +98,7 @@ class Given:
             return error
         given = zip(self.in_place, keep[len(self._plan.inputs) :])
         shapes = {name: list(it.shape) for name, it in given}
-        return InvalidShape(f"a result does not fit its output, of {shapes}. {error}")
+        return InvalidShape(f"a result does not fit its output. You gave {shapes}. {error}")
 
 
 def check_outputs(
