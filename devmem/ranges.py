@@ -146,8 +146,8 @@ def byte_size(shape: Any, bits: int) -> int:
     """
     if type(shape) is not tuple or type(bits) is not int:
         shape, bits = shape_of(shape), integer(bits, "bits")
-    if bits < 1:
-        raise RangeError(f"bits must be positive, not {show(bits)}")
+    if bits < 0:  # numpy has strings of no width
+        raise RangeError(f"bits cannot be {show(bits)}")
     for length in shape:
         if type(length) is not int or length < 0:
             return byte_size(tuple(map(int, shape_of(shape))), bits)

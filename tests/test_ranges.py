@@ -164,9 +164,9 @@ def test_bytes_for_rounds_up_and_never_wraps(shape, bits):
     assert outcome(ranges.bytes_for, tuple(shape), bits) == expected
 
 
-def test_byte_size_needs_a_width_and_no_negative_length():
+def test_byte_size_takes_no_negative_width_or_length():
     for length, bits in itertools.product(SMALL, SMALL):
-        expected = math.ceil(length * bits / 8) if length >= 0 and bits > 0 else "refused"
+        expected = math.ceil(length * bits / 8) if length >= 0 and bits >= 0 else "refused"
         assert outcome(ranges.byte_size, (length,), bits) == expected
 
 
