@@ -58,7 +58,7 @@ COVERED_BY = {
     "tests/ort/replays.py": ["interop", "mutants"],
     "tests/ort/steps": [*_PORTABILITY, "versions", "interop", "mutants"],
     "tests/provider": ["mutants"],
-    "tests/releases": _SUITES,
+    "tests/releases": [*_SUITES, "tutorial"],
     "tests/tensorrt": _ON_A_GPU,
     "tests/tooling/test_gpu.py": ["tooling", "rehearsal"],
     "tests/triton": ["mutants"],
