@@ -15,6 +15,7 @@ import pkgutil
 import re
 import subprocess
 import sys
+import typing
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -74,6 +75,16 @@ def public_names() -> list[str]:
     return names
 
 
+@functools.cache
+def public_classes() -> list[type]:
+    return [it for it in map(resolve, public_names()) if inspect.isclass(it)]
+
+
+def is_public_class(path: str) -> bool:
+    """`path` is where the class is defined, as a type hint prints it."""
+    return any(path == f"{it.__module__}.{it.__qualname__}" for it in public_classes())
+
+
 def shown_names(manual: Manual) -> list[str]:
     """The public names of which `manual` shows the last part, and others that it spells in full.
 
@@ -107,6 +118,8 @@ def describe(manual: Manual) -> Iterator[str]:
     def is_shown(name: str, fact: str) -> bool:
         if fact.startswith("is "):
             return fact[3:] in classes or hasattr(resolve("builtins"), fact[3:])
+        if manual.has_reference and fact.startswith("(") and facts(name)[0] == "class":
+            return is_called_by_users(resolve(name))
         owner, _, last = name.rpartition(".")
         if fact != "settable" or manual.assigns(last):
             return True
@@ -247,14 +260,32 @@ def _assigned(kind: type) -> list[str]:
     ]
 
 
-def _constructor(kind: Any) -> list[str]:
-    if issubclass(kind, enum.Enum) or getattr(kind, "_is_protocol", False):
-        return []
+def maker(kind: Any) -> Any:
+    """The `__init__` or `__new__` that devmem gives a class, or None."""
     for base in filter(is_ours, kind.__mro__):
         for name in ("__init__", "__new__"):
             if name in vars(base):
-                return [_parameters(getattr(base, name), skip=1)]
+                return getattr(base, name)
+    return None
+
+
+def _constructor(kind: Any) -> list[str]:
+    if issubclass(kind, enum.Enum) or getattr(kind, "_is_protocol", False):
+        return []
+    if function := maker(kind):
+        return [_parameters(function, skip=1)]
     return ["(*args)" if issubclass(kind, BaseException) else "()"]
+
+
+def is_called_by_users(kind: Any) -> bool:
+    """Not if its constructor takes one of devmem's private parts, or is there only to refuse."""
+    if not (function := maker(kind)) or not _constructor(kind) or hasattr(kind, "_fields"):
+        return bool(_constructor(kind))
+    if function.__module__ == "devmem._core.handle":  # which takes the native state
+        return False
+    hints = typing.get_type_hints(function)
+    refuses = hints.get("args") is hints.get("kwargs") is object
+    return not refuses and all(map(is_public_class, re.findall(r"devmem\.[\w.]+", str(hints))))
 
 
 class _Source(str):

@@ -1,5 +1,7 @@
 """The check of recorded names refuses what would break a user, and nothing else."""
 
+import sys
+
 import pytest
 
 import public_api
@@ -75,6 +77,7 @@ def test_the_class_that_a_shown_method_returns_is_recorded():
     assert "devmem.ort.PreparedCall" not in shown
 
 
+@pytest.mark.skipif(sys.version_info < (3, 10), reason="it cannot evaluate `int | None`")
 def test_a_manual_with_a_reference_promises_every_public_name_member_and_flag():
     # In a process of its own, where `onnxruntime` can be devmem.
     source = """
@@ -87,4 +90,6 @@ def test_a_manual_with_a_reference_promises_every_public_name_member_and_flag():
     assert {*public_api.public_names(), "devmem.ort.Stepper.close"} <= {*recorded}
     assert "settable" in recorded["devmem.ort.SessionOptions.logid"]
     assert recorded["devmem.mr.PoolResource.upstream"] == "attribute"
+    assert "(upstream" in recorded["devmem.mr.PoolResource"]
+    assert recorded["devmem.ort.Stepper"] == recorded["devmem.ipc.Export"] == "class"
     assert "--timeout" in recorded["$ devmem doctor"]

@@ -18,7 +18,7 @@ from sphinx.pycode import ModuleAnalyzer
 
 import public_api
 from manual import docstrings, signatures
-from public_api import is_ours, public_names
+from public_api import is_ours, public_classes, public_names
 
 members, resolve = functools.cache(public_api.members), functools.cache(public_api.resolve)
 NAMES = public_names()
@@ -142,13 +142,13 @@ def _members(kind: Any) -> dict[str, list[str]]:
 def _public_base(kind: Any, name: str) -> Any:
     """The public class from which `kind` has that member unchanged, if there is one."""
     member = inspect.getattr_static(kind, name, None)
-    bases = (it for it in reversed(kind.__mro__[1:]) if it in signatures.CLASSES)
+    bases = (it for it in reversed(kind.__mro__[1:]) if it in public_classes())
     having = (it for it in bases if name in members(it))
     return next((it for it in having if inspect.getattr_static(it, name, None) is member), None)
 
 
 def _link(kind: Any, member: str = "") -> str:
-    if kind not in signatures.CLASSES:
+    if kind not in public_classes():
         return f"``{kind.__name__}``"
     name = _home(next(it for it in NAMES if resolve(it) is kind))
     return f":py:obj:`~{name}.{member}`" if member else f":py:obj:`~{name}`"
@@ -161,7 +161,7 @@ def _class_body(kind: Any, docstring: str) -> str:
         _directive("attribute", names.replace(", ", "\n   "), docstrings.markup(text))
         for names, text in described.items()
     ]
-    bases = [it for it in kind.__mro__[1:-1] if it in signatures.CLASSES or not is_ours(it)]
+    bases = [it for it in kind.__mro__[1:-1] if it in public_classes() or not is_ours(it)]
     bases = [it for it in bases if not any(it in other.__mro__[1:] for other in bases)]
     lists = {"Bases": [_link(it) for it in bases if it is not typing.Generic]}
     for name, facts in _members(kind).items():

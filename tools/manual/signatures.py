@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import enum
 import inspect
 import re
 import typing
@@ -11,9 +10,6 @@ from typing import Any
 from sphinx.util.typing import stringify_annotation
 
 import public_api
-
-_THINGS = [public_api.resolve(it) for it in public_api.public_names()]
-CLASSES = [it for it in _THINGS if inspect.isclass(it)]
 
 
 def of_function(function: Any, owner: Any = None, skip: int = 0) -> str:
@@ -25,26 +21,18 @@ def of_function(function: Any, owner: Any = None, skip: int = 0) -> str:
         if it.name[0] != "_"
     ]
     returned = None if function.__name__ in ("__init__", "__new__") else hints.get("return")
+    if returned and hasattr(function, "__wrapped__"):  # by `contextmanager`
+        returned = returned.replace("Iterator[", "ContextManager[")
     return str(inspect.Signature(parameters, return_annotation=_source(returned)))
 
 
 def of_class(kind: Any) -> str:
-    """Nothing for a class that only devmem can make, or that class methods make."""
-    makers = (
-        getattr(base, name)
-        for base in filter(public_api.is_ours, kind.__mro__)
-        for name in ("__init__", "__new__")
-        if name in vars(base)
-    )
-    maker = next(makers, None)
-    if not maker or issubclass(kind, enum.Enum) or getattr(kind, "_is_protocol", False):
+    """Nothing for a class that users do not call."""
+    if not public_api.is_called_by_users(kind):
         return ""
     if hasattr(kind, "_fields"):
         return f"({', '.join(kind._fields)})"
-    paths = re.findall(r"devmem\.[\w.]+", str(typing.get_type_hints(maker)))
-    signature = of_function(maker, kind, skip=1)
-    only_raises = signature == "(*args: object, **kwargs: object)"
-    return signature if all(map(_is_public, paths)) and not only_raises else ""
+    return of_function(maker, kind, skip=1) if (maker := public_api.maker(kind)) else ""
 
 
 def of_type(hint: Any, owner: Any = None) -> str:
@@ -53,16 +41,12 @@ def of_type(hint: Any, owner: Any = None) -> str:
         if name == "_Self":
             return str(owner.__name__)
         if path.startswith("devmem."):
-            return name if _is_public(path) else "Any"
+            return name if public_api.is_public_class(path) else "Any"
         return path if path.startswith(("numpy.", "logging.", "devmem_raw.")) else name
 
     text = stringify_annotation(hint, "fully-qualified").replace("[[...],", "[...,")
     text = re.sub(r"(numpy\.(?:ndarray|dtype))\[(?:[^][]|\[[^][]*\])*\]", r"\1", text)
     return re.sub(r"\w+(\.\w+)+|_Self", shorten, text).replace("SupportsIndex", "int")
-
-
-def _is_public(path: str) -> bool:
-    return any(path == f"{it.__module__}.{it.__qualname__}" for it in CLASSES)
 
 
 def _default(value: Any) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 
 import nox
+from filelock import FileLock
 
 from tasks import environments, libraries, suites
 from tasks.suites import APART, modules
@@ -37,13 +38,14 @@ def lint(session: nox.Session) -> None:
 def docs(session: nox.Session) -> None:
     """Builds the manual's site in .cache/site. A warning or a broken link fails it."""
     source, site = environments.CACHE / "site-source", environments.CACHE / "site"
-    for folder in (source, site):
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
     options = "--quiet", "--fail-on-warning", "--conf-dir=tools/manual"
     command = "-m", "sphinx", *options, f"--doctree-dir={source / '.doctrees'}", source, site
-    tools = str(environments.ROOT / "tools")
-    suites.python(session, environments.python("docs"), *command, PYTHONPATH=tools)
+    python = environments.python("docs")
+    with FileLock(f"{site}.lock"):
+        for folder in (source, site):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+        suites.python(session, python, *command, PYTHONPATH=str(environments.ROOT / "tools"))
     session.log(f"Open {site / 'index.html'}")
 
 
