@@ -9,6 +9,8 @@ MemoryType.PINNED
 >>> with pin_in_place(batch) as pinned:  # no copy
 ...     pinned.address == batch.ctypes.data
 True
+
+Pinning has run against a double of libcudart, and not on a GPU.
 """
 
 from __future__ import annotations

@@ -113,8 +113,8 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
         "put a library in your data folder, from its maker's wheel",
         "pip fetches the wheel, even one built for another Python, and only the parts\n"
         "that suit any Python are kept. DEVMEM_HOME names another folder for them.\n\n"
-        "Triton's Python backend needs CPython 3.8 to 3.12 and numpy 1. If those cannot\n"
-        "be had, triton is installed all the same, and serves functions and ONNX models.",
+        "Triton's Python backend gets an environment with CPython 3.8 to 3.12 and numpy 1.\n"
+        "If those cannot be had, triton still serves functions and ONNX models.",
         "onnxruntime",
         "onnxruntime --gpu",
         "cudart --version 12",
@@ -275,12 +275,14 @@ def _parsers() -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentPars
     option(
         "--profile",
         action="store_true",
-        help="show the time by operator and by node, over 5 runs or those of --repeat",
+        help="show the time by operator and by node, over 5 runs or those of --repeat, whose "
+        "latency comes from other runs. Every output is computed, whatever --fetch names",
     )
     option(
         "--find-nan",
         action="store_true",
-        help="name the first node that gives a NaN or an infinity, and exit with 1 if one does",
+        help="name the first node that gives a NaN or an infinity, and exit with 1 unless that is "
+        "a harmless infinity. It needs an .onnx file",
     )
     _add_input_options(option)
     _add_model_options(option)

@@ -31,6 +31,8 @@ When memory is shared with another library:
 - A strided or unaligned device tensor is copied in logical order into the same kind of memory, and
   the call waits. A slice with large gaps is packed on the device, and any other layout goes through
   the host. A strided tensor of a packed dtype is always refused.
+
+All of this package has run against a double of libcudart, and not on a GPU.
 """
 
 from devmem.cuda.gpus import Device, current_device, device, devices

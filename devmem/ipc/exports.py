@@ -51,6 +51,7 @@ def share(buffer: Buffer, *, readonly: bool = False) -> Export:
 
     It first waits for the copies that are queued on the Buffer. Nothing orders later reads and
     writes across processes. A GPU block is freed only when its importers have closed it or died.
+    Sharing one has run against a double of libcudart, and not on a GPU.
 
     Args:
         buffer: A Buffer in a `SharedMemoryResource`, or on Linux in a `cuda.DeviceResource`.

@@ -293,7 +293,8 @@ class InferenceSession(RuntimeObject[SessionState]):
                 By default the "past" inputs are empty, with as many rows as the first step has.
             constants: Inputs that are the same at every step, by name. These are copied too.
             once: Like `carry`, for outputs that are taken from the first step and then kept, such
-                as a cross-attention cache. An empty output never replaces a value.
+                as a cross-attention cache. Later steps do not fetch them, and they follow
+                `select`. An empty output never replaces a value.
             capacity: The most positions that a growing value may have. With it, the cache of a
                 GroupQueryAttention node is updated in place, and not copied at each step.
 

@@ -13,6 +13,8 @@ A `Server` serves the models in a repository, and any that you add. A `Model` se
 Each output is a `Tensor`, a kind of `devmem.Buffer`, which stays valid after the server has
 stopped. `Model.infer` sends a request without waiting, and reads the responses of models that
 stream. `Model.arun` and `Model.async_infer` do the same under asyncio.
+
+It has run on the CPU, and not on a GPU.
 """
 
 from devmem import __version__ as __version__
