@@ -249,7 +249,7 @@ class Buffer(TensorHolder):
             DataTypeError: An argument has the wrong type.
         """
         shape, dtype = ranges.shape_of(shape), dtypes.stored_as(dtype)
-        nbytes = ranges.byte_size(shape, dtype.bits)
+        nbytes = ranges.bytes_for(shape, dtype.bits)
         address = ranges.address_of_block(address, nbytes)
         ranges.check_aligned(address, dtype.alignment, f"the address of {dtype} data")
         device_id = ranges.bounded(device_id, 0, ranges.MAX_INT, "device_id")

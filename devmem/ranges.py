@@ -144,18 +144,13 @@ def byte_size(shape: Any, bits: int) -> int:
 
     `shape` is whatever `shape_of` takes. Raises RangeError if the size is over `sys.maxsize`.
     """
-    if type(shape) is not tuple or type(bits) is not int:
-        shape, bits = shape_of(shape), integer(bits, "bits")
-    if bits < 0:  # numpy has strings of no width
+    if (bits := integer(bits, "bits")) < 0:  # numpy has strings of no width
         raise RangeError(f"bits cannot be {show(bits)}")
-    for length in shape:
-        if type(length) is not int or length < 0:
-            return byte_size(tuple(map(int, shape_of(shape))), bits)
-    return bytes_for(shape, bits)
+    return bytes_for(shape_of(shape), bits)
 
 
-def bytes_for(shape: tuple[int, ...], bits: int) -> int:
-    """`byte_size` for hot paths, where `shape` has come from `shape_of` and `bits` from a dtype."""
+def bytes_for(shape: Sequence[int], bits: int) -> int:
+    """`byte_size` for a `shape` that has come from `shape_of`, and the `bits` of a dtype."""
     count = math.prod(shape)
     # Strides multiply the other dimensions even when one is zero, so those must fit too.
     nbytes = ((count or math.prod(filter(None, shape))) * bits + 7) // 8

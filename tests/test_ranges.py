@@ -160,7 +160,6 @@ def test_shape_of_takes_one_length_and_stops_an_endless_shape():
 def test_bytes_for_rounds_up_and_never_wraps(shape, bits):
     fits = math.prod(length or 1 for length in shape) * bits <= sys.maxsize * 8
     expected = -(-math.prod(shape) * bits // 8) if fits else "refused"
-    assert outcome(ranges.byte_size, tuple(shape), bits) == expected
     assert outcome(ranges.bytes_for, tuple(shape), bits) == expected
 
 
@@ -168,6 +167,7 @@ def test_byte_size_takes_no_negative_width_or_length():
     for length, bits in itertools.product(SMALL, SMALL):
         expected = math.ceil(length * bits / 8) if length >= 0 and bits >= 0 else "refused"
         assert outcome(ranges.byte_size, (length,), bits) == expected
+    assert [outcome(ranges.byte_size, it, 1) for it in [(1,) * 65, (2**63,)]] == ["refused"] * 2
 
 
 @given(sizes, widths)

@@ -72,8 +72,12 @@ def test_buffers_take_values_or_strategies_and_give_their_memory_back():
     assert sample(buffers(bytes, 2, elements=b"\xff"))[0].to_strings(None) == [b"\xff"] * 2
 
 
-def test_a_large_buffer_is_within_what_hypothesis_will_draw():
-    assert any(it.to_numpy()[-1].any() for it in sample(buffers("int64", (200, 100)), 5))
+@pytest.mark.parametrize("dtype", ["int64", "complex64", "int2", "uint4", bytes])
+def test_a_large_buffer_repeats_a_run_of_values(dtype):
+    drawn = [repr(it) for buffer in sample(buffers(dtype, 1001), 5) for it in buffer.tolist()]
+    for values in (drawn[at : at + 1001] for at in range(0, len(drawn), 1001)):
+        assert values[31:] == values[:-31]
+    assert len({*drawn}) > 2
 
 
 def test_a_failure_is_shrunk_and_shown_as_it_was_before_the_test_changed_it():
@@ -93,6 +97,8 @@ def test_a_failure_is_shrunk_and_shown_as_it_was_before_the_test_changed_it():
         ("float16", (), None),
         (bytes, (2, 1), None),
         (bytes, (1, 2), b"\xff"),
+        (bytes, (20, 30), st.binary(min_size=1)),
+        ("uint64", (2, 248), st.integers(2**63 + 1, 2**63 + 9)),
     ],
 )
 def test_what_is_shown_makes_the_same_buffer(dtype, shape, elements):
@@ -102,7 +108,7 @@ def test_what_is_shown_makes_the_same_buffer(dtype, shape, elements):
         seen.append((buffer.dtype, buffer.shape, buffer.get_owned_slice()))
         raise AssertionError
 
-    made = eval(report(buffers(dtype, shape, elements=elements), check))
+    made = eval(report(buffers(dtype, shape, elements=elements), check), {"numpy": np, **globals()})
     assert (made.dtype, made.shape, made.get_owned_slice()) == seen[-1]
 
 
@@ -117,6 +123,15 @@ def test_valid_ranges_are_aligned_and_reach_the_edges(size, align):
     drawn, end = sample(byte_ranges(size, align=align)), size - size % align
     assert all(ranges.span(*it, size) == it and it[0] % align == it[1] % align == 0 for it in drawn)
     assert {(0, 0), (0, end), (end, end)} <= {*drawn}
+
+
+def test_many_ranges_touch_neither_end():
+    assert sum(0 < start < stop < 16 for start, stop in sample(byte_ranges(16), 60)) > 20
+
+
+def test_aligned_offsets_come_near_the_limits_of_c_in_bytes():
+    drawn = sample(offsets(1000, align=8, valid=False), 300)
+    assert sum(any(abs(it - 2**bits) <= 1000 for it in drawn) for bits in (31, 32, 63, 64)) > 2
 
 
 @pytest.mark.parametrize(("size", "align"), [(0, 1), (10, 4), (sys.maxsize, 1)])
@@ -184,6 +199,16 @@ def test_memory_that_outlives_its_buffer_is_a_leak_unless_it_is_older(share):
         kept.append(share(older.view(1)))
     with pytest.raises(AssertionError, match="holds its memory"), no_leaks(), older.clone() as new:
         kept.append(share(new))
+
+
+def test_a_subclass_may_compare_as_it_likes():
+    class Equal(Buffer):
+        def __eq__(self, other):
+            return True
+
+    kept = []
+    with pytest.raises(AssertionError, match="2 Buffers leaked"), no_leaks():
+        kept += Equal.alloc(1, "uint8"), Equal.alloc(1, "uint8")
 
 
 def test_what_is_closed_dropped_or_only_in_a_cycle_is_no_leak():

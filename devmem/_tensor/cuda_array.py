@@ -53,7 +53,7 @@ def consume(producer: Any, interface: dict[str, Any], in_place: bool) -> TensorV
     strides, stream = interface.get("strides"), interface.get("stream")
     if interface.get("mask") is not None or dtype is DataType.BYTES or stream == 0:
         raise AccessError("a CUDA array with a mask, strings or stream 0 is not supported")
-    nbytes = ranges.byte_size(shape, dtype.bits)
+    nbytes = ranges.bytes_for(shape, dtype.bits)
     address = ranges.address_of_block(0 if address is None else address, nbytes)
     if strides is None:
         strides = [it * dtype.itemsize for it in ranges.row_major_strides(shape)]

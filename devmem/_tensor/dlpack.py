@@ -199,7 +199,7 @@ def _describe(
         raise AccessError(f"DLPack device type {described.device.device_type} is not supported")
     rank = ranges.bounded(described.ndim, 0, ranges.MAX_RANK, "the rank")
     shape = ranges.shape_of(described.shape[:rank])
-    nbytes = ranges.byte_size(shape, dtype.bits)
+    nbytes = ranges.bytes_for(shape, dtype.bits)
     address = ranges.address_of_block(described.data or 0, nbytes) + described.byte_offset
     readonly = bool(flags & raw.DLPACK_FLAG_BITMASK_READ_ONLY)
     is_copy = flags & raw.DLPACK_FLAG_BITMASK_IS_COPIED

@@ -55,7 +55,7 @@ def of(tensor: TensorView, rows: int, lines: int = 1, positions: int = 1) -> Gri
 
 def new(shape: tuple[int, ...], dtype: DataType, resource: Any, zero: bool = False) -> TensorView:
     """A tensor from a device's `resource`. With None, it takes the host's pages as it is used."""
-    nbytes = ranges.byte_size(shape, dtype.bits)
+    nbytes = ranges.bytes_for(shape, dtype.bits)
     if resource is not None and nbytes:
         block = memory.allocate(resource, nbytes)
         if zero:

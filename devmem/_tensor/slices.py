@@ -115,7 +115,7 @@ def _packed_count(tensor: TensorView, start: int, stop: int) -> int:
 
 
 def _check_fills(shape: tuple[int, ...], dtype: DataType, nbytes: int) -> None:
-    needed = ranges.byte_size(shape, dtype.bits)
+    needed = ranges.bytes_for(shape, dtype.bits)
     # For BYTES, a shape counts either raw bytes or strings, which take four bytes or more.
     if needed != nbytes and not (dtype is DataType.BYTES and 0 < 4 * needed <= nbytes):
         raise RangeError(f"{dtype} of shape {shape} does not fill exactly {nbytes} bytes")

@@ -162,7 +162,7 @@ class Allocator(BuiltinResource):
         `owner` alive. Unchecked: you vouch for the block.
         """
         shape, dtype = ranges.shape_of(shape), DataType.of(dtype)
-        nbytes = ranges.byte_size(shape, dtype.bits)
+        nbytes = ranges.bytes_for(shape, dtype.bits)
         address = ranges.address_of_block(address, nbytes)
         if self.memory_type is MemoryType.OPAQUE and nbytes:  # its copies must know its size
             adopted, serial = self._adopted, self._serial

@@ -156,7 +156,7 @@ def _parameter(table: Table, data: bytes, whole: TensorView) -> tuple[str, Tenso
     dtype, (start, stop) = BY_ONNX_CODE.get(table.int32(_DTYPE)), table.vector(_DATA)
     if dtype is None or dtype is DataType.BYTES:
         raise ValueError(f"{name!r} is not of a known type of number")
-    if stop - start != ranges.byte_size(shape, dtype.bits):
+    if stop - start != ranges.bytes_for(shape, dtype.bits):
         raise ValueError(f"{name!r} has {stop - start} bytes, which is not {dtype}{list(shape)}")
     tensor = whole._replace(offset=start, nbytes=stop - start, shape=shape, dtype=dtype)
     return name, tensor.clone() if tensor.address % dtype.itemsize else tensor

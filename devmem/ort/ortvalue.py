@@ -389,7 +389,7 @@ def copy_tensors(src: Sequence[OrtValue], dst: Sequence[OrtValue], stream: Any =
 def _bits_as(tensor: TensorView, dtype: DataType) -> TensorView:
     if dtype.itemsize != tensor.dtype.itemsize or DataType.BYTES in (dtype, tensor.dtype):
         raise DataTypeError(f"the bits of {tensor.dtype} cannot be taken as {dtype}")
-    return slices.view(tensor, 0, ranges.byte_size(tensor.shape, dtype.bits), dtype, tensor.shape)
+    return slices.view(tensor, 0, ranges.bytes_for(tensor.shape, dtype.bits), dtype, tensor.shape)
 
 
 def _memory_for(info: MemoryInfo) -> Any:

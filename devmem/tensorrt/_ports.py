@@ -47,7 +47,7 @@ class Port:
         return f"{'input' if self.is_input else 'output'} {self.name!r}"
 
     def allocate(self, shape: Shape, resource: Any, stream: Any = None) -> TensorView:
-        nbytes = ranges.byte_size(shape, self.dtype.bits)
+        nbytes = ranges.bytes_for(shape, self.dtype.bits)
         return TensorView.whole(memory.allocate(resource, nbytes, stream), shape, self.dtype)
 
     def check_contents(self, tensor: TensorView) -> None:
@@ -57,7 +57,7 @@ class Port:
             raise AccessError(f"{self} was given read-only memory")
 
     def check_size(self, tensor: TensorView, shape: Shape) -> None:
-        needed = ranges.byte_size(shape, self.dtype.bits)
+        needed = ranges.bytes_for(shape, self.dtype.bits)
         if tensor.nbytes < needed:
             raise RangeError(
                 f"{self} needs {needed} bytes for shape {shape}, and its buffer has "

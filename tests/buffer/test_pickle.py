@@ -12,7 +12,6 @@ from devmem import (
     DevmemError,
     RangeError,
     pickles,
-    ranges,
     testing,
     triton,
 )
@@ -29,16 +28,12 @@ def describe(buffer):
     return type(buffer), buffer.dtype, buffer.shape, buffer.readonly, buffer.get_owned_slice()
 
 
-@given(
-    testing.dtypes(),
-    testing.shapes(max_side=3),
-    st.integers(0, pickle.HIGHEST_PROTOCOL),
-    st.sampled_from([bytes, bytearray]),
-)
-def test_a_buffer_comes_back_as_it_was(dtype, shape, protocol, owner):
-    data = owner(it % 256 for it in range(ranges.byte_size(shape, dtype.bits)))
-    buffer = Buffer.wrap(data).view(dtype=dtype, shape=shape)
-    assert describe(pickle.loads(pickle.dumps(buffer, protocol))) == describe(buffer)
+@given(testing.buffers(), st.integers(0, pickle.HIGHEST_PROTOCOL), st.booleans())
+def test_a_buffer_comes_back_as_it_was(buffer, protocol, readonly):
+    if readonly:
+        buffer = Buffer.wrap(buffer.get_owned_slice()).view(dtype=buffer.dtype, shape=buffer.shape)
+    with testing.no_leaks():
+        assert describe(pickle.loads(pickle.dumps(buffer, protocol))) == describe(buffer)
 
 
 def test_strings_keep_their_shape_and_a_view_takes_only_its_own_bytes():

@@ -56,7 +56,7 @@ def describe(model: Model, path: str) -> dict[str, Any]:
     for tensor in model.tensors():
         code, shape = tensor.integer(wire.TENSOR_TYPE), tensor.integers(wire.TENSOR_AXIS)
         dtype = BY_ONNX_CODE.get(code)
-        nbytes = ranges.byte_size(ranges.shape_of(shape), dtype.bits if dtype else 8)
+        nbytes = ranges.bytes_for(ranges.shape_of(shape), dtype.bits if dtype else 8)
         counts[_name(dtype) if dtype else f"type {code}"] += math.prod(shape)
         for entry in locations_of(tensor):
             external[os.path.normpath(entry.text(wire.ENTRY_VALUE))] += nbytes

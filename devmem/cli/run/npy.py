@@ -55,7 +55,7 @@ def _read_header(file: IO[bytes], size: int) -> tuple[tuple[int, ...], np.dtype[
             "If that was bfloat16, float8 or int4, save it as float32"
         )
     shape = tuple(map(int, ranges.shape_of(shape)))
-    nbytes, held = ranges.byte_size(shape, dtype.itemsize * 8), size - start.tell()
+    nbytes, held = ranges.bytes_for(shape, dtype.itemsize * 8), size - start.tell()
     if nbytes != held:
         fault = "cut off or damaged" if nbytes > held else "damaged, or holds more than one array"
         raise CommandError(

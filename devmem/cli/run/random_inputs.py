@@ -90,7 +90,7 @@ def _value(
         raise CommandError(f"--random cannot make a {kind}: give it as NAME=JSON")
     count = math.prod(shape)
     inputs.reserve(count * dtype.itemsize)
-    ranges.byte_size(shape, 64)  # numpy refuses huge lengths even beside a 0
+    ranges.bytes_for(shape, 64)  # numpy refuses huge lengths even beside a 0
     if dtype is DataType.BYTES:
         if span:
             raise CommandError("--range is for numbers, and this input takes strings")

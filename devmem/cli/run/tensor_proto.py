@@ -58,7 +58,7 @@ class Tensor:
             self.shape = ranges.shape_of(list(_numbers(b"".join(self._described[_DIMS]))))
         self.name = b"".join(self._described[wire.TENSOR_NAME][-1:]).decode(errors="replace")
         self._type, self._count = BY_ONNX_CODE[code], math.prod(self.shape)
-        self._packed_size = ranges.byte_size(self.shape, self._type.bits)
+        self._packed_size = ranges.bytes_for(self.shape, self._type.bits)
         self.dtype = self._type.numpy_dtype
         self.nbytes = self._count * self.dtype.itemsize + self._sizes.get(_STRINGS, 0)
 

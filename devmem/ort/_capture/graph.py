@@ -84,7 +84,7 @@ class Graph:
     def bytes_for(model: LoadedModel, call: Call, shapes: Shapes) -> int:
         """The most device memory that such a graph has of its own."""
         outputs: Any = model.outputs
-        nbytes = sum(ranges.byte_size(it, outputs[name].dtype.bits) for name, it in shapes.items())
+        nbytes = sum(ranges.bytes_for(it, outputs[name].dtype.bits) for name, it in shapes.items())
         return nbytes + sum(it.nbytes for it in items.tensors_in([*call.feed.values()]))
 
     def capture(self, call: Call, options: RunOptions | None) -> None:

@@ -18,7 +18,7 @@ Tensors = dict[str, TensorView]
 
 
 def new_tensor(resource: Any, shape: tuple[int, ...], dtype: Any) -> TensorView:
-    nbytes = ranges.byte_size(shape, dtype.bits)
+    nbytes = ranges.bytes_for(shape, dtype.bits)
     return TensorView.whole(memory.allocate(resource, nbytes), shape, dtype)
 
 

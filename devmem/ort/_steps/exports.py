@@ -90,7 +90,7 @@ def zeros(model: LoadedModel, shapes: Shapes, rows: int) -> dict[str, TensorView
         port: Any = model.inputs[name]
         if port.fits((rows, *shape[1:])):
             shape = rows, *shape[1:]
-        block = host_block(bytearray(ranges.byte_size(shape, port.dtype.bits)))
+        block = host_block(bytearray(ranges.bytes_for(shape, port.dtype.bits)))
         found[name] = TensorView.whole(block, shape, port.dtype)
     return found
 

@@ -73,7 +73,7 @@ def _tensor(places: Places, value: Handle, kind: ValueType) -> TensorView:
     if dtype is DataType.BYTES:
         return tensors.read_strings(api, value, shape)
     address = api.get(c_void_p, api.GetTensorMutableData, value) or 0
-    nbytes = ranges.byte_size(shape, dtype.bits)
+    nbytes = ranges.bytes_for(shape, dtype.bits)
     if not places.cpu_only:
         from devmem.ort.memory_info import MemoryInfo
 

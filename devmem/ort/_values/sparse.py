@@ -77,5 +77,5 @@ def _c_shape(shape: tuple[int, ...]) -> tuple[ctypes.Array[c_int64], int]:
 
 
 def _copy(address: int | None, shape: tuple[int, ...], dtype: DataType) -> TensorView:
-    data = ctypes.string_at(address or 0, ranges.byte_size(shape, dtype.bits))
+    data = ctypes.string_at(address or 0, ranges.bytes_for(shape, dtype.bits))
     return TensorView.of_bytes(data, shape, dtype)

@@ -52,7 +52,7 @@ def copy_of(api: Api, value: Handle) -> TensorView:
     if dtype is DataType.BYTES:
         return read_strings(api, value, shape)
     address = api.get(c_void_p, api.GetTensorMutableData, value) or 0
-    block = Allocation(address, ranges.byte_size(shape, dtype.bits), value)
+    block = Allocation(address, ranges.bytes_for(shape, dtype.bits), value)
     return TensorView.whole(block, shape, dtype).clone()
 
 

@@ -107,7 +107,7 @@ def _deliver(
         return
     name = text_of(encoded)
     shape, dtype = ranges.shape_of(shape_of(dims.contents, name)), dtype_of(code, name)
-    nbytes = ranges.byte_size(shape, dtype.bits)
+    nbytes = ranges.bytes_for(shape, dtype.bits)
     kind = MemoryType.CPU if location == TensorLocation.HOST else MemoryType.GPU
     address = ranges.address_of_block(address or 0, nbytes)
     theirs = memory.borrow(address, nbytes, None, kind, state.device)

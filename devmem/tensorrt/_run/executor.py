@@ -182,7 +182,7 @@ class Executor:
         """
         if -1 in shape:
             raise errors.unsupported(f"{port} is on the host, and its shape depends on the data")
-        nbytes = ranges.byte_size(shape, port.dtype.bits)
+        nbytes = ranges.bytes_for(shape, port.dtype.bits)
         block = memory.allocate(mr.HostResource(), nbytes or 1)
         staged = TensorView(block, 0, nbytes, shape, port.dtype, False)
         self._addresses.pop(port, None)

@@ -140,7 +140,7 @@ class _Inference:
         # TensorRT need not ask for memory for an empty output.
         tensor = self.bindings.tensors.get(port) or port.allocate((0,), self.executor.pool)
         port.check_size(tensor, shape)
-        return tensor._replace(nbytes=ranges.byte_size(shape, port.dtype.bits), shape=shape)
+        return tensor._replace(nbytes=ranges.bytes_for(shape, port.dtype.bits), shape=shape)
 
 
 def _check_target(port: Port, target: TensorView, shape: Shape) -> None:

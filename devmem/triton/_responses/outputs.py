@@ -93,7 +93,7 @@ def _check(name: str, output: TensorView) -> None:
     """Raises InternalError if the output's size contradicts its shape and dtype."""
     _, _, nbytes, shape, dtype, _ = output
     try:
-        needed = ranges.byte_size(ranges.shape_of(shape), dtype.bits)
+        needed = ranges.bytes_for(ranges.shape_of(shape), dtype.bits)
         if needed != (len(strings.unframe(output)) if dtype is DataType.BYTES else nbytes):
             raise RangeError(f"{nbytes} bytes are not {dtype} of shape {shape}")
     except RangeError as error:

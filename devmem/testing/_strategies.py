@@ -1,38 +1,16 @@
-"""Hypothesis strategies for Buffers and byte ranges, and a check for leaked Buffers.
-
->>> from hypothesis import given, strategies as st
->>> from devmem import testing
->>> @given(testing.buffers(), st.data())
-... def test_a_slice_is_as_long_as_its_range(buffer, data):
-...     start, stop = data.draw(testing.byte_ranges(buffer))
-...     with testing.no_leaks():
-...         assert len(buffer.get_owned_slice(start, stop)) == stop - start
->>> test_a_slice_is_as_long_as_its_range()
-
-The strategies need Hypothesis, which the extra `testing` installs, and raise ImportError without
-it. `no_leaks` needs nothing else. Neither needs numpy.
-"""
+"""Hypothesis strategies for dtypes, shapes, Buffers, offsets and byte ranges."""
 
 from __future__ import annotations
 
-import gc
 import importlib
 import itertools
 import math
 import struct
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, Callable
-from weakref import WeakKeyDictionary
 
 from devmem import ranges
-from devmem._core import blocks, lazy
-from devmem._core.diagnose import calling_line
-from devmem._core.handle import peek_state
-from devmem._core.locks import new_lock
-from devmem._memory import ordering
-from devmem._memory.allocation import Allocation
+from devmem._core import lazy
 from devmem._tensor.memory import resource_for
 from devmem._tensor.python import TYPECODES
 from devmem.buffer import Buffer
@@ -44,12 +22,11 @@ if TYPE_CHECKING:
 else:
     st = lazy.module("hypothesis.strategies", globals())
 
-__all__ = ["buffers", "byte_ranges", "dtypes", "no_leaks", "offsets", "shapes"]
-
 # Where C's integers wrap, and one number that none of them holds.
 _LIMITS = 2**31, 2**32, 2**62, 2**63, 2**64, -(2**63), -(2**64), 2**100
 _LETTERS = "abAB01 \0\né字😀"  # of each length in UTF-8, and those at which C would stop
 _MOST_DRAWN = 128  # values for one Buffer: Hypothesis gives up on an example that draws too much
+_RUN = 31  # values that a larger one repeats. It is odd, so that rows seldom equal each other
 
 
 def dtypes(
@@ -114,14 +91,16 @@ def buffers(
 
     Each example is a new Buffer, so a test may change or close it. Hypothesis prints a failing one
     as the call that makes it, with the contents that it had at first. A Buffer of more than 128
-    elements repeats a shorter run of values. Each argument is a value or a strategy for one.
+    elements repeats a shorter run of values, and is printed as `numpy.resize` of that. Each
+    argument is a value or a strategy for one.
 
     Args:
         dtype: The type of the elements. By default, `dtypes()`. With BYTES they are strings.
         shape: A length, or a tuple of lengths. By default, `shapes()`.
         memory: The MemoryType or memory resource to allocate in.
         elements: The values, which are converted as by `Buffer.from_array`. By default they are
-            any that the type holds, including NaN and the infinities.
+            any that the type holds, including NaN and the infinities. Give `st.floats` the type's
+            `width`, or its values may overflow, or round to outside its bounds.
 
     Raises:
         DataTypeError: An argument has the wrong type.
@@ -141,11 +120,25 @@ def buffers(
         if not all(shape):  # which nested lists cannot always express
             empty = Buffer.alloc(shape, dtype, memory)
             return draw(_shown_as(empty, "alloc", shape, str(dtype), **place))
-        source = _draw_flat(draw, dtype, math.prod(shape), values).view(shape=shape)
+        count, is_raw = math.prod(shape), values is None and dtype is not DataType.BYTES
+        drawn = count if count <= _MOST_DRAWN else _RUN
+        each = _scalars(dtype)[0] if is_raw else st.text(_LETTERS) if values is None else values
+        run = draw(st.lists(each, min_size=drawn, max_size=drawn))
+
+        def first(count: int) -> Buffer:
+            items = list(itertools.islice(itertools.cycle(run), count))
+            flat = _packed(items, dtype) if is_raw else items
+            return Buffer.from_array(flat, dtype=dtype).view(shape=count)
+
+        repeats, rest = divmod(count, 8 * _RUN)  # which is whole bytes of any dtype
+        data = first(8 * _RUN).get_owned_slice() * repeats if repeats else b""
+        source = Buffer.from_array(data + first(rest).get_owned_slice(), dtype=dtype)
+        buffer = Buffer.from_array(source.view(shape=shape), memory)
         # Bytes that a user's `elements` gave may not be text.
-        shown = source.to_strings(None) if values is not None and dtype.kind == "bytes" else None
-        contents = source.tolist() if shown is None else _nested(shown, shape)
-        buffer = Buffer.from_array(source, memory)
+        is_binary = values is not None and dtype is DataType.BYTES
+        shown = first(drawn).to_strings(None) if is_binary else first(drawn).tolist()
+        repeated = _Source(f"numpy.resize(numpy.array({shown}, object), {shape})")
+        contents = _nested(shown, shape) if drawn == count else repeated
         return draw(_shown_as(buffer, "from_array", contents, dtype=str(dtype), **place))
 
     return buffers()
@@ -171,7 +164,7 @@ def offsets(
 def byte_ranges(
     size: int | Buffer, *, align: int = 1, valid: bool | None = True
 ) -> st.SearchStrategy[tuple[int, int]]:
-    """Returns a strategy for `(start, stop)`, which favours ranges that are empty or reach an end.
+    """Returns a strategy for `(start, stop)`, many of which are empty or reach an end.
 
     Args:
         size: A number of bytes, or a Buffer for its `nbytes`.
@@ -183,20 +176,6 @@ def byte_ranges(
         RangeError: `size` is negative, or `align` is less than 1.
     """
     return _ranges(*_in_units(size, align, valid), valid)
-
-
-def no_leaks() -> AbstractContextManager[None]:
-    """Returns a context manager that raises AssertionError if its block leaks a Buffer.
-
-    A Buffer that was made in the block, on any thread, has leaked if it is still open and something
-    refers to it, even a local variable. So has one whose memory was allocated in the block and is
-    still held, as by an array, a memoryview or a stepper. The error gives the line that made each.
-
-    If the block raises, nothing is checked. Blocks can nest. Draw examples before the block, since
-    Hypothesis keeps them. The check does not see memory that had no Buffer, a block after `detach`,
-    or an array's hold on memory that is older than the block: `mr.TrackingResource` counts those.
-    """
-    return _checked_block()
 
 
 def _require_hypothesis() -> None:
@@ -218,33 +197,20 @@ def _strategy(value: Any, check: Callable[[Any], Any]) -> st.SearchStrategy[Any]
     return value.map(check) if isinstance(value, st.SearchStrategy) else st.just(check(value))
 
 
-def _draw_flat(
-    draw: st.DrawFn, dtype: DataType, count: int, values: st.SearchStrategy[Any] | None
-) -> Buffer:
-    """A flat host Buffer of `count` elements. With no `values`, no type needs numpy."""
-
-    def several(each: st.SearchStrategy[Any], count: int) -> list[Any]:
-        # An odd length, so that the rows of a large Buffer seldom repeat each other.
-        drawn = count if count <= _MOST_DRAWN else 31
-        run = draw(st.lists(each, min_size=drawn, max_size=drawn))
-        return list(itertools.islice(itertools.cycle(run), count))
-
-    if values is not None or dtype is DataType.BYTES:
-        return Buffer.from_array(
-            several(st.text(_LETTERS) if values is None else values, count), dtype=dtype
-        )
-    each, code = _scalars(dtype)
-    items = several(each, count * 2 if dtype.kind == "complex" else count)
-    if dtype.bits < 8:
+def _packed(items: list[Any], dtype: DataType) -> bytes:
+    """The bytes of what `_scalars` gave. For these, no type needs numpy."""
+    if dtype.kind == "complex":
+        items = [half for it in items for half in it]
+    elif dtype.bits < 8:
         shifts = range(0, 8, dtype.bits)
-        groups = (items[at : at + len(shifts)] for at in range(0, count, len(shifts)))
+        groups = (items[at : at + len(shifts)] for at in range(0, len(items), len(shifts)))
         items = [sum(it << shift for it, shift in zip(group, shifts)) for group in groups]
-    return Buffer.from_array(struct.pack(f"={len(items)}{code}", *items), dtype=dtype)
+    return struct.pack(f"={len(items)}{_scalars(dtype)[1]}", *items)
 
 
 @cache
 def _scalars(dtype: DataType) -> tuple[st.SearchStrategy[Any], str]:
-    """A strategy for an element, or for half of a complex one, and its code in `struct`."""
+    """A strategy for an element, which if complex is a pair, and its code in `struct`."""
     if not is_numpys_own(dtype):  # every bit pattern of these is a value
         return st.integers(0, 2**dtype.bits - 1), "H" if dtype.bits == 16 else "B"
     if dtype is DataType.BOOL:
@@ -252,7 +218,18 @@ def _scalars(dtype: DataType) -> tuple[st.SearchStrategy[Any], str]:
     if dtype.kind in ("int", "uint"):
         return st.integers(*integer_limits(dtype)), TYPECODES[dtype]
     width: Any = dtype.alignment * 8
-    return st.floats(width=width), {16: "e", 32: "f", 64: "d"}[width]
+    part, code = st.floats(width=width), {16: "e", 32: "f", 64: "d"}[width]
+    return (st.tuples(part, part) if dtype.kind == "complex" else part), code
+
+
+class _Source:
+    """An argument that Hypothesis prints as this code."""
+
+    def __init__(self, code: str) -> None:
+        self._code = code
+
+    def __repr__(self) -> str:
+        return self._code
 
 
 def _nested(items: list[Any], shape: tuple[int, ...]) -> Any:
@@ -287,18 +264,21 @@ def _in_units(size: int | Buffer, align: int, valid: object) -> tuple[int, int]:
 # These two are cached, since a test asks for one for each Buffer that it draws.
 @lru_cache(256)
 def _offsets(last: int, align: int, valid: bool | None) -> st.SearchStrategy[int]:
-    return _choose(valid, _inside(last), _outside(last)).map(lambda it: it * align)
+    return _choose(valid, _inside(last), _outside(last, align)).map(lambda it: it * align)
 
 
 @lru_cache(256)
 def _ranges(last: int, align: int, valid: bool | None) -> st.SearchStrategy[tuple[int, int]]:
-    inside, outside = _inside(last), _outside(last)
-    good = st.one_of(
+    inside, outside = _inside(last), _outside(last, align)
+    good: st.SearchStrategy[Any] = st.one_of(
         st.tuples(inside, inside).map(sorted),
         st.tuples(st.just(0), inside),
         st.tuples(inside, st.just(last)),
         inside.map(lambda it: (it, it)),
     )
+    if last > 2:  # half touch neither end: only those tell a stop from a length or from the size
+        inner = st.lists(st.integers(1, last - 1), min_size=2, max_size=2, unique=True)
+        good = _either(good, inner.map(sorted))
     bad = st.one_of(
         st.tuples(inside, st.just(last + 1)),
         st.tuples(st.just(-1), inside),
@@ -316,88 +296,20 @@ def _inside(last: int) -> st.SearchStrategy[int]:
     return st.integers(0, last) | st.sampled_from(edges)
 
 
-def _outside(last: int) -> st.SearchStrategy[int]:
+def _outside(last: int, align: int) -> st.SearchStrategy[int]:
     near = st.sampled_from([last + 1, -1, last + 2, -2, last + 3, -3])
-    # A limit plus a valid offset is what wraps to that offset.
-    far = st.tuples(st.sampled_from(_LIMITS), st.integers(-2, 2) | st.integers(0, last)).map(sum)
+    # A limit plus a valid offset is what wraps to that offset, in bytes or in elements.
+    limits = st.sampled_from([*(it // align for it in _LIMITS), *_LIMITS])
+    far = st.tuples(limits, st.integers(-2, 2) | st.integers(0, last)).map(sum)
     return st.one_of(near, far, st.integers()).map(lambda it: ~it if 0 <= it <= last else it)
 
 
 def _choose(
     valid: bool | None, good: st.SearchStrategy[Any], bad: st.SearchStrategy[Any]
 ) -> st.SearchStrategy[Any]:
-    if valid is None:  # `good | bad` would weigh each by how many branches it has
-        return st.booleans().flatmap(lambda is_bad: bad if is_bad else good)
-    return good if valid else bad
+    return _either(good, bad) if valid is None else good if valid else bad
 
 
-class _Watch:
-    """What has been made during one `no_leaks` block. It keeps none of it alive."""
-
-    def __init__(self) -> None:
-        self.buffers: WeakKeyDictionary[Buffer, str] = WeakKeyDictionary()
-        # Each with a description of its first Buffer, or "" until it has one.
-        self.blocks: WeakKeyDictionary[Allocation, str] = WeakKeyDictionary()
-
-    def note(self, made: Buffer | Allocation) -> None:
-        if isinstance(made, Allocation):
-            self.blocks.setdefault(made, "")
-            return
-        (filename, lineno), block = calling_line(), peek_state(made).allocation
-        description = f"{made.dtype}{list(made.shape)} made at {filename}:{lineno}"
-        self.buffers.setdefault(made, description)
-        if self.blocks.get(block) == "":
-            self.blocks[block] = description
-
-    def leaks(self) -> list[str]:
-        states = [(peek_state(it), text) for it, text in _alive(self.buffers)]
-        found = [f"{text} is still open" for state, text in states if state]
-        reported = {state.allocation for state, _ in states if state}
-        held = [text for it, text in _alive(self.blocks) if text and it not in reported]
-        return found + [f"{it} has gone, but an array or the like holds its memory" for it in held]
-
-
-def _alive(records: WeakKeyDictionary[Any, str]) -> list[tuple[Any, str]]:
-    """Its items, even while another thread or the collector changes it."""
-    keys = [reference() for reference in records.keyrefs()]
-    return [(it, records[it]) for it in keys if it is not None]
-
-
-_WATCHES: list[_Watch] = []
-_LOCK = new_lock(is_brief=True)
-# Every constructor of these classes fills this slot. While a block is watched, a property stands in
-# for the slot, so that the constructors need no code for it and cost nothing more at other times.
-_SLOTS = [(it, vars(it)[name]) for it, name in [(Buffer, "_device_id"), (Allocation, "device_id")]]
-
-
-def _spy_on(slot: Any) -> property:
-    def fill(made: Any, value: int) -> None:
-        slot.__set__(made, value)
-        for watch in _WATCHES[:]:
-            watch.note(made)
-
-    return property(slot.__get__, fill)
-
-
-@blocks.contextmanager
-def _checked_block() -> Iterator[None]:
-    watch = _Watch()
-    try:
-        with _LOCK:
-            _WATCHES.append(watch)
-            for kind, slot in _SLOTS:
-                setattr(kind, slot.__name__, _spy_on(slot))
-        yield
-    finally:
-        with _LOCK:
-            _WATCHES[:] = [it for it in _WATCHES if it is not watch]
-            for kind, slot in () if _WATCHES else _SLOTS:
-                setattr(kind, slot.__name__, slot)
-    # Cycles and queued copies let go by themselves. PyPy frees one link of a chain at a time.
-    for let_go in (gc.collect, ordering.drain, gc.collect, gc.collect):
-        if not watch.leaks():
-            return
-        let_go()
-    if leaks := watch.leaks():
-        count = "1 Buffer" if len(leaks) == 1 else f"{len(leaks)} Buffers"
-        raise AssertionError("\n  ".join([f"{count} leaked:", *leaks]))
+def _either(one: st.SearchStrategy[Any], other: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
+    """Each half of the time, where `one | other` would weigh them by their numbers of branches."""
+    return st.booleans().flatmap(lambda is_other: other if is_other else one)
