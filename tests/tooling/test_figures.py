@@ -39,7 +39,8 @@ def test_the_chart_has_the_pages_ratios():
 def test_publishing_writes_the_newest_results_and_their_source():
     key = next(iter(publish.rows(README)))
     outdated = result(*key, "9.99")._replace(code="older trees")
-    page, readme = publish.updated(PAGE, README, [outdated, *WHOLE])
+    renamed = result("An old name", "Peer")._replace(code="older trees")
+    page, readme = publish.updated(PAGE, README, [outdated, renamed, *WHOLE])
     figures = ["**1.23**", f"1.20{publish.DASH}1.30", "5.00 ms"]
     assert publish.rows(page) == dict.fromkeys(publish.rows(PAGE), figures)
     assert publish.rows(readme)[key] == ["**1.23**"]

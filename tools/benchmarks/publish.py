@@ -30,8 +30,10 @@ def rows(text: str) -> dict[Key, list[str]]:
 def updated(page: str, readme: str, kept: list[Result]) -> tuple[str, str]:
     """Exits with the reasons, unless the results match the page's rows and belong together."""
     newest = {key: it for it in kept for key in rows(it.row)}
-    used = [it for it in kept if it in newest.values()]
     wanted = {key for key in rows(page) if "under a quota" not in key[0]}
+    # An old row that has been renamed, or that this machine cannot measure again, is left out.
+    newest = {key: it for key, it in newest.items() if key in wanted or it.code == kept[-1].code}
+    used = [it for it in kept if it in newest.values()]
     faults = [
         f"{fault}: {' | '.join(key)}"
         for fault, keys in (
