@@ -68,6 +68,12 @@ def run_in_place():
     run({"x": x}, out={"y": x})
 
 
+def step_with_more_rows():
+    with load(DECODER).stepper() as stepper:
+        stepper.step({"ids": [[1]]})
+        stepper.step({"ids": [[1], [2]]})
+
+
 def use_after_with():
     with Buffer.alloc(4, "float32") as buffer:
         pass
@@ -99,6 +105,7 @@ PROVOKED = {
     "the model wants shape": lambda: run({"x": floats(4)}),
     "required inputs … are missing": lambda: run({}),
     "the model has no input": lambda: run({"X": floats(2, 4)}),
+    "Non-zero status code returned while running": step_with_more_rows,
     "a result does not fit its output": lambda: run({"x": floats(2, 4)}, out={"y": floats(3, 4)}),
     "overlaps input": run_in_place,
     "the run did not finish in … seconds": lambda: load(ENDLESS).run(
@@ -143,6 +150,8 @@ FOREIGN = {
     "No matching distribution found for onnxruntime": "pip",
     "Usage: devmem ADDRESS": "BusyBox",
     "No module named 'onnx'": "Python",
+    "No module named 'onnxruntime'": "Python",
+    "'tokenizers.Tokenizer' object has no attribute 'encode'": "Python",
     "Schema error: Trying to register schema": "Debian's build of ONNX Runtime",
     "Failed to load library …libonnxruntime_providers_cuda.so": "ONNX Runtime's GPU build",
 }

@@ -58,20 +58,21 @@ def _lines(report: dict[str, Any]) -> list[str]:
     lines.append(f"{len(differing):,} of {len(tensors):,} tensors differ, starting at {first}")
     parting = [it for it in differing if it["added"] > 0]
     if parting:
-        lines += "where the models part", *_ranking(parting, 12)
-    # Many nodes only magnify a difference. These are the ones that a quantizer replaced.
+        lines += "where the models part", *_ranking(parting, 12, "tensor")
+    # Many nodes only magnify a difference. These are the ones that a quantizer replaced, and it
+    # takes nodes' names to leave out.
     replaced = [it for it in parting if it["op_type"] != it["op_type_b"]]
-    if 0 < len(replaced) < len(parting):
-        lines += "of those, where B has another operator", *_ranking(replaced, 6)
+    if replaced:
+        lines += "of those, where B has another operator", *_ranking(replaced, 6, "node")
     return lines
 
 
-def _ranking(tensors: list[dict[str, Any]], most: int) -> list[str]:
+def _ranking(tensors: list[dict[str, Any]], most: int, name: str) -> list[str]:
     rows = []
     for it in tensors:
         operator = " -> ".join(dict.fromkeys((it["op_type"], it["op_type_b"])))
-        rows.append((it["added"], (_figure(it["relative"]), operator, it["tensor"])))
-    return reports.ranking(("added", "relative", "operator", "tensor"), rows, _figure, most)
+        rows.append((it["added"], (_figure(it["relative"]), operator, it[name])))
+    return reports.ranking(("added", "relative", "operator", name), rows, _figure, most)
 
 
 def _figure(value: float) -> str:

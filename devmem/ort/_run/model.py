@@ -144,7 +144,7 @@ class LoadedModel:
     def check_complete(self, given: Collection[str]) -> None:
         if absent := self._required.difference(given):
             missing = [name for name in self.inputs if name in absent]
-            raise InvalidValue(f"required inputs {missing} are missing from {list(given)}")
+            raise InvalidValue(f"required inputs {missing} are missing")
 
     def check_given(self, out: Mapping[str, Any], asked: list[str]) -> dict[str, Any]:
         """`out` as a dict, once its names are known to be among those `asked` for."""

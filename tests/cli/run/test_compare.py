@@ -22,6 +22,9 @@ def test_it_shows_the_outputs_difference_and_the_node_that_adds_it(a, devmem):
         "where the models part",
         "  added   share                    relative  operator           tensor",
         "    0.2  100.0%  ████████████████  0.2       Identity -> Floor  q",
+        "of those, where B has another operator",
+        "  added   share                    relative  operator           node",
+        "    0.2  100.0%  ████████████████  0.2       Identity -> Floor  Identity_1",
     ]
 
 
@@ -31,7 +34,7 @@ def test_replaced_nodes_have_a_table_of_their_own_and_constants_are_left_out(dev
     b = variant("b.onnx", nodes.format(1e-7, "Floor"))
     lines = devmem("compare", a, b, "x=[2.5]").ok().splitlines()[4:]
     ends = " ".join(it.split()[-1] for it in lines)
-    assert ends == "part tensor q r operator tensor r"
+    assert ends == "part tensor q r operator node Identity_1"
 
 
 def test_equal_models_on_random_inputs_have_no_difference(a, devmem):
